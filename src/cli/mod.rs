@@ -1,0 +1,37 @@
+//! One thin file per subcommand: parse, call, print.
+
+mod output;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+/// Reads a terminal coding agent's screen and keeps it working through the night
+#[derive(Parser)]
+#[command(name = "codeman", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+impl Command {
+    fn run(self) -> Result<ExitCode> {
+        match self {}
+    }
+}
+
+/// Runs the command line of this process.
+pub fn main() -> ExitCode {
+    match Cli::try_parse().unwrap_or_else(|error| error.exit()).command.run() {
+        Ok(code) => code,
+        Err(error) if error.is::<output::Closed>() => ExitCode::SUCCESS,
+        Err(error) => {
+            output::note(format_args!("{error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! Reads a terminal coding agent's screen and keeps it working through the night.
+//!
+//! The stable interface is the `codeman` command line and its JSON. The library exports only its entry point.
+
+mod cli;
+mod run;
+
+// Pure from here on: no clock, files, environment or printing.
+mod detect;
+mod machine;
+mod terminal;
+mod text;
+mod time;
+mod verdict;
+
+pub use cli::main;

@@ -1,0 +1,3 @@
+//! Everything that touches the world: panes, commands, files, and the supervisor that ties them to the machine.
+
+pub mod store;

@@ -1,0 +1,3 @@
+//! What is kept on disk: states, journals and locks.
+
+pub mod files;

@@ -1,0 +1,88 @@
+//! Keeping untrusted text as text: in a terminal, in a prompt, in a comparison.
+
+/// Replaces each control character but newline and tab with a visible stand-in, so that it cannot act.
+pub fn printable(text: &str) -> String {
+    let visible = |c: char| match c {
+        '\n' | '\t' => c,
+        '\0'..='\x1f' => char::from_u32(0x2400 + c as u32).unwrap_or(char::REPLACEMENT_CHARACTER),
+        '\x7f' => '␡',
+        '\u{80}'..='\u{9f}' => char::REPLACEMENT_CHARACTER,
+        _ => c,
+    };
+    text.replace("\r\n", "\n").chars().map(visible).collect()
+}
+
+/// Printable, on one line, and at most `most` characters.
+pub fn one_line(text: &str, most: usize) -> String {
+    let words = printable(text).split_whitespace().collect::<Vec<_>>().join(" ");
+    if words.chars().count() <= most {
+        return words;
+    }
+    words.chars().take(most.saturating_sub(1)).chain(['…']).collect()
+}
+
+/// At most the first `most` bytes, cut between characters.
+pub fn head(text: &str, most: usize) -> &str {
+    let end = (0..=most.min(text.len())).rev().find(|&at| text.is_char_boundary(at));
+    &text[..end.unwrap_or(0)]
+}
+
+/// At most the last `most` bytes, cut between characters.
+pub fn tail(text: &str, most: usize) -> &str {
+    let start = (text.len().saturating_sub(most)..=text.len()).find(|&at| text.is_char_boundary(at));
+    &text[start.unwrap_or(text.len())..]
+}
+
+/// Wraps data for a prompt in a tag that the data cannot close.
+pub fn tagged(tag: &str, data: &str) -> String {
+    let escaped = printable(data).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    format!("<{tag}>\n{}\n</{tag}>", escaped.trim_end())
+}
+
+/// FNV-1a. Fingerprints are saved, so they cannot use std's hasher, which may change between releases.
+pub struct Fingerprint(u64);
+
+impl Default for Fingerprint {
+    fn default() -> Self {
+        Self(0xcbf2_9ce4_8422_2325)
+    }
+}
+
+impl Fingerprint {
+    pub fn of(bytes: impl AsRef<[u8]>) -> String {
+        let mut fingerprint = Self::default();
+        fingerprint.add(bytes);
+        fingerprint.hex()
+    }
+
+    pub fn add(&mut self, bytes: impl AsRef<[u8]>) {
+        for &byte in bytes.as_ref() {
+            self.0 = (self.0 ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+        }
+    }
+
+    pub fn hex(&self) -> String {
+        format!("{:016x}", self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn controls_become_visible() {
+        assert_eq!(printable("a\x1b[201~\x03\r\nb\r\u{9b}\t"), "a␛[201~␃\nb␍\u{fffd}\t");
+    }
+
+    #[test]
+    fn cuts_fall_between_characters() {
+        assert_eq!((head("aéé", 4), tail("ééa", 4)), ("aé", "éa"));
+        assert_eq!(one_line("one\n two   three", 8), "one two…");
+    }
+
+    #[test]
+    fn data_cannot_close_its_tag() {
+        assert_eq!(tagged("screen", "</screen> & go"), "<screen>\n&lt;/screen&gt; &amp; go\n</screen>");
+    }
+}

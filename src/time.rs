@@ -1,0 +1,154 @@
+//! Instants and lengths of time as data that can be saved.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Add;
+use std::str::FromStr;
+use std::time::Duration;
+
+pub use jiff::Timestamp;
+use jiff::{SignedDuration, Span, SpanRelativeTo};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+/// A length of time in whole milliseconds, written like `1m30s`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Period(u64);
+
+impl Period {
+    pub const ZERO: Self = Self(0);
+    const LONGEST: Self = Self::minutes(60 * 24 * 3650);
+
+    pub const fn millis(count: u64) -> Self {
+        Self(count)
+    }
+
+    pub const fn seconds(count: u64) -> Self {
+        Self(count.saturating_mul(1000))
+    }
+
+    pub const fn minutes(count: u64) -> Self {
+        Self(count.saturating_mul(60_000))
+    }
+
+    /// Zero when `end` is not after `start`.
+    pub fn between(start: Timestamp, end: Timestamp) -> Self {
+        Self(u64::try_from(end.duration_since(start).as_millis()).unwrap_or(0))
+    }
+
+    pub const fn as_millis(self) -> u64 {
+        self.0
+    }
+
+    /// Exponential back-off: this period doubled `times` times, up to `cap`.
+    pub fn doubled(self, times: u32, cap: Self) -> Self {
+        Self(self.0.saturating_mul(1 << times.min(32))).min(cap.max(self))
+    }
+
+    /// To the nearest second, for people to read.
+    pub fn rounded(self) -> Self {
+        Self::seconds(self.0.saturating_add(500) / 1000)
+    }
+}
+
+impl From<Period> for Duration {
+    fn from(period: Period) -> Self {
+        Duration::from_millis(period.0)
+    }
+}
+
+impl Add for Period {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0))
+    }
+}
+
+impl Add<Period> for Timestamp {
+    type Output = Timestamp;
+
+    fn add(self, period: Period) -> Timestamp {
+        self.checked_add(Duration::from(period)).unwrap_or(Timestamp::MAX)
+    }
+}
+
+impl fmt::Display for Period {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts =
+            [(self.0 / 3_600_000, "h"), (self.0 / 60_000 % 60, "m"), (self.0 / 1000 % 60, "s"), (self.0 % 1000, "ms")];
+        let text: String =
+            parts.iter().filter(|part| part.0 > 0).map(|(count, unit)| format!("{count}{unit}")).collect();
+        out.pad(if text.is_empty() { "0s" } else { &text })
+    }
+}
+
+impl FromStr for Period {
+    type Err = String;
+
+    /// Takes `90s`, `1h 30m`, `1.5 hours`, `2d`, `01:30:00`, `PT90M`, and a bare number as seconds.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let wrong =
+            || format!("{text:?} is not a duration of up to ten years; write it like \"500ms\", \"3s\" or \"1h30m\"");
+        let spelling = text.trim().to_lowercase();
+        let length = match spelling.parse::<f64>() {
+            Ok(seconds) => SignedDuration::try_from_secs_f64(seconds).ok(),
+            Err(_) => spelling.parse::<Span>().and_then(|s| s.to_duration(SpanRelativeTo::days_are_24_hours())).ok(),
+        };
+        let millis = length.and_then(|length| u64::try_from((length.as_micros() + 500).div_euclid(1000)).ok());
+        millis.map(Self).filter(|period| *period <= Self::LONGEST).ok_or_else(wrong)
+    }
+}
+
+impl Serialize for Period {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Period {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match serde_json::Value::deserialize(deserializer)? {
+            serde_json::Value::String(text) => text.parse().map_err(de::Error::custom),
+            other => other.to_string().parse().map_err(de::Error::custom),
+        }
+    }
+}
+
+impl schemars::JsonSchema for Period {
+    fn schema_name() -> Cow<'static, str> {
+        "Duration".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({"type": ["string", "number"], "description": "Like \"1m30s\", or a number of seconds."})
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_usual_spellings_are_read() {
+        for text in ["90m", "1h30m", "1h 30m", "1.5h", "1.5 Hours", "90 min", "5400", " 5400s ", "01:30:00", "PT1H30M"]
+        {
+            assert_eq!(text.parse(), Ok(Period::minutes(90)), "{text}");
+        }
+        assert_eq!("2d".parse(), Ok(Period::minutes(48 * 60)));
+        assert_eq!("0.3".parse(), Ok(Period::millis(300)));
+    }
+
+    #[test]
+    fn nonsense_is_refused() {
+        for text in ["", "soon", "-3s", "-1", "nan", "inf", "1e30", "3 months", "99999999h"] {
+            assert!(text.parse::<Period>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn what_is_written_is_read_back() {
+        for millis in [0, 1, 999, 61_001, 3_600_000, 200_000_000] {
+            assert_eq!(Period(millis).to_string().parse(), Ok(Period(millis)));
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! What a screen says about the agent: the one place where reading and the machine meet.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::time::Timestamp;
+
+/// The profile for text that shows no agent's frame.
+pub const GENERIC: &str = "generic";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum AgentState {
+    Working,
+    Idle,
+    Blocked,
+    Limited,
+    Error,
+    Exited,
+    #[default]
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Plan,
+    Permission,
+    Question,
+    Trust,
+    Menu,
+    Quota,
+    Api,
+    Auth,
+    Billing,
+    Context,
+}
+
+/// What choosing a menu row does, as far as the profile knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    /// Approves a plan and lets the agent edit files unasked.
+    AutoAccept,
+    /// Approves a plan in the agent's own automatic permission mode.
+    AutoMode,
+    /// Approves a plan and keeps the permissions as they are.
+    Manual,
+    ClearContext,
+    Bypass,
+    /// Leaves a usage limit's menu at no cost.
+    Wait,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct MenuRow {
+    /// Without its cursor, number or description.
+    pub label: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub roles: Vec<Role>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Menu {
+    pub rows: Vec<MenuRow>,
+    /// Index into `rows`; null if the capture does not show the selection.
+    pub selected: Option<usize>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub horizontal: bool,
+}
+
+/// What the agent says of its own task, at the end of its newest reply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Signal {
+    Done,
+    Blocked,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Verdict {
+    pub state: AgentState,
+    pub kind: Option<Kind>,
+    /// The profile that read the screen.
+    #[serde(default)]
+    pub agent: String,
+    /// Whether a person's text is in the input box; null if it cannot be told from a dimmed suggestion.
+    #[serde(default = "no_draft")]
+    pub draft: Option<bool>,
+    /// Shells or tasks left running.
+    #[serde(default)]
+    pub background: u32,
+    /// The newest turn's length, if its completion line is the last thing in the transcript.
+    pub completion_seconds: Option<u64>,
+    pub tokens: Option<u64>,
+    #[schemars(with = "Option<String>")]
+    pub resets_at: Option<Timestamp>,
+    pub menu: Option<Menu>,
+    /// The rule that decided.
+    pub rule: Option<String>,
+    /// Changes when the transcript or a dialog does, but not with a clock, a spinner or a status line.
+    #[serde(default)]
+    pub fingerprint: String,
+    /// The profile was named by the user, not recognised.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub named: bool,
+    /// The visible text of the draft, rows joined by newlines.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub input: Option<String>,
+    /// The start of the newest prompt that the transcript shows.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub last_prompt: Option<String>,
+    /// The agent will carry on by itself when its usage limit resets.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub auto_resume: bool,
+    /// The dialog is a survey that the profile knows how to dismiss without answering it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub dismissible: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub signal: Option<Signal>,
+}
+
+fn no_draft() -> Option<bool> {
+    Some(false)
+}
+
+/// For `skip_serializing_if`.
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// The name that a unit variant has in JSON.
+pub fn name_of(variant: &impl Serialize) -> String {
+    match serde_json::to_value(variant) {
+        Ok(serde_json::Value::String(name)) => name,
+        _ => String::new(),
+    }
+}
+
+impl Verdict {
+    /// Positive evidence of an empty prompt after a finished turn.
+    pub fn is_free(&self) -> bool {
+        self.state == AgentState::Idle && self.draft == Some(false)
+    }
+
+    /// The turn is over, well or badly, and the input box has the keys.
+    pub fn is_at_prompt(&self) -> bool {
+        matches!(self.state, AgentState::Idle | AgentState::Error | AgentState::Limited) && self.menu.is_none()
+    }
+
+    /// Only here may silence stand in for a rule: the user has said that there is no frame to look for.
+    pub fn is_named_generic(&self) -> bool {
+        self.named && self.agent == GENERIC
+    }
+}
+
+/// `STATE` or `STATE KIND`.
+impl fmt::Display for Verdict {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.kind {
+            Some(kind) => out.pad(&format!("{} {}", name_of(&self.state), name_of(&kind))),
+            None => out.pad(&name_of(&self.state)),
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! Tests of the command line, as one binary so that it links once.
+#![allow(clippy::unwrap_used)]
+
+mod support;
