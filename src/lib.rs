@@ -6,6 +6,7 @@ mod cli;
 mod run;
 
 // Pure from here on: no clock, files, environment or printing.
+mod allowlist;
 mod detect;
 mod machine;
 mod terminal;
