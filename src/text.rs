@@ -33,6 +33,11 @@ pub fn tail(text: &str, most: usize) -> &str {
     &text[start.unwrap_or(text.len())..]
 }
 
+/// The number, from 1, of the line that holds this byte.
+pub fn line_at(text: &str, offset: usize) -> usize {
+    head(text, offset).matches('\n').count() + 1
+}
+
 /// Wraps data for a prompt in a tag that the data cannot close.
 pub fn tagged(tag: &str, data: &str) -> String {
     let escaped = printable(data).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");

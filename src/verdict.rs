@@ -80,6 +80,7 @@ pub enum Signal {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Verdict {
     pub state: AgentState,
     pub kind: Option<Kind>,

@@ -3,3 +3,5 @@
 pub mod dir_lock;
 pub mod files;
 pub mod run_id;
+pub mod lines;
+pub mod state_file;

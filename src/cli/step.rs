@@ -1,0 +1,72 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::output;
+use super::settings::SettingsArgs;
+use crate::machine::{self, Event, Host, Line, Output, Request, State};
+use crate::run::store::state_file::StateFile;
+use crate::run::store::{files, lines};
+use crate::time::Timestamp;
+
+/// Feeds events to the respawn machine, and prints its next state and actions
+#[derive(clap::Args)]
+#[command(after_help = r#"Examples:
+  tmux capture-pane -ep -t agent | codeman detect --json | codeman step --state loop.json
+  echo '{"type": "pause"}' | codeman step --state loop.json
+  echo '{"state": "idle", "at": "2026-01-15T08:00:00Z"}' | codeman step --set send_init=false"#)]
+pub struct Args {
+    /// Events as JSON Lines [default: stdin]
+    file: Option<PathBuf>,
+    /// Keeps the state in this file, which is made if it is missing
+    #[arg(long, value_name = "FILE")]
+    state: Option<PathBuf>,
+    /// The time of an event that has no `at` [default: the clock]
+    #[arg(long, value_name = "RFC3339")]
+    now: Option<Timestamp>,
+    /// Turns the AI checks on for unsure screens; whoever reads the actions must run them
+    #[arg(long)]
+    ai: bool,
+    #[command(flatten)]
+    settings: SettingsArgs,
+}
+
+/// One line of `step`'s output.
+#[derive(Serialize, JsonSchema)]
+pub struct Answer<'a> {
+    /// To be given back as it is. `phase` holds the state's name.
+    #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
+    state: &'a State,
+    #[serde(flatten)]
+    output: Output,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let mut settings = args.settings.load_with_ai(args.ai)?;
+    let mut input = lines::numbered(files::open_input(args.file.as_deref())?).peekable();
+    // The lock is not taken while the pipeline's earlier commands still run.
+    input.peek();
+    let mut file = args.state.as_deref().map(StateFile::open).transpose()?;
+    let mut state = file.as_ref().map_or_else(State::new, StateFile::state);
+    for line in input {
+        let (number, text) = line?;
+        let place = || format!("line {number}");
+        let line: Line = text.parse().with_context(place)?;
+        let event = match line.request {
+            Request::Event(event) => event,
+            Request::Set(changes) => Event::Reconfigured { keys: settings.set_all(changes).with_context(place)? },
+        };
+        state = line.state.unwrap_or(state);
+        let host = Host::default();
+        let now = line.at.or(args.now).unwrap_or_else(Timestamp::now);
+        let output = machine::step(&mut state, &settings.machine, &host, now, &event);
+        // Saved first: an action that the state does not remember could be repeated.
+        file.iter_mut().try_for_each(|file| file.save(&state))?;
+        output::json(&Answer { state: &state, output })?;
+    }
+    file.iter_mut().try_for_each(|file| file.save(&state))?;
+    Ok(ExitCode::SUCCESS)
+}

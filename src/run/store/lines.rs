@@ -1,0 +1,31 @@
+//! Reading JSON Lines with a bound on the length of a line.
+
+use std::io::{BufRead, Read};
+
+use anyhow::{Context, Result, bail};
+
+const MOST_LINE_BYTES: u64 = 8 << 20;
+
+/// The lines that are not blank, each with its number.
+pub fn numbered(mut source: impl BufRead) -> impl Iterator<Item = Result<(usize, String)>> {
+    let mut number = 0;
+    let mut next = move || loop {
+        let mut bytes = Vec::new();
+        number += 1;
+        if (&mut source).take(MOST_LINE_BYTES + 1).read_until(b'\n', &mut bytes).context("cannot read the input")? == 0 {
+            return Ok(None);
+        }
+        if bytes.len() as u64 > MOST_LINE_BYTES {
+            bail!("line {number} is longer than {} MiB; expected one JSON object on each line", MOST_LINE_BYTES >> 20);
+        }
+        if number == 1 && (bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff])) {
+            bail!("the input is UTF-16; convert it with `iconv -f UTF-16 -t UTF-8`");
+        }
+        let line = String::from_utf8_lossy(&bytes);
+        let line = line.trim_start_matches('\u{feff}').trim();
+        if !line.is_empty() {
+            return Ok(Some((number, line.to_owned())));
+        }
+    };
+    std::iter::from_fn(move || next().transpose())
+}

@@ -1,0 +1,234 @@
+//! Settings: their defaults, and how files and `--set` change them.
+
+mod legacy;
+mod preset;
+
+use anyhow::{Context, Result, anyhow, bail};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+pub use preset::Preset;
+
+use crate::allowlist::Allowlist;
+use crate::machine::Config;
+use crate::text::{line_at, one_line};
+use crate::time::Period;
+
+const VERSION: u64 = 1;
+const MOST_PROMPT_BYTES: usize = 1 << 20;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Settings {
+    #[serde(flatten)]
+    pub machine: Config,
+    /// A shell command that answers the AI checks, with the prompt on stdin. Empty: the agent's own print mode.
+    pub ai_command: String,
+    /// The model for the agent's own print mode in AI checks. Empty: its default.
+    pub ai_model: String,
+    /// How many bytes from the end of the screen an AI check gets.
+    pub ai_context: usize,
+    /// A shell command that gets, as JSON on stdin, each event that needs a person and the end of the run.
+    pub notify: String,
+    pub notify_timeout: Period,
+    /// Whether `run` adds its hooks to an agent that it starts.
+    pub hooks: bool,
+    /// Whether a run locks its work tree against other runs.
+    pub lock_work_tree: bool,
+    /// A shell command that judges a goal, with the prompt on stdin, or "off". Empty: the agent's own print mode.
+    pub verifier: String,
+    pub verifier_timeout: Period,
+    /// For each of a goal's checks.
+    pub check_timeout: Period,
+    /// Turns that a goal may start by itself; 0 for no cap.
+    pub max_turns: u32,
+    /// Turns in a row with the same work tree and check results; 0 for no cap.
+    pub max_stalled_turns: u32,
+    /// Verifications that may fail; 0 for no cap.
+    pub max_failed_verifications: u32,
+    /// A goal's turns between two respawn cycles; 0 leaves it to the context.
+    pub turns_per_cycle: u32,
+    /// A goal gets a respawn cycle once this percentage of the context is known to be used; 0 never.
+    pub cycle_above_context: u8,
+    /// The commands that codeman may start. Absent allows all, and empty allows none.
+    pub allow: Option<Allowlist>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            machine: Config::default(),
+            ai_command: String::new(),
+            ai_model: String::new(),
+            ai_context: 16_000,
+            notify: String::new(),
+            notify_timeout: Period::seconds(10),
+            hooks: true,
+            lock_work_tree: true,
+            verifier: String::new(),
+            verifier_timeout: Period::minutes(15),
+            check_timeout: Period::minutes(30),
+            max_turns: 25,
+            max_stalled_turns: 3,
+            max_failed_verifications: 5,
+            turns_per_cycle: 5,
+            cycle_above_context: 70,
+            allow: None,
+        }
+    }
+}
+
+impl Settings {
+    fn to_map(&self) -> Result<Map<String, Value>> {
+        Ok(serde_json::from_value(serde_json::to_value(self)?)?)
+    }
+
+    /// Sets one key, by its own name or the original's camelCase one, and returns the names of the keys set.
+    /// On an error nothing has changed.
+    pub fn set(&mut self, key: &str, value: Value) -> Result<Vec<String>> {
+        if key == "version" {
+            return match value.as_u64() {
+                Some(VERSION) => Ok(Vec::new()),
+                _ => bail!("settings version {value} is not known; this codeman reads version {VERSION}, so upgrade it"),
+            };
+        }
+        let mut map = self.to_map()?;
+        let changes = match legacy::translate(key, &value, self) {
+            _ if map.contains_key(key) => vec![(key.to_owned(), value.clone())],
+            Some(changes) => changes.with_context(|| format!("wrong value for {key}"))?,
+            None => bail!("unknown setting {:?}; {}", one_line(key, 60), hint(key, &map)),
+        };
+        map.extend(changes.iter().cloned());
+        let changed = serde_json::from_value::<Self>(map.into()).map_err(anyhow::Error::from).and_then(Self::validated);
+        *self = changed.with_context(|| format!("wrong value {} for {key}", one_line(&value.to_string(), 60)))?;
+        Ok(changes.into_iter().map(|(key, _)| key).collect())
+    }
+
+    fn validated(self) -> Result<Self> {
+        let config = &self.machine;
+        let required = [&config.update_prompt, &config.continue_prompt, &config.handoff_file];
+        if required.iter().any(|text| text.trim().is_empty()) {
+            bail!("it cannot be empty");
+        }
+        if required.into_iter().chain([&config.kickstart_prompt]).any(|text| text.len() > MOST_PROMPT_BYTES) {
+            bail!("it is longer than {MOST_PROMPT_BYTES} bytes");
+        }
+        if config.skip_clear_below.max(self.cycle_above_context) > 100 {
+            bail!("it is a percentage, from 0 to 100");
+        }
+        if config.delivery_timeout < Period::seconds(1) {
+            bail!("it must be at least 1s, or a prompt could be typed twice");
+        }
+        Ok(self)
+    }
+
+    /// Applies `KEY=VALUE`. Text needs no quotes; anything else is written as in TOML.
+    pub fn assign(&mut self, assignment: &str) -> Result<Vec<String>> {
+        let (key, text) = assignment.split_once('=').with_context(|| format!("{assignment:?} is not KEY=VALUE"))?;
+        let key = key.trim();
+        let takes_text = self.to_map()?.get(key).is_some_and(Value::is_string);
+        let parsed = text.trim().parse::<toml::Value>().ok().filter(|value| !takes_text || value.is_str());
+        self.set(key, parsed.map_or_else(|| Ok(text.into()), serde_json::to_value)?)
+    }
+
+    /// Applies a file: TOML, or JSON if it starts with a brace. An error starts with the line.
+    pub fn apply_file(&mut self, text: &str) -> Result<()> {
+        let entries = if text.trim_start().starts_with('{') { json_entries(text)? } else { toml_entries(text)? };
+        for (offset, key, value) in entries {
+            self.set(&key, value).with_context(|| format!("line {}", line_at(text, offset)))?;
+        }
+        Ok(())
+    }
+}
+
+type Entries = Vec<(usize, String, Value)>;
+
+fn toml_entries(text: &str) -> Result<Entries> {
+    let table: std::collections::BTreeMap<toml::Spanned<String>, toml::Value> = from_toml(text)?;
+    let entry = |(key, value): (toml::Spanned<String>, _)| Ok((key.span().start, key.into_inner(), serde_json::to_value(value)?));
+    let mut entries = table.into_iter().map(entry).collect::<Result<Entries>>()?;
+    entries.sort_by_key(|entry| entry.0);
+    Ok(entries)
+}
+
+fn json_entries(text: &str) -> Result<Entries> {
+    let map: Map<String, Value> = serde_json::from_str(text).map_err(|error| anyhow!("line {}: {error}", error.line()))?;
+    let offset = |key: &str| text.find(&format!("\"{key}\"")).unwrap_or(0);
+    let mut entries: Entries = map.into_iter().map(|(key, value)| (offset(&key), key, value)).collect();
+    entries.sort_by_key(|entry| legacy::is_switch(&entry.1));
+    Ok(entries)
+}
+
+/// Parses TOML, with an error of one line that starts with the line's number.
+pub fn from_toml<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
+    toml::from_str(text).map_err(|error| {
+        let line = line_at(text, error.span().map_or(0, |span| span.start));
+        let has_curly_quotes = text.lines().nth(line - 1).is_some_and(|it| it.contains(['“', '”', '‘', '’']));
+        let cure = if has_curly_quotes { "; use straight quotes" } else { "" };
+        anyhow!("line {line}: {}{cure}", one_line(error.message(), 300))
+    })
+}
+
+fn hint(key: &str, known: &Map<String, Value>) -> String {
+    let key = one_line(key, 60).to_lowercase();
+    match known.keys().map(|it| (strsim::levenshtein(&key, it), it)).min() {
+        Some((distance, nearest)) if distance <= 3 => format!("did you mean {nearest}?"),
+        _ => "`codeman settings` lists the keys".into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::machine::{AiMode, PlanChoice};
+
+    fn from_file(text: &str) -> Result<Settings, String> {
+        let mut settings = Settings::default();
+        settings.apply_file(text).map(|()| settings).map_err(|error| format!("{error:#}"))
+    }
+
+    #[test]
+    fn mistakes_are_refused_with_their_line() {
+        for (text, parts) in [
+            ("send_clear = true\n\nsend_int = false", ["line 3", "did you mean send_init"]),
+            ("\nmax_cycles = -1", ["line 2", "max_cycles"]),
+            ("\nmax_duration = 'soon'", ["line 2", "not a duration"]),
+            ("\nupdate_prompt = ''", ["line 2", "cannot be empty"]),
+            ("\nnotify = “beep”", ["line 2", "straight quotes"]),
+            ("\nversion = 2", ["line 2", "upgrade"]),
+            ("{\n\"sendClear\": true,\n\"sendInit\": 3\n}", ["line 3", "sendInit"]),
+            ("{\n\"sendClear\": tru}", ["line 2", "expected"]),
+        ] {
+            let error = from_file(text).unwrap_err();
+            assert!(parts.iter().all(|part| error.contains(part)), "{text}: {error}");
+        }
+    }
+
+    #[test]
+    fn the_originals_json_loads() {
+        let json = r#"{"sendClear": false, "completionConfirmMs": 1500, "aiIdleCheckEnabled": true, "kickstartPrompt": null,
+            "durationMinutes": 90, "skipClearWhenLowContext": true, "skipClearThresholdPercent": 40, "minIdleConfidence": 65}"#;
+        let expected = Config {
+            send_clear: false,
+            completion_confirm: Period::millis(1500),
+            ai_idle_check: AiMode::Always,
+            kickstart_prompt: String::new(),
+            max_duration: Period::minutes(90),
+            skip_clear_below: 40,
+            ..Config::default()
+        };
+        assert_eq!(from_file(json).unwrap().machine, expected);
+    }
+
+    #[test]
+    fn assigned_text_needs_no_quotes() {
+        let mut settings = Settings::default();
+        for assignment in ["update_prompt=true", "kickstart_prompt=", "notify=\"a=b\"", "inter_step_delay=0", "plan_choice=manual"] {
+            settings.assign(assignment).unwrap();
+        }
+        let config = &settings.machine;
+        assert_eq!((&*config.update_prompt, &*config.kickstart_prompt, &*settings.notify), ("true", "", "a=b"));
+        assert_eq!((config.inter_step_delay, &config.plan_choice), (Period::ZERO, &PlanChoice::One("manual".into())));
+    }
+}
