@@ -9,6 +9,7 @@ mod run;
 mod allowlist;
 mod detect;
 mod machine;
+mod settings;
 mod terminal;
 mod text;
 mod time;

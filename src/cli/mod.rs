@@ -1,6 +1,8 @@
 //! One thin file per subcommand: parse, call, print.
 
 mod output;
+mod settings;
+mod step;
 
 use std::process::ExitCode;
 
@@ -16,11 +18,17 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Step(step::Args),
+    Settings(settings::Args),
+}
 
 impl Command {
     fn run(self) -> Result<ExitCode> {
-        match self {}
+        match self {
+            Self::Step(args) => step::run(args),
+            Self::Settings(args) => settings::run(args),
+        }
     }
 }
 

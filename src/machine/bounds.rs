@@ -48,7 +48,9 @@ impl Machine<'_> {
         // A cycle in progress completes, and so does a turn that would die with the run, but neither waits for help.
         let turn_would_die = self.host.owns_agent && self.state.screen.state == AgentState::Working;
         let is_stuck = self.state.attention.is_some() || self.state.trouble.as_ref().is_some_and(|it| it.due.is_some());
-        if let Some(reason) = self.passed_deadline().filter(|_| is_stuck || self.state.cycle.is_none() && !turn_would_die) {
+        if let Some(reason) =
+            self.passed_deadline().filter(|_| is_stuck || self.state.cycle.is_none() && !turn_would_die)
+        {
             self.stop(reason);
         }
     }

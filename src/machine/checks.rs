@@ -94,7 +94,8 @@ impl Machine<'_> {
     }
 
     pub(super) fn on_check_result(&mut self, ticket: u64, verdict: AiVerdict, reason: &str) {
-        let Some(check) = [Check::Idle, Check::Plan].into_iter().find(|it| self.checker(*it).ticket == Some(ticket)) else {
+        let Some(check) = [Check::Idle, Check::Plan].into_iter().find(|it| self.checker(*it).ticket == Some(ticket))
+        else {
             return self.notice(Notice::StaleReply { ticket });
         };
         let (traits, reason) = (self.traits(check), one_line(reason, 300));

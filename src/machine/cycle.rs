@@ -74,7 +74,9 @@ impl Machine<'_> {
                 self.notice(Notice::StepSkipped { step: Step::Kickstart, reason: "init set the agent to work".into() });
                 self.end_cycle();
             }
-            Phase::MonitoringInit => self.keep(Timer::InitMonitor, turn_is_over.then(|| self.now + self.config.init_grace)),
+            Phase::MonitoringInit => {
+                self.keep(Timer::InitMonitor, turn_is_over.then(|| self.now + self.config.init_grace))
+            }
             Phase::AiChecking | Phase::Stopped => {}
         }
     }
@@ -170,7 +172,9 @@ impl Machine<'_> {
     fn hand_off_is_stale(&self) -> bool {
         let Some(cycle) = self.state.cycle.as_ref().filter(|cycle| !cycle.rescue) else { return false };
         let newest = &self.state.screen.last_prompt;
-        self.state.disturbed && newest.as_ref().is_some_and(|it| !it.starts_with('/')) && *newest != cycle.handed_off_at_prompt
+        self.state.disturbed
+            && newest.as_ref().is_some_and(|it| !it.starts_with('/'))
+            && *newest != cycle.handed_off_at_prompt
     }
 
     fn settle_sending(&mut self) {

@@ -31,7 +31,8 @@ fn squashed(text: &str) -> String {
 pub fn is_echo_of(input: &str, text: &str) -> bool {
     let (shown, whole) = (squashed(input), squashed(text));
     let is_scrolled = input.lines().count() >= 3 && shown.len() >= 20;
-    !shown.is_empty() && (shown == whole || is_scrolled && whole.ends_with(&shown) || input.len() >= 3900 && whole.contains(&shown))
+    !shown.is_empty()
+        && (shown == whole || is_scrolled && whole.ends_with(&shown) || input.len() >= 3900 && whole.contains(&shown))
 }
 
 /// Whether two prompts begin alike, though one may be cut short or rendered as Markdown.
@@ -90,7 +91,8 @@ impl Machine<'_> {
         let draft_is_ours = self.draft_is_ours();
         let Some(delivery) = &mut self.state.delivery else { return };
         let screen = &self.state.screen;
-        let is_readable = !matches!(screen.state, AgentState::Unknown | AgentState::Exited) || screen.is_named_generic();
+        let is_readable =
+            !matches!(screen.state, AgentState::Unknown | AgentState::Exited) || screen.is_named_generic();
         let arrived = match delivery.step {
             _ if !is_readable => false,
             Step::AutoAccept | Step::LeaveLimitMenu => screen.menu.is_none(),

@@ -34,7 +34,9 @@ impl Machine<'_> {
             (AgentState::Limited, _) => {
                 (Step::LeaveLimitMenu, menu.rows.iter().position(|row| row.roles.contains(&Role::Wait))?)
             }
-            (AgentState::Blocked, Some(Kind::Plan)) if self.config.auto_accept && !self.state.asking_hook && !unchecked => {
+            (AgentState::Blocked, Some(Kind::Plan))
+                if self.config.auto_accept && !self.state.asking_hook && !unchecked =>
+            {
                 (Step::AutoAccept, self.config.plan_choice.pick(menu)?)
             }
             _ => return None,

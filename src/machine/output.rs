@@ -66,15 +66,32 @@ pub enum Action {
         typed: bool,
     },
     /// Choose the row with this label, in a dialog of this kind.
-    Choose { ticket: u64, step: Step, label: String, kind: Option<Kind> },
-    Press { ticket: u64, key: Key },
+    Choose {
+        ticket: u64,
+        step: Step,
+        label: String,
+        kind: Option<Kind>,
+    },
+    Press {
+        ticket: u64,
+        key: Key,
+    },
     /// Ask the AI, and answer with `ai_result`.
-    AiCheck { ticket: u64, check: Check },
-    CancelAiCheck { ticket: u64 },
+    AiCheck {
+        ticket: u64,
+        check: Check,
+    },
+    CancelAiCheck {
+        ticket: u64,
+    },
     /// Answer with `direct`.
-    TurnEnded { ticket: u64 },
+    TurnEnded {
+        ticket: u64,
+    },
     /// Answer with `agent_restarted`.
-    RestartAgent { ticket: u64 },
+    RestartAgent {
+        ticket: u64,
+    },
 }
 
 impl Action {
@@ -201,48 +218,101 @@ impl Display for Attention {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Notice {
-    StateChanged { from: Phase, to: Phase },
+    StateChanged {
+        from: Phase,
+        to: Phase,
+    },
     /// The agent's state, as `detect` prints it, has changed.
-    AgentChanged { state: AgentState, kind: Option<Kind> },
-    CycleStarted { cycle: u32 },
-    CycleCompleted { cycle: u32, duration: Period },
-    CycleAbandoned { cycle: u32 },
-    StepSent { step: Step },
-    StepDelivered { step: Step },
-    StepCompleted { step: Step },
-    StepSkipped { step: Step, reason: String },
-    SendFailed { step: Step, reason: String },
-    AiCheckStarted { check: Check },
-    AiCheckCompleted { check: Check, verdict: AiVerdict, reason: String },
-    AiCheckFailed { check: Check, reason: String },
-    AiCheckCancelled { check: Check },
+    AgentChanged {
+        state: AgentState,
+        kind: Option<Kind>,
+    },
+    CycleStarted {
+        cycle: u32,
+    },
+    CycleCompleted {
+        cycle: u32,
+        duration: Period,
+    },
+    CycleAbandoned {
+        cycle: u32,
+    },
+    StepSent {
+        step: Step,
+    },
+    StepDelivered {
+        step: Step,
+    },
+    StepCompleted {
+        step: Step,
+    },
+    StepSkipped {
+        step: Step,
+        reason: String,
+    },
+    SendFailed {
+        step: Step,
+        reason: String,
+    },
+    AiCheckStarted {
+        check: Check,
+    },
+    AiCheckCompleted {
+        check: Check,
+        verdict: AiVerdict,
+        reason: String,
+    },
+    AiCheckFailed {
+        check: Check,
+        reason: String,
+    },
+    AiCheckCancelled {
+        check: Check,
+    },
     /// `until` is null when the rest is over.
     AiCheckCooldown {
         check: Check,
         #[schemars(with = "Option<String>")]
         until: Option<Timestamp>,
     },
-    AiCheckDisabled { check: Check },
-    StaleReply { ticket: u64 },
+    AiCheckDisabled {
+        check: Check,
+    },
+    StaleReply {
+        ticket: u64,
+    },
     TimerStarted {
         timer: Timer,
         #[schemars(with = "String")]
         ends_at: Timestamp,
     },
-    TimerCancelled { timer: Timer, reason: String },
-    TimerCompleted { timer: Timer },
+    TimerCancelled {
+        timer: Timer,
+        reason: String,
+    },
+    TimerCompleted {
+        timer: Timer,
+    },
     /// A limit or an API error is being waited out.
     BackingOff {
         kind: Kind,
         #[schemars(with = "String")]
         until: Timestamp,
     },
-    NeedsPerson { reason: Attention, message: String },
+    NeedsPerson {
+        reason: Attention,
+        message: String,
+    },
     /// Something happened to the goal.
-    Goal { status: String, message: String },
+    Goal {
+        status: String,
+        message: String,
+    },
     Paused,
     Resumed,
-    Stopped { reason: StopReason },
+    Stopped {
+        reason: StopReason,
+    },
 }
 
 impl Notice {

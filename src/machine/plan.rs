@@ -35,9 +35,9 @@ impl PlanChoice {
 fn grants(row: &MenuRow, wish: &str) -> bool {
     let label = row.label.to_lowercase();
     // The label counts too: a profile may not know a new row for what it is.
-    let hides_risk = [(Role::ClearContext, "clear"), (Role::Bypass, "bypass")]
-        .iter()
-        .any(|(role, word)| (row.roles.contains(role) || label.contains(word)) && !wish.contains(word) && wish != label);
+    let hides_risk = [(Role::ClearContext, "clear"), (Role::Bypass, "bypass")].iter().any(|(role, word)| {
+        (row.roles.contains(role) || label.contains(word)) && !wish.contains(word) && wish != label
+    });
     let wished_role = serde_json::from_value::<Role>(wish.into());
     !hides_risk && wished_role.map_or_else(|_| label.contains(wish), |role| row.roles.contains(&role))
 }
@@ -60,7 +60,8 @@ mod tests {
     #[test]
     fn a_risky_row_is_chosen_only_by_its_risk() {
         assert_eq!(pick(PlanChoice::default()), Some(3));
-        let wishes = [("yes", 2), ("Auto-accept edits", 3), ("clear context", 0), ("clear-context", 0), ("bypass perm", 1)];
+        let wishes =
+            [("yes", 2), ("Auto-accept edits", 3), ("clear context", 0), ("clear-context", 0), ("bypass perm", 1)];
         for (wish, row) in wishes {
             assert_eq!(pick(PlanChoice::One(wish.into())), Some(row), "{wish}");
         }

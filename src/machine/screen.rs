@@ -93,7 +93,9 @@ impl Machine<'_> {
             (AgentState::Error, Some(Kind::Billing)) => Some(Attention::Billing),
             (AgentState::Error, Some(Kind::Context)) if !self.config.send_clear => Some(Attention::ContextFull),
             (AgentState::Exited, _) if self.state.first_screen.is_none() => Some(Attention::Exited),
-            _ if screen.is_at_prompt() && screen.draft != Some(false) && !self.draft_is_ours() => Some(Attention::Draft),
+            _ if screen.is_at_prompt() && screen.draft != Some(false) && !self.draft_is_ours() => {
+                Some(Attention::Draft)
+            }
             _ => None,
         }
     }

@@ -23,9 +23,14 @@ pub enum Request {
 impl State {
     pub fn from_json(value: Value) -> Result<Self> {
         match value.get("version").and_then(Value::as_u64) {
-            Some(version) if version == u64::from(Self::VERSION) => serde_json::from_value(value).context("the state is damaged"),
+            Some(version) if version == u64::from(Self::VERSION) => {
+                serde_json::from_value(value).context("the state is damaged")
+            }
             Some(version) => {
-                bail!("the state has format version {version}, and this codeman reads version {}; upgrade it", Self::VERSION)
+                bail!(
+                    "the state has format version {version}, and this codeman reads version {}; upgrade it",
+                    Self::VERSION
+                )
             }
             None => bail!("this is not a state that codeman wrote: it has no version"),
         }

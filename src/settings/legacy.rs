@@ -26,7 +26,8 @@ const WITHOUT_EFFECT: &[&str] = &[
 pub fn translate(key: &str, value: &Value, current: &Settings) -> Option<Result<Vec<(String, Value)>>> {
     let same = || Ok(value.clone());
     let counted = |unit| value.as_u64().map(|count| json!(format!("{count}{unit}"))).context("expected a whole number");
-    let switch = |on: Value, off: Value| value.as_bool().map(|it| if it { on } else { off }).context("expected true or false");
+    let switch =
+        |on: Value, off: Value| value.as_bool().map(|it| if it { on } else { off }).context("expected true or false");
     let (ours, value) = match key {
         _ if WITHOUT_EFFECT.contains(&key) => return Some(Ok(Vec::new())),
         "updatePrompt" => ("update_prompt", same()),

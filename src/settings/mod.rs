@@ -90,7 +90,9 @@ impl Settings {
         if key == "version" {
             return match value.as_u64() {
                 Some(VERSION) => Ok(Vec::new()),
-                _ => bail!("settings version {value} is not known; this codeman reads version {VERSION}, so upgrade it"),
+                _ => {
+                    bail!("settings version {value} is not known; this codeman reads version {VERSION}, so upgrade it")
+                }
             };
         }
         let mut map = self.to_map()?;
@@ -103,6 +105,14 @@ impl Settings {
         let changed = serde_json::from_value::<Self>(map.into()).map_err(anyhow::Error::from).and_then(Self::validated);
         *self = changed.with_context(|| format!("wrong value {} for {key}", one_line(&value.to_string(), 60)))?;
         Ok(changes.into_iter().map(|(key, _)| key).collect())
+    }
+
+    /// Sets all of these keys or, on an error, none.
+    pub fn set_all(&mut self, changes: Map<String, Value>) -> Result<Vec<String>> {
+        let mut changed = self.clone();
+        let keys = changes.into_iter().map(|(key, value)| changed.set(&key, value)).collect::<Result<Vec<_>>>()?;
+        *self = changed;
+        Ok(keys.concat())
     }
 
     fn validated(self) -> Result<Self> {
@@ -146,14 +156,17 @@ type Entries = Vec<(usize, String, Value)>;
 
 fn toml_entries(text: &str) -> Result<Entries> {
     let table: std::collections::BTreeMap<toml::Spanned<String>, toml::Value> = from_toml(text)?;
-    let entry = |(key, value): (toml::Spanned<String>, _)| Ok((key.span().start, key.into_inner(), serde_json::to_value(value)?));
+    let entry = |(key, value): (toml::Spanned<String>, _)| {
+        Ok((key.span().start, key.into_inner(), serde_json::to_value(value)?))
+    };
     let mut entries = table.into_iter().map(entry).collect::<Result<Entries>>()?;
     entries.sort_by_key(|entry| entry.0);
     Ok(entries)
 }
 
 fn json_entries(text: &str) -> Result<Entries> {
-    let map: Map<String, Value> = serde_json::from_str(text).map_err(|error| anyhow!("line {}: {error}", error.line()))?;
+    let map: Map<String, Value> =
+        serde_json::from_str(text).map_err(|error| anyhow!("line {}: {error}", error.line()))?;
     let offset = |key: &str| text.find(&format!("\"{key}\"")).unwrap_or(0);
     let mut entries: Entries = map.into_iter().map(|(key, value)| (offset(&key), key, value)).collect();
     entries.sort_by_key(|entry| legacy::is_switch(&entry.1));
@@ -224,7 +237,9 @@ mod tests {
     #[test]
     fn assigned_text_needs_no_quotes() {
         let mut settings = Settings::default();
-        for assignment in ["update_prompt=true", "kickstart_prompt=", "notify=\"a=b\"", "inter_step_delay=0", "plan_choice=manual"] {
+        for assignment in
+            ["update_prompt=true", "kickstart_prompt=", "notify=\"a=b\"", "inter_step_delay=0", "plan_choice=manual"]
+        {
             settings.assign(assignment).unwrap();
         }
         let config = &settings.machine;

@@ -1,7 +1,7 @@
 //! Where files live, and how they are read and replaced safely.
 
 use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
-use std::io::{ErrorKind, Read, Write};
+use std::io::{BufReader, ErrorKind, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -37,6 +37,14 @@ pub fn private() -> OpenOptions {
     let mut options = OpenOptions::new();
     options.create(true).write(true).mode(0o600);
     options
+}
+
+/// The named file, or stdin for none and for `-`.
+pub fn open_input(path: Option<&Path>) -> Result<BufReader<Box<dyn Read + Send>>> {
+    Ok(BufReader::new(match path.filter(|path| *path != Path::new("-")) {
+        Some(path) => Box::new(File::open(path).with_context(|| format!("cannot open {}", path.display()))?),
+        None => Box::new(std::io::stdin()),
+    }))
 }
 
 /// A small text file, however an editor saved it: with a BOM, as UTF-16, with CRLF.

@@ -12,7 +12,8 @@ pub fn numbered(mut source: impl BufRead) -> impl Iterator<Item = Result<(usize,
     let mut next = move || loop {
         let mut bytes = Vec::new();
         number += 1;
-        if (&mut source).take(MOST_LINE_BYTES + 1).read_until(b'\n', &mut bytes).context("cannot read the input")? == 0 {
+        if (&mut source).take(MOST_LINE_BYTES + 1).read_until(b'\n', &mut bytes).context("cannot read the input")? == 0
+        {
             return Ok(None);
         }
         if bytes.len() as u64 > MOST_LINE_BYTES {

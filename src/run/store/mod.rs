@@ -2,6 +2,6 @@
 
 pub mod dir_lock;
 pub mod files;
-pub mod run_id;
 pub mod lines;
+pub mod run_id;
 pub mod state_file;

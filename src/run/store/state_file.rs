@@ -20,8 +20,9 @@ impl StateFile {
     pub fn open(path: &Path) -> Result<Self> {
         let mut lock_path = path.as_os_str().to_owned();
         lock_path.push(".lock");
-        let lock = files::lock(lock_path.as_ref(), Duration::from_secs(10))?
-            .with_context(|| format!("{} is locked by another `codeman step`; give each loop its own file", path.display()))?;
+        let lock = files::lock(lock_path.as_ref(), Duration::from_secs(10))?.with_context(|| {
+            format!("{} is locked by another `codeman step`; give each loop its own file", path.display())
+        })?;
         let parse = |text: String| State::from_json(serde_json::from_str(&text).context("broken JSON")?);
         let saved = files::read_text_if_present(path)?.filter(|text| !text.trim().is_empty()).map(parse).transpose();
         let saved = saved.with_context(|| format!("cannot use {} (remove it to start afresh)", path.display()))?;
