@@ -39,7 +39,7 @@ pub enum Kind {
 }
 
 /// What choosing a menu row does, as far as the profile knows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Role {
     /// Approves a plan and lets the agent edit files unasked.

@@ -1,6 +1,8 @@
 //! One thin file per subcommand: parse, call, print.
 
+mod detect;
 mod output;
+mod reader;
 mod settings;
 mod step;
 
@@ -21,6 +23,7 @@ struct Cli {
 enum Command {
     Step(step::Args),
     Settings(settings::Args),
+    Detect(detect::Args),
 }
 
 impl Command {
@@ -28,6 +31,7 @@ impl Command {
         match self {
             Self::Step(args) => step::run(args),
             Self::Settings(args) => settings::run(args),
+            Self::Detect(args) => detect::run(args),
         }
     }
 }

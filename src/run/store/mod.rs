@@ -3,5 +3,6 @@
 pub mod dir_lock;
 pub mod files;
 pub mod lines;
+pub mod profiles;
 pub mod run_id;
 pub mod state_file;

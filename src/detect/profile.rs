@@ -1,0 +1,230 @@
+//! The format of a profile. docs/profiles.md describes each key.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::pattern::{Pattern, Test};
+use super::regions::Region;
+use crate::time::Period;
+use crate::verdict::{AgentState, Kind, Role};
+
+/// All that is particular to one agent.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Profile {
+    pub(super) version: u32,
+    #[serde(default)]
+    pub name: String,
+    pub(super) extends: Option<String>,
+    #[serde(default)]
+    pub commands: Commands,
+    #[serde(default)]
+    pub typing: Typing,
+    #[serde(default)]
+    pub keys: Keys,
+    #[serde(default)]
+    pub print: Print,
+    pub hooks: Option<Hooks>,
+    /// The row that the agent prints as it leaves.
+    pub(super) farewell: Option<Test>,
+    #[serde(default, rename = "box")]
+    pub(super) boxes: Vec<BoxShape>,
+    #[serde(default)]
+    pub(super) input: Input,
+    #[serde(default, rename = "dialog")]
+    pub(super) dialogs: Vec<DialogShape>,
+    #[serde(default)]
+    pub(super) menu: MenuShape,
+    #[serde(default)]
+    pub(super) transcript: Transcript,
+    #[serde(default)]
+    pub(super) counts: Counts,
+    #[serde(default, rename = "rule")]
+    pub(super) rules: Vec<Rule>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Commands {
+    pub clear: String,
+    pub init: Option<String>,
+}
+
+impl Default for Commands {
+    fn default() -> Self {
+        Self { clear: "/clear".into(), init: None }
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Typing {
+    /// The least time between the text and its Enter.
+    pub enter_gap: Period,
+    /// End a trailing `@path` or backslash with a space, so that it does not take the Enter.
+    pub pad_end: bool,
+    /// Leading characters that switch the input's mode.
+    pub mode_prefixes: String,
+    /// The most characters in one paste; 0 for no limit.
+    pub piece_chars: usize,
+    pub multiline: bool,
+    /// What the box shows in place of a long paste.
+    pub paste_marker: Option<Pattern>,
+}
+
+impl Default for Typing {
+    fn default() -> Self {
+        Self {
+            enter_gap: Period::millis(300),
+            pad_end: true,
+            mode_prefixes: String::new(),
+            piece_chars: 0,
+            multiline: true,
+            paste_marker: None,
+        }
+    }
+}
+
+/// Keys by their names in tmux.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Keys {
+    pub interrupt: Vec<String>,
+    /// Closes a `dismissible` dialog without answering it.
+    pub dismiss: Vec<String>,
+}
+
+/// Commands that answer a prompt on stdin. Empty if the agent has none.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Print {
+    /// With no tools.
+    pub check: Vec<String>,
+    /// With tools to read files and run commands.
+    pub verify: Vec<String>,
+    pub model_flag: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Hooks {
+    /// Passes a settings file to the agent.
+    pub flag: String,
+    /// The agent's own settings, below the home folder.
+    pub file: String,
+    pub events: Vec<String>,
+}
+
+/// An input box, as a run of rows: `above`, `prompt`, any number of `more`, `below`.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct BoxShape {
+    pub above: Vec<Test>,
+    /// Its group is the text in the box, as is that of `more`.
+    pub prompt: Test,
+    pub more: Test,
+    pub below: Vec<Test>,
+    /// The box's first row and the first of `below` are equally wide.
+    #[serde(default)]
+    pub even: bool,
+    /// This is what a shell makes of the box after the agent has died.
+    #[serde(default)]
+    pub exited: bool,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Input {
+    /// Every row that a live agent draws below its box.
+    pub footer: Test,
+    /// More such rows, while there is text in the box.
+    pub popup: Option<Test>,
+    pub placeholder: Option<Test>,
+    /// The box can hold dimmed text that no pattern foresees.
+    pub suggestions: bool,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct DialogShape {
+    /// The row that gives a dialog away. The lowest counts.
+    pub mark: Test,
+    /// The row above its content.
+    pub top: Option<Test>,
+    /// A row of the transcript, which cannot lie between `top` and `mark`.
+    pub outside: Option<Test>,
+    /// Every row from its menu, or else its mark, to the end of the screen.
+    #[serde(default)]
+    pub rest: Test,
+    /// What its content must hold.
+    #[serde(default)]
+    pub needs: Test,
+    /// Its group is a row's content within the side borders.
+    pub inside: Option<Pattern>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct MenuShape {
+    /// The characters that can point at the selected row. With none, its background tells.
+    pub cursors: String,
+    /// Its group is a row of choices side by side.
+    pub horizontal: Option<Pattern>,
+    pub roles: BTreeMap<Role, Test>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Transcript {
+    /// The row that touches the box, if it is for notifications.
+    pub margin: Option<Test>,
+    /// The first row of a spinner or of anything else that is not kept in the transcript.
+    pub status: Option<Test>,
+    /// The rows that can lie between that and the box, besides blank ones.
+    pub under_status: Option<Test>,
+    /// The first row of an entry. With none, each paragraph is an entry.
+    pub entry: Option<Test>,
+    /// An entry that does not outdate the one before it.
+    pub aside: Option<Test>,
+    /// An entry that echoes a prompt. Its group is the prompt.
+    pub prompt: Option<Test>,
+    /// The entry that ends a turn. Its group is the turn's length.
+    pub completion: Option<Test>,
+    /// What changes in a row with time alone.
+    pub ticking: Option<Pattern>,
+    /// The shapes of the agent's own messages.
+    pub notice: Vec<Conditions>,
+}
+
+/// Where to find numbers: each is the group of the first test that matches.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Counts {
+    pub tokens: Conditions,
+    pub background: Conditions,
+}
+
+pub(super) type Conditions = BTreeMap<Region, Test>;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Rule {
+    pub name: String,
+    pub state: AgentState,
+    pub kind: Option<Kind>,
+    /// For screens with a dialog, in place of those without.
+    #[serde(default)]
+    pub dialog: bool,
+    #[serde(default)]
+    pub when: Conditions,
+    #[serde(default)]
+    pub priority: i32,
+    /// Only if the user named the profile.
+    #[serde(default)]
+    pub named: bool,
+    #[serde(default)]
+    pub auto_resume: bool,
+    #[serde(default)]
+    pub dismissible: bool,
+}
