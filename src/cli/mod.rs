@@ -1,6 +1,9 @@
 //! One thin file per subcommand: parse, call, print.
 
 mod detect;
+mod exec;
+mod generate;
+mod locks;
 mod output;
 mod reader;
 mod settings;
@@ -24,6 +27,9 @@ enum Command {
     Step(step::Args),
     Settings(settings::Args),
     Detect(detect::Args),
+    Exec(exec::Args),
+    Locks(locks::Args),
+    Generate(generate::Args),
 }
 
 impl Command {
@@ -32,6 +38,9 @@ impl Command {
             Self::Step(args) => step::run(args),
             Self::Settings(args) => settings::run(args),
             Self::Detect(args) => detect::run(args),
+            Self::Exec(args) => exec::run(args),
+            Self::Locks(args) => locks::run(args),
+            Self::Generate(args) => generate::run(args),
         }
     }
 }

@@ -1,4 +1,7 @@
 //! Tests of the command line, as one binary so that it links once.
 #![allow(clippy::unwrap_used)]
 
+mod exec;
+mod generated;
+mod locks;
 mod support;

@@ -141,6 +141,12 @@ pub fn entered_owners() -> Vec<String> {
     listed.split(':').filter(|owner| !owner.is_empty()).map(String::from).chain(run_id::of_own_pane()).collect()
 }
 
+/// The value of `VARIABLE` for a command that runs under this owner's lock, and under those that we run under.
+pub fn variable_with(owner: &str) -> String {
+    let outer = std::env::var(VARIABLE).unwrap_or_default();
+    if outer.is_empty() { owner.into() } else { format!("{outer}:{owner}") }
+}
+
 #[derive(Debug, PartialEq)]
 enum Turn {
     Go { within: Option<String> },

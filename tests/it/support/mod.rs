@@ -1,5 +1,7 @@
 //! A world of its own for each test, so that nothing can reach a real agent, tmux server or home folder.
 
+pub mod background;
+
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

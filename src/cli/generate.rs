@@ -1,0 +1,109 @@
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::CommandFactory;
+use clap::builder::PossibleValuesParser;
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema};
+
+use super::{Cli, output};
+
+type MakeSchema = fn() -> Schema;
+
+/// Name, subject, and `printed` for what codeman writes or `accepted` for what it reads.
+const SCHEMAS: &[(&str, &str, MakeSchema)] = &[
+    ("verdict", "what `detect --json` prints", printed::<crate::verdict::Verdict>),
+    ("outcome", "what `exec --json` prints", printed::<crate::run::process::Outcome>),
+    ("lock", "a line of `locks --json`", printed::<crate::run::store::dir_lock::Holder>),
+    ("allow", "the `allow` setting", accepted::<crate::allowlist::Allowlist>),
+];
+
+const EXAMPLES: &str = "\
+Examples:
+  codeman generate man ~/.local/share/man/man1
+  codeman generate completions fish > ~/.config/fish/completions/codeman.fish
+  codeman generate schema verdict";
+
+/// Make man pages, shell completions or JSON Schemas
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(subcommand)]
+    what: What,
+}
+
+#[derive(clap::Subcommand)]
+enum What {
+    /// Write a man page for each command
+    #[command(
+        after_help = "Examples:\n  codeman generate man ~/.local/share/man/man1\n  codeman generate man | man -l -"
+    )]
+    Man {
+        /// The folder for the pages, made if missing; without it, codeman(1) goes to stdout
+        dir: Option<PathBuf>,
+    },
+    /// Print the completion script for a shell
+    #[command(after_help = "Examples:\n  source <(codeman generate completions bash)")]
+    Completions {
+        /// The shell that will load it
+        shell: clap_complete::Shell,
+    },
+    /// Print the JSON Schema of a format
+    #[command(after_help = "Examples:\n  codeman generate schema\n  codeman generate schema outcome")]
+    Schema {
+        /// The format; without it, they are listed
+        #[arg(value_parser = PossibleValuesParser::new(SCHEMAS.iter().map(|(name, ..)| *name)))]
+        name: Option<String>,
+    },
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    match args.what {
+        What::Man { dir } => {
+            let mut command = Cli::command().disable_help_subcommand(true);
+            command.build();
+            match dir {
+                Some(dir) => write_man_pages(&command, &dir)?,
+                None => output::trusted(man_page(&command)?)?,
+            }
+        }
+        What::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "codeman", &mut script);
+            output::trusted(script)?;
+        }
+        What::Schema { name } => match SCHEMAS.iter().find(|schema| Some(schema.0) == name.as_deref()) {
+            Some((.., schema)) => output::line(serde_json::to_string_pretty(&schema())?)?,
+            None => {
+                SCHEMAS.iter().try_for_each(|(name, subject, _)| output::line(format_args!("{name:12} {subject}")))?
+            }
+        },
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn printed<T: JsonSchema>() -> Schema {
+    SchemaSettings::default().for_serialize().into_generator().into_root_schema_for::<T>()
+}
+
+fn accepted<T: JsonSchema>() -> Schema {
+    SchemaSettings::default().for_deserialize().into_generator().into_root_schema_for::<T>()
+}
+
+fn write_man_pages(command: &clap::Command, dir: &Path) -> Result<()> {
+    let path = dir.join(format!("{}.1", command.get_display_name().unwrap_or(command.get_name())));
+    let page = man_page(command)?;
+    let written = std::fs::create_dir_all(dir).and_then(|()| std::fs::write(&path, page));
+    written.with_context(|| format!("cannot write {}; choose a writable folder", path.display()))?;
+    command.get_subcommands().filter(|sub| !sub.is_hide_set()).try_for_each(|sub| write_man_pages(sub, dir))
+}
+
+fn man_page(command: &clap::Command) -> Result<String> {
+    let mut page = Vec::new();
+    let source = concat!("codeman ", env!("CARGO_PKG_VERSION"));
+    clap_mangen::Man::new(command.clone()).source(source).render(&mut page)?;
+    // Left as it is, the text after the options is called EXTRA, and its lines run together.
+    let page = String::from_utf8(page)?.replace(".SH EXTRA\n", ".SH EXAMPLES\n.nf\n");
+    Ok(page.replace(".nf\nExamples:\n", ".nf\n"))
+}
