@@ -1,6 +1,7 @@
 //! A world of its own for each test, so that nothing can reach a real agent, tmux server or home folder.
 
 pub mod background;
+pub mod rig;
 
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
