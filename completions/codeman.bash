@@ -28,6 +28,12 @@ _codeman() {
             codeman,locks)
                 cmd="codeman__subcmd__locks"
                 ;;
+            codeman,settings)
+                cmd="codeman__subcmd__settings"
+                ;;
+            codeman,step)
+                cmd="codeman__subcmd__step"
+                ;;
             codeman__subcmd__generate,completions)
                 cmd="codeman__subcmd__generate__subcmd__completions"
                 ;;
@@ -64,6 +70,12 @@ _codeman() {
             codeman__subcmd__help,locks)
                 cmd="codeman__subcmd__help__subcmd__locks"
                 ;;
+            codeman__subcmd__help,settings)
+                cmd="codeman__subcmd__help__subcmd__settings"
+                ;;
+            codeman__subcmd__help,step)
+                cmd="codeman__subcmd__help__subcmd__step"
+                ;;
             codeman__subcmd__help__subcmd__generate,completions)
                 cmd="codeman__subcmd__help__subcmd__generate__subcmd__completions"
                 ;;
@@ -80,7 +92,7 @@ _codeman() {
 
     case "${cmd}" in
         codeman)
-            opts="-h -V --help --version exec locks generate help"
+            opts="-h -V --help --version step settings exec locks generate help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -94,7 +106,7 @@ _codeman() {
             return 0
             ;;
         codeman__subcmd__exec)
-            opts="-h --timeout --dir --lock --lock-wait --shell --keep-background --json --help"
+            opts="-h --timeout --dir --lock --lock-wait --shell --keep-background --json --config --set --preset --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -114,6 +126,18 @@ _codeman() {
                     ;;
                 --lock-wait)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --set)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --preset)
+                    COMPREPLY=($(compgen -W "solo-work subagent-workflow team-lead ralph-todo overnight-autonomous" -- "${cur}"))
                     return 0
                     ;;
                 *)
@@ -236,7 +260,7 @@ _codeman() {
             return 0
             ;;
         codeman__subcmd__generate__subcmd__schema)
-            opts="-h --help verdict outcome lock allow"
+            opts="-h --help verdict outcome lock settings"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -250,7 +274,7 @@ _codeman() {
             return 0
             ;;
         codeman__subcmd__help)
-            opts="exec locks generate help"
+            opts="step settings exec locks generate help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -361,6 +385,34 @@ _codeman() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        codeman__subcmd__help__subcmd__settings)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        codeman__subcmd__help__subcmd__step)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         codeman__subcmd__locks)
             opts="-h --force --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -370,6 +422,66 @@ _codeman() {
             case "${prev}" in
                 --force)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        codeman__subcmd__settings)
+            opts="-h --json --config --set --preset --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --set)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --preset)
+                    COMPREPLY=($(compgen -W "solo-work subagent-workflow team-lead ralph-todo overnight-autonomous" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        codeman__subcmd__step)
+            opts="-h --state --now --ai --config --set --preset --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --now)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --set)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --preset)
+                    COMPREPLY=($(compgen -W "solo-work subagent-workflow team-lead ralph-todo overnight-autonomous" -- "${cur}"))
                     return 0
                     ;;
                 *)

@@ -4,6 +4,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 
 use super::output;
+use super::settings::SettingsArgs;
 use crate::allowlist::command_text;
 use crate::run::process::{self, Cancel, End, Job, Outcome};
 use crate::run::store::dir_lock::{self, Claim, DirLock};
@@ -49,6 +50,8 @@ pub struct Args {
     /// The program and its arguments
     #[arg(required = true, trailing_var_arg = true, value_hint = clap::ValueHint::CommandWithArguments)]
     command: Vec<String>,
+    #[command(flatten)]
+    settings: SettingsArgs,
 }
 
 fn above_zero(text: &str) -> Result<Period, String> {
@@ -59,8 +62,9 @@ fn above_zero(text: &str) -> Result<Period, String> {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    let settings = args.settings.load()?;
     let cancel = process::cancel_on_signals()?;
-    let mut job = args.job()?.cancel(cancel.clone());
+    let mut job = args.job()?.allow(settings.allow.as_ref()).cancel(cancel.clone());
     let _lock = match &args.lock {
         // A command that will be refused has no need to queue.
         Some(dir) if job.is_admitted() => {

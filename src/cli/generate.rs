@@ -16,7 +16,7 @@ const SCHEMAS: &[(&str, &str, MakeSchema)] = &[
     ("verdict", "what `detect --json` prints", printed::<crate::verdict::Verdict>),
     ("outcome", "what `exec --json` prints", printed::<crate::run::process::Outcome>),
     ("lock", "a line of `locks --json`", printed::<crate::run::store::dir_lock::Holder>),
-    ("allow", "the `allow` setting", accepted::<crate::allowlist::Allowlist>),
+    ("settings", "a settings file", accepted::<crate::settings::Settings>),
 ];
 
 const EXAMPLES: &str = "\

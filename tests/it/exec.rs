@@ -215,3 +215,42 @@ fn a_closed_pipe_does_not_hide_a_failure() {
     let answer = Answer::from(command.output().unwrap());
     assert_eq!((answer.code, answer.stderr.as_str()), (3, ""));
 }
+
+fn allow_touch_in_work(world: &World) {
+    let work = world.path("work");
+    let rule = format!("[[allow]]\nworkdir = '{}/**'\ncommand = 'touch ok*'\ndescription = 'marks'\n", work.display());
+    world.write("home/.config/codeman/config.toml", rule);
+}
+
+#[test]
+fn a_denial_starts_nothing_and_says_what_is_allowed() {
+    let world = World::new();
+    allow_touch_in_work(&world);
+    assert_eq!(world.codeman(&["exec", "touch", "ok1"], "").code + shell(&world, &[], "touch ok2").code, 0);
+    let denied = world.codeman(&["exec", "--json", "--lock", ".", "touch", "other"], "");
+    denied.assert_refused(&format!("command \"touch ok*\" in \"{}/**\": marks", world.path("work").display()));
+    assert_eq!(denied.json()["end"], "denied");
+    assert_eq!(["ok1", "ok2", "other"].map(|name| world.path("work").join(name).exists()), [true, true, false]);
+}
+
+#[test]
+fn the_allowlist_judges_the_real_folder() {
+    let world = World::new();
+    allow_touch_in_work(&world);
+    std::os::unix::fs::symlink(world.path("tmp"), world.path("work/link")).unwrap();
+    for dir in ["link", "../tmp"] {
+        shell(&world, &["--dir", dir], "touch ok").assert_refused("is not allowed");
+    }
+    world.write("work/sub/file", "");
+    assert_eq!(shell(&world, &["--dir", "sub"], "touch ok").code, 0);
+    assert!(world.path("work/sub/ok").exists() && !world.path("tmp/ok").exists());
+}
+
+#[test]
+fn an_empty_or_broken_allowlist_allows_nothing() {
+    let world = World::new();
+    shell(&world, &["--set", "allow=[]"], "touch ran").assert_refused("allows nothing");
+    world.write("work/wrong.toml", "[[allow]]\nworkdir = 'here'\ncommand = '*'\n");
+    shell(&world, &["--config", "wrong.toml"], "touch ran").assert_refused("must be absolute");
+    assert!(!world.path("work/ran").exists());
+}
