@@ -16,6 +16,9 @@ _codeman() {
             ",$1")
                 cmd="codeman"
                 ;;
+            codeman,detect)
+                cmd="codeman__subcmd__detect"
+                ;;
             codeman,exec)
                 cmd="codeman__subcmd__exec"
                 ;;
@@ -58,6 +61,9 @@ _codeman() {
             codeman__subcmd__generate__subcmd__help,schema)
                 cmd="codeman__subcmd__generate__subcmd__help__subcmd__schema"
                 ;;
+            codeman__subcmd__help,detect)
+                cmd="codeman__subcmd__help__subcmd__detect"
+                ;;
             codeman__subcmd__help,exec)
                 cmd="codeman__subcmd__help__subcmd__exec"
                 ;;
@@ -92,12 +98,38 @@ _codeman() {
 
     case "${cmd}" in
         codeman)
-            opts="-h -V --help --version step settings exec locks generate help"
+            opts="-h -V --help --version step settings detect exec locks generate help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        codeman__subcmd__detect)
+            opts="-h --agent --size --now --json --explain --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --agent)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --now)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -274,8 +306,22 @@ _codeman() {
             return 0
             ;;
         codeman__subcmd__help)
-            opts="step settings exec locks generate help"
+            opts="step settings detect exec locks generate help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        codeman__subcmd__help__subcmd__detect)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi

@@ -28,6 +28,7 @@ complete -c codeman -n "__fish_codeman_needs_command" -s h -l help -d 'Print hel
 complete -c codeman -n "__fish_codeman_needs_command" -s V -l version -d 'Print version'
 complete -c codeman -n "__fish_codeman_needs_command" -f -a "step" -d 'Feeds events to the respawn machine, and prints its next state and actions'
 complete -c codeman -n "__fish_codeman_needs_command" -f -a "settings" -d 'Prints the settings in force, as a file that --config takes'
+complete -c codeman -n "__fish_codeman_needs_command" -f -a "detect" -d 'Say what state an agent is in at the end of a terminal log'
 complete -c codeman -n "__fish_codeman_needs_command" -f -a "exec" -d 'Run a command with bounded time and output, as codeman runs its own checks'
 complete -c codeman -n "__fish_codeman_needs_command" -f -a "locks" -d 'List who holds or awaits a folder, or take a lock away'
 complete -c codeman -n "__fish_codeman_needs_command" -f -a "generate" -d 'Make man pages, shell completions or JSON Schemas'
@@ -52,6 +53,12 @@ ralph-todo\t'Works through @fix_plan.md and says when it is done, for eight hour
 overnight-autonomous\t'Unattended for eight hours'"
 complete -c codeman -n "__fish_codeman_using_subcommand settings" -l json -d 'Prints JSON instead of TOML'
 complete -c codeman -n "__fish_codeman_using_subcommand settings" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c codeman -n "__fish_codeman_using_subcommand detect" -l agent -d 'The profile to read with: a name or a TOML file [default: recognised from the screen]' -r
+complete -c codeman -n "__fish_codeman_using_subcommand detect" -l size -d 'The terminal\'s size [default: what the log states or suggests]' -r
+complete -c codeman -n "__fish_codeman_using_subcommand detect" -l now -d 'The time at the end of the log, for reset times [default: an asciicast\'s own, else the clock]' -r
+complete -c codeman -n "__fish_codeman_using_subcommand detect" -l json -d 'Print the whole verdict as one JSON object'
+complete -c codeman -n "__fish_codeman_using_subcommand detect" -l explain -d 'Show the rule and the rows behind the verdict'
+complete -c codeman -n "__fish_codeman_using_subcommand detect" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c codeman -n "__fish_codeman_using_subcommand exec" -l timeout -d 'After this long, send TERM to all that it started, and KILL 2s later' -r
 complete -c codeman -n "__fish_codeman_using_subcommand exec" -l dir -d 'Run it in this folder' -r -F
 complete -c codeman -n "__fish_codeman_using_subcommand exec" -l lock -d 'Hold this folder, with all above and below it, against other runs and commands' -r -F
@@ -82,12 +89,13 @@ complete -c codeman -n "__fish_codeman_using_subcommand generate; and __fish_see
 complete -c codeman -n "__fish_codeman_using_subcommand generate; and __fish_seen_subcommand_from help" -f -a "completions" -d 'Print the completion script for a shell'
 complete -c codeman -n "__fish_codeman_using_subcommand generate; and __fish_seen_subcommand_from help" -f -a "schema" -d 'Print the JSON Schema of a format'
 complete -c codeman -n "__fish_codeman_using_subcommand generate; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c codeman -n "__fish_codeman_using_subcommand help; and not __fish_seen_subcommand_from step settings exec locks generate help" -f -a "step" -d 'Feeds events to the respawn machine, and prints its next state and actions'
-complete -c codeman -n "__fish_codeman_using_subcommand help; and not __fish_seen_subcommand_from step settings exec locks generate help" -f -a "settings" -d 'Prints the settings in force, as a file that --config takes'
-complete -c codeman -n "__fish_codeman_using_subcommand help; and not __fish_seen_subcommand_from step settings exec locks generate help" -f -a "exec" -d 'Run a command with bounded time and output, as codeman runs its own checks'
-complete -c codeman -n "__fish_codeman_using_subcommand help; and not __fish_seen_subcommand_from step settings exec locks generate help" -f -a "locks" -d 'List who holds or awaits a folder, or take a lock away'
-complete -c codeman -n "__fish_codeman_using_subcommand help; and not __fish_seen_subcommand_from step settings exec locks generate help" -f -a "generate" -d 'Make man pages, shell completions or JSON Schemas'
-complete -c codeman -n "__fish_codeman_using_subcommand help; and not __fish_seen_subcommand_from step settings exec locks generate help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c codeman -n "__fish_codeman_using_subcommand help; and not __fish_seen_subcommand_from step settings detect exec locks generate help" -f -a "step" -d 'Feeds events to the respawn machine, and prints its next state and actions'
+complete -c codeman -n "__fish_codeman_using_subcommand help; and not __fish_seen_subcommand_from step settings detect exec locks generate help" -f -a "settings" -d 'Prints the settings in force, as a file that --config takes'
+complete -c codeman -n "__fish_codeman_using_subcommand help; and not __fish_seen_subcommand_from step settings detect exec locks generate help" -f -a "detect" -d 'Say what state an agent is in at the end of a terminal log'
+complete -c codeman -n "__fish_codeman_using_subcommand help; and not __fish_seen_subcommand_from step settings detect exec locks generate help" -f -a "exec" -d 'Run a command with bounded time and output, as codeman runs its own checks'
+complete -c codeman -n "__fish_codeman_using_subcommand help; and not __fish_seen_subcommand_from step settings detect exec locks generate help" -f -a "locks" -d 'List who holds or awaits a folder, or take a lock away'
+complete -c codeman -n "__fish_codeman_using_subcommand help; and not __fish_seen_subcommand_from step settings detect exec locks generate help" -f -a "generate" -d 'Make man pages, shell completions or JSON Schemas'
+complete -c codeman -n "__fish_codeman_using_subcommand help; and not __fish_seen_subcommand_from step settings detect exec locks generate help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c codeman -n "__fish_codeman_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "man" -d 'Write a man page for each command'
 complete -c codeman -n "__fish_codeman_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "completions" -d 'Print the completion script for a shell'
 complete -c codeman -n "__fish_codeman_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "schema" -d 'Print the JSON Schema of a format'

@@ -96,6 +96,14 @@ fn a_time_out_asks_first_and_then_kills_the_whole_group() {
 }
 
 #[test]
+fn a_grandchild_gets_its_time_to_clean_up() {
+    let world = World::new();
+    let inner = "trap 'sleep 0.3; touch clean; exit' TERM; touch ready; while sleep 0.02; do :; done";
+    let answer = shell(&world, &[], &format!("({inner}) >/dev/null 2>&1 & until test -e ready; do sleep 0.02; done"));
+    assert!(answer.code == 0 && world.path("work/clean").exists());
+}
+
+#[test]
 fn a_time_out_ends_a_flood_a_stopped_command_and_one_that_closed_its_output() {
     let world = World::new();
     for line in ["exec yes", "kill -STOP $$", "exec sleep 600 >&- 2>&-"] {

@@ -188,7 +188,7 @@ impl Job {
             group.signal(Signal::TERM);
             // A stopped process acts on TERM only once it runs again.
             group.signal(Signal::CONT);
-            pump_until(GRACE, &mut |_| group.is_gone());
+            pump_until(GRACE, &mut |_| group.is_dead());
             if !group.is_gone() {
                 group.signal(Signal::KILL);
                 pump_until(GRACE, &mut |_| group.end().is_some());
