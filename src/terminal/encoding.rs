@@ -51,11 +51,6 @@ impl Decoder {
         Ok(())
     }
 
-    /// The bytes that have come while they may still be the start of a signature.
-    pub fn undecided(&self) -> &[u8] {
-        if self.signature.is_none() { &self.held } else { &[] }
-    }
-
     fn decode_utf16(&mut self, unit: fn([u8; 2]) -> u16, out: &mut Vec<u8>) {
         let mut units: Vec<u16> = self.held.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
         units.pop_if(|last| (0xd800..0xdc00).contains(last));

@@ -1,18 +1,16 @@
 //! The two ways to read a terminal log: pulled from a reader, or pushed as it arrives.
 
-use std::collections::VecDeque;
 use std::io::{ErrorKind, Read};
 
 use anyhow::{Context, Result};
 
 use super::cast::Event;
+use super::ending::Ending;
 use super::playback::Playback;
 use super::{Screen, Size};
 use crate::time::{Period, Timestamp};
 
 const CHUNK_BYTES: usize = 64 << 10;
-/// `ending` samples its window at most this many times.
-const SAMPLES: u64 = 8;
 
 /// A log of any format, played one event at a time in constant memory.
 pub struct Log<R> {
@@ -66,21 +64,13 @@ impl<R: Read> Log<R> {
     /// A few screens from the last `window` of the log, oldest first, each with the time at which it came to be.
     /// The first is from the window's start or before; the last has the time of the log's last event.
     pub fn ending(mut self, window: Period) -> Result<Vec<(Period, Screen)>> {
-        let step = (window.as_millis() / SAMPLES).max(1);
-        let mut samples = VecDeque::new();
-        let mut now = Period::ZERO;
-        while let Some(next) = self.next_time()? {
-            if next.as_millis() / step > now.as_millis() / step {
-                samples.push_back((now, self.screen()));
+        let mut ending = Ending::new(window);
+        while self.next_time()?.is_some() {
+            if let Some(event) = self.next.take() {
+                ending.add(event, &mut self.playback);
             }
-            while samples.get(1).is_some_and(|(time, _)| *time + window <= next) {
-                samples.pop_front();
-            }
-            now = next;
-            self.apply_next()?;
         }
-        samples.push_back((now, self.screen()));
-        Ok(samples.into())
+        Ok(ending.finish(&mut self.playback))
     }
 
     /// False at the end of the log.

@@ -1,15 +1,17 @@
 //! Terminal logs of every format, turned into screens.
 
-mod capture;
 mod cast;
 mod emulator;
 mod encoding;
+mod ending;
+mod joined;
 mod log;
 mod playback;
 mod screen;
-mod untimed;
+mod script;
+#[cfg(test)]
+mod tests;
 
-pub use capture::capture_screen;
-pub use emulator::Emulator;
+pub use emulator::{Emulator, capture_screen};
 pub use log::{Log, Stream};
 pub use screen::{Colour, Row, Screen, Size, Style};

@@ -4,14 +4,14 @@ use anyhow::Result;
 
 use super::cast::{Cast, Change, Event, Opening};
 use super::encoding::Decoder;
-use super::untimed::Untimed;
+use super::script::ScriptFilter;
 use super::{Emulator, Screen, Size};
 use crate::time::Period;
 
 enum Format {
     Undecided,
-    Untimed(Untimed),
-    Cast(Cast, Emulator),
+    Untimed(ScriptFilter),
+    Cast(Cast),
 }
 
 pub struct Playback {
@@ -22,11 +22,19 @@ pub struct Playback {
     bytes: Vec<u8>,
     taken: usize,
     format: Format,
+    emulator: Emulator,
 }
 
 impl Playback {
     pub fn new(size: Option<Size>) -> Self {
-        Self { size, decoder: Decoder::default(), bytes: Vec::new(), taken: 0, format: Format::Undecided }
+        Self {
+            size,
+            decoder: Decoder::default(),
+            bytes: Vec::new(),
+            taken: 0,
+            format: Format::Undecided,
+            emulator: Emulator::for_untimed(size),
+        }
     }
 
     pub fn push(&mut self, bytes: &[u8]) -> Result<()> {
@@ -35,10 +43,10 @@ impl Playback {
         if !self.is_decided() {
             match Cast::open(&self.bytes)? {
                 Opening::Undecided => {}
-                Opening::NotACast => self.format = Format::Untimed(Untimed::new(self.size)),
+                Opening::NotACast => self.format = Format::Untimed(ScriptFilter::default()),
                 Opening::Cast(cast, header) => {
-                    let size = self.size.or(cast.size).unwrap_or(Size { cols: 240, rows: 100 });
-                    self.format = Format::Cast(cast, Emulator::new(size));
+                    self.emulator = Emulator::of_size(self.size.or(cast.size));
+                    self.format = Format::Cast(cast);
                     self.taken = header;
                 }
             }
@@ -51,17 +59,18 @@ impl Playback {
     }
 
     pub fn cast(&self) -> Option<&Cast> {
-        if let Format::Cast(cast, _) = &self.format { Some(cast) } else { None }
+        if let Format::Cast(cast) = &self.format { Some(cast) } else { None }
     }
 
     /// None until more bytes are pushed.
     pub fn next_event(&mut self) -> Result<Option<Event>> {
         match &mut self.format {
-            Format::Untimed(_) if !self.bytes.is_empty() => {
-                Ok(Some(Event { time: Period::ZERO, change: Change::Output(std::mem::take(&mut self.bytes)) }))
+            Format::Undecided => Ok(None),
+            Format::Untimed(filter) => {
+                let output = filter.take_output(&mut self.bytes);
+                Ok((!output.is_empty()).then_some(Event { time: Period::ZERO, change: Change::Output(output) }))
             }
-            Format::Undecided | Format::Untimed(_) => Ok(None),
-            Format::Cast(cast, _) => {
+            Format::Cast(cast) => {
                 let mut rest = &self.bytes[self.taken..];
                 let event = cast.next_event(&mut rest)?;
                 self.taken = self.bytes.len() - rest.len();
@@ -71,19 +80,18 @@ impl Playback {
     }
 
     pub fn apply(&mut self, change: &Change) {
-        match (&mut self.format, change) {
-            (Format::Untimed(untimed), Change::Output(bytes)) => untimed.feed(bytes),
-            (Format::Cast(_, emulator), Change::Output(bytes)) => emulator.feed(bytes),
-            (Format::Cast(_, emulator), Change::Resize(size)) => emulator.resize(*size),
-            _ => {}
+        match change {
+            Change::Output(bytes) => self.emulator.feed(bytes),
+            Change::Resize(size) => self.emulator.resize(*size),
+            Change::Nothing => {}
         }
     }
 
+    pub fn mid_frame(&self) -> bool {
+        self.emulator.mid_frame()
+    }
+
     pub fn screen(&self) -> Screen {
-        match &self.format {
-            Format::Undecided => super::capture_screen(&[&self.bytes, self.decoder.undecided()].concat()),
-            Format::Untimed(untimed) => untimed.screen(),
-            Format::Cast(_, emulator) => emulator.screen(),
-        }
+        if self.is_decided() { self.emulator.screen() } else { super::capture_screen(&self.bytes) }
     }
 }

@@ -1,17 +1,20 @@
 //! Asciicast, versions 1 to 3, read one event at a time.
 
-use std::borrow::Cow;
+mod json;
+
 use std::fmt;
 
 use anyhow::{Result, bail};
-use serde::de::{self, Deserialize, Deserializer};
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
+use self::json::{Bytes, Nesting};
 use super::Size;
 use crate::time::{Period, Timestamp};
 
 const MOST_HEADER_BYTES: usize = 64 << 10;
 const MOST_EVENT_BYTES: usize = 4 << 20;
+const MOST_CELLS: u32 = 300_000;
 
 pub enum Opening {
     Undecided,
@@ -38,7 +41,7 @@ pub struct Event {
 pub enum Change {
     Output(Vec<u8>),
     Resize(Size),
-    /// Input, a marker or an exit status: only its time counts.
+    /// Input, a marker, an exit status or a code of the future: only its time counts.
     Nothing,
 }
 
@@ -61,7 +64,7 @@ impl Cast {
         let undecided = if start.len() < MOST_HEADER_BYTES { Opening::Undecided } else { Opening::NotACast };
         match start.trim_ascii_start().first() {
             None => return Ok(undecided),
-            Some(b'{') => {}
+            Some(b'{' | b'[') => {}
             Some(_) => return Ok(Opening::NotACast),
         }
         let mut nesting = Nesting::default();
@@ -75,12 +78,16 @@ impl Cast {
                 return Self::from_header(&[header, b"]}"].concat(), header.len());
             }
         }
-        let may_be_json = serde_json::from_slice::<de::IgnoredAny>(start).is_err_and(|error| error.is_eof());
-        Ok(if may_be_json { undecided } else { Opening::NotACast })
+        Ok(undecided)
     }
 
     fn from_header(json: &[u8], length: usize) -> Result<Opening> {
-        let Ok(header) = serde_json::from_slice::<Value>(json) else { return Ok(Opening::NotACast) };
+        let Ok(header) = serde_json::from_str::<Value>(&String::from_utf8_lossy(json)) else {
+            return Ok(Opening::NotACast);
+        };
+        if header[0].is_number() && header[1].as_str().is_some_and(|code| code.len() == 1) && header[2].is_string() {
+            bail!("this asciicast has no header; read it from its first line, as with `tail -n +1 -f FILE`");
+        }
         let (cols, rows) = match header.get("term").filter(|term| term.is_object()) {
             Some(term) => (&term["cols"], &term["rows"]),
             None => (&header["width"], &header["height"]),
@@ -97,7 +104,7 @@ impl Cast {
             _ => return Ok(Opening::NotACast),
         };
         let cast = Self {
-            size: cols.as_u64().zip(rows.as_u64()).and_then(|(cols, rows)| format!("{cols}x{rows}").parse().ok()),
+            size: cols.as_u64().zip(rows.as_u64()).and_then(|(cols, rows)| plausible_size(&format!("{cols}x{rows}"))),
             started_at: header["timestamp"].as_f64().and_then(|time| Timestamp::from_second(time as i64).ok()),
             version,
             seconds: 0.0,
@@ -117,12 +124,16 @@ impl Cast {
             return Ok(None);
         }
         let within = &bytes[..bytes.len().min(MOST_EVENT_BYTES)];
-        while self.nesting.next_bracket(within).is_some() {
+        let line_end = if self.version == Version::One { None } else { memchr::memchr(b'\n', within) };
+        while self.nesting.next_bracket(&within[..line_end.unwrap_or(within.len())]).is_some() {
             if self.nesting.depth == 0 {
                 let (json, rest) = bytes.split_at(std::mem::take(&mut self.nesting).at);
                 *bytes = rest;
                 return self.parse(json).map(Some);
             }
+        }
+        if line_end.is_some_and(|end| !within[end..].trim_ascii_start().is_empty()) {
+            return Err(self.broken("it is cut off, and more follows"));
         }
         if within.len() == MOST_EVENT_BYTES {
             return Err(self.broken(format_args!("it is longer than {} MB", MOST_EVENT_BYTES >> 20)));
@@ -157,13 +168,18 @@ impl Cast {
             Version::One => serde_json::from_slice(json).map(|(time, data)| (time, Bytes(b"o"[..].into()), data)),
             _ => serde_json::from_slice::<(f64, Bytes, Bytes)>(json),
         };
+        let parsed = parsed.ok().or_else(|| {
+            let (time, code, IgnoredAny) = serde_json::from_slice::<(f64, Bytes, IgnoredAny)>(json).ok()?;
+            (*code.0 != *b"o").then_some((time, code, Bytes(Default::default())))
+        });
         // serde's own message would quote the event, and that may be a marker's text.
-        let (time, Bytes(code), Bytes(data)) = parsed.map_err(|_| self.broken("it is not a time followed by text"))?;
+        let (time, Bytes(code), Bytes(data)) =
+            parsed.ok_or_else(|| self.broken("it is not a time followed by text"))?;
         self.events += 1;
         self.seconds = self.seconds.max(if self.version == Version::Two { time } else { self.seconds + time });
         let change = match &*code {
             b"o" => Change::Output(data.into_owned()),
-            b"r" => String::from_utf8_lossy(&data).parse().map_or(Change::Nothing, Change::Resize),
+            b"r" => plausible_size(&String::from_utf8_lossy(&data)).map_or(Change::Nothing, Change::Resize),
             _ => Change::Nothing,
         };
         Ok(Event { time: Period::millis((self.seconds * 1000.0).round() as u64), change })
@@ -174,66 +190,6 @@ impl Cast {
     }
 }
 
-/// Follows the brackets of JSON that may be incomplete.
-#[derive(Default)]
-struct Nesting {
-    at: usize,
-    depth: usize,
-    in_string: bool,
-}
-
-impl Nesting {
-    fn next_bracket(&mut self, json: &[u8]) -> Option<u8> {
-        loop {
-            let rest = json.get(self.at..)?;
-            if self.in_string {
-                let Some(quote) = memchr::memchr(b'"', rest) else {
-                    self.at = json.len();
-                    return None;
-                };
-                let backslashes = json[..self.at + quote].iter().rev().take_while(|&&byte| byte == b'\\').count();
-                self.in_string = backslashes % 2 == 1;
-                self.at += quote + 1;
-                continue;
-            }
-            let byte = *rest.first()?;
-            self.at += 1;
-            match byte {
-                b'"' => self.in_string = true,
-                b'[' | b'{' => self.depth += 1,
-                b']' | b'}' => self.depth = self.depth.saturating_sub(1),
-                _ => {}
-            }
-            if matches!(byte, b'[' | b'{' | b']' | b'}') {
-                return Some(byte);
-            }
-        }
-    }
-}
-
-/// A JSON string, read leniently: recorders split characters between events, and write lone surrogates.
-struct Bytes<'a>(Cow<'a, [u8]>);
-
-impl<'de> Deserialize<'de> for Bytes<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Visitor;
-
-        impl<'de> de::Visitor<'de> for Visitor {
-            type Value = Bytes<'de>;
-
-            fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-                out.write_str("a string")
-            }
-
-            fn visit_borrowed_bytes<E>(self, bytes: &'de [u8]) -> Result<Self::Value, E> {
-                Ok(Bytes(bytes.into()))
-            }
-
-            fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self::Value, E> {
-                Ok(Bytes(bytes.to_vec().into()))
-            }
-        }
-
-        deserializer.deserialize_bytes(Visitor)
-    }
+fn plausible_size(text: &str) -> Option<Size> {
+    text.parse().ok().filter(|size: &Size| u32::from(size.cols) * u32::from(size.rows) <= MOST_CELLS)
 }

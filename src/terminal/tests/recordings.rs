@@ -1,0 +1,98 @@
+//! The emulator against real agents' output.
+
+use std::path::{Path, PathBuf};
+
+use super::text;
+use crate::terminal::{Emulator, Screen, Size, Stream, capture_screen};
+
+struct Recording {
+    path: PathBuf,
+    size: Size,
+    /// Codes and data.
+    events: Vec<(String, String)>,
+}
+
+fn files(extension: &str) -> Vec<PathBuf> {
+    let list = |dir: &Path| dir.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path()).collect::<Vec<_>>();
+    let agents = list(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/recordings"));
+    let files: Vec<_> = agents
+        .iter()
+        .flat_map(|dir| list(dir))
+        .filter(|path| path.extension().is_some_and(|found| found == extension))
+        .collect();
+    assert!(files.len() >= 10, "the recordings are missing");
+    files
+}
+
+fn recordings() -> impl Iterator<Item = Recording> {
+    files("cast").into_iter().map(|path| {
+        let cast = std::fs::read_to_string(&path).unwrap();
+        let (header, events) = cast.split_once('\n').unwrap();
+        let header: serde_json::Value = serde_json::from_str(header).unwrap();
+        let events = events.lines().map(|line| serde_json::from_str::<(f64, String, String)>(line).unwrap());
+        let size = super::size(&format!("{}x{}", header["width"], header["height"]));
+        Recording { path, size, events: events.map(|(_, code, data)| (code, data)).collect() }
+    })
+}
+
+/// A marker `NAME=STATE` in `SCENE.cast` is the moment of the capture `SCENE-NAME.txt`.
+#[test]
+fn every_still_moment_is_what_tmux_showed() {
+    let mut compared = 0;
+    for Recording { path, size, events } in recordings() {
+        let mut emulator = Emulator::new(size);
+        for (code, data) in &events {
+            match (code.as_str(), data.split_once('=')) {
+                ("o", _) => emulator.feed(data.as_bytes()),
+                ("m", Some((name, state))) if state != "working" => {
+                    let capture = std::fs::read(format!("{}-{name}.txt", path.with_extension("").display())).unwrap();
+                    assert_eq!(text(&emulator.screen()), text(&capture_screen(&capture)), "{path:?} at {name}");
+                    compared += 1;
+                }
+                _ => {}
+            }
+        }
+    }
+    assert!(compared > 100, "{compared}");
+}
+
+#[test]
+fn a_raw_stream_ends_as_it_does_at_its_true_size_whatever_came_before() {
+    for Recording { path, size, events } in recordings() {
+        for scrollback in [0, 45, 1000] {
+            let (mut sized, mut raw) = (Emulator::new(size), Stream::new(None));
+            raw.push("earlier output\r\n".repeat(scrollback).as_bytes()).unwrap();
+            for (code, data) in &events {
+                if code == "o" {
+                    sized.feed(data.as_bytes());
+                    raw.push(data.as_bytes()).unwrap();
+                } else if code == "m" {
+                    let (sized, raw) = (sized.screen(), raw.screen());
+                    let (found, expected) = (wrapped(&raw, size), text(&sized));
+                    assert!(found.ends_with(&expected), "{path:?} at {data}:\n{found}\n\n{expected}");
+                    assert_eq!(raw.rows.last().map(|row| &row.styles), sized.rows.last().map(|row| &row.styles));
+                    assert_eq!(raw.title, sized.title);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_capture_has_the_same_text_with_and_without_colours() {
+    for path in files("ansi") {
+        let plain = std::fs::read_to_string(path.with_extension("txt")).unwrap().replace('\u{a0}', " ");
+        let expected = plain.lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
+        assert_eq!(text(&capture_screen(plain.as_bytes())), expected.trim_end(), "{path:?}");
+        let coloured = capture_screen(&std::fs::read(&path).unwrap());
+        let stripped = strip_ansi_escapes::strip(std::fs::read(&path).unwrap());
+        assert_eq!(text(&coloured), text(&capture_screen(&stripped)), "{path:?}");
+    }
+}
+
+/// The text as a terminal of that size would wrap the few long lines that a shell or an agent leaves to it.
+fn wrapped(screen: &Screen, size: Size) -> String {
+    let mut emulator = Emulator::new(Size { rows: 100, ..size });
+    emulator.feed(text(screen).replace('\n', "\r\n").as_bytes());
+    text(&emulator.screen())
+}
