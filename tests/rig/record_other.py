@@ -5,10 +5,9 @@ sandbox --agent NAME-VERSION --out DIR python3 /home/dev/rig/record_other.py COL
 """
 
 import os
-import sys
 import time
 
-from record_claude import OUT, begin, busy, finish, model_events
+from record_claude import begin, busy, finish, model_events, record
 from recorder import Pane
 
 AGENT = os.environ["AGENT"]
@@ -166,9 +165,4 @@ def trust(pane: Pane) -> None:
 SCENES = {scene.__name__: scene for scene in (turns, decoys, dialogs, plan, faults, limit, loop, trust)}
 
 if __name__ == "__main__":
-    for scene in sys.argv[3:] or SCENES:
-        with Pane(OUT, scene, int(sys.argv[1]), int(sys.argv[2])) as pane:
-            try:
-                SCENES[scene](pane)
-            except TimeoutError as error:
-                print(f"{scene}: {error}\n{pane.screen()}", file=sys.stderr)
+    record(SCENES)
