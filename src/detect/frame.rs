@@ -4,36 +4,13 @@ use std::ops::Range;
 
 use unicode_width::UnicodeWidthStr;
 
+use super::line::Line;
 use super::menu::{self, Found};
 use super::pattern::{Test, fits};
 use super::profile::{BoxShape, DialogShape, Profile};
-use crate::terminal::Row;
 
 /// A dialog whose top is out of sight must fill this many rows; fewer is a bare menu.
 const LEAST_CLIPPED_ROWS: usize = 12;
-
-/// A part of a screen's row.
-#[derive(Clone, Copy)]
-pub struct Line<'a> {
-    pub index: usize,
-    pub row: &'a Row,
-    pub start: usize,
-    pub text: &'a str,
-}
-
-impl<'a> Line<'a> {
-    pub fn new(rows: &'a [Row], index: usize) -> Self {
-        Self { index, row: &rows[index], start: 0, text: &rows[index].text }
-    }
-
-    pub fn part(self, span: Range<usize>) -> Self {
-        Self { start: self.start + span.start, text: self.text[span].trim_end(), ..self }
-    }
-
-    pub fn trimmed(self) -> Self {
-        self.part(self.text.len() - self.text.trim_start().len()..self.text.len())
-    }
-}
 
 pub enum Content<'a> {
     Input(Vec<Line<'a>>),
@@ -56,7 +33,7 @@ pub struct Frame<'a> {
 }
 
 impl Frame<'_> {
-    pub fn bare(rows: &[Row], exit: Option<usize>) -> Self {
+    pub fn bare(rows: &[Line], exit: Option<usize>) -> Self {
         Self { rows: rows.len()..rows.len(), content: Content::Bare, exit, clipped: false }
     }
 
@@ -76,7 +53,7 @@ impl Frame<'_> {
 }
 
 /// `sure` says that the screen is known to be this agent's.
-pub fn find<'a>(profile: &Profile, rows: &'a [Row], sure: bool) -> Option<Frame<'a>> {
+pub fn find<'a>(profile: &Profile, rows: &[Line<'a>], sure: bool) -> Option<Frame<'a>> {
     let boxes = (1..=rows.len()).rev().flat_map(|end| profile.boxes.iter().map(move |shape| (shape, end)));
     let input = boxes.into_iter().find_map(|(shape, end)| box_ending_at(profile, shape, rows, end));
     if input.as_ref().is_some_and(Frame::is_live_box) {
@@ -88,24 +65,27 @@ pub fn find<'a>(profile: &Profile, rows: &'a [Row], sure: bool) -> Option<Frame<
     dialogs.chain(input).chain(farewell(profile, rows)).reduce(|best, next| if next.beats(&best) { next } else { best })
 }
 
-fn all_fit(tests: &[Test], rows: &[Row]) -> bool {
-    tests.iter().zip(rows).all(|(test, row)| test.fits(&row.text))
+fn all_fit(tests: &[Test], rows: &[Line]) -> bool {
+    tests.iter().zip(rows).all(|(test, row)| test.fits(row.text))
 }
 
-fn box_ending_at<'a>(profile: &Profile, shape: &BoxShape, rows: &'a [Row], end: usize) -> Option<Frame<'a>> {
+fn box_ending_at<'a>(profile: &Profile, shape: &BoxShape, rows: &[Line<'a>], end: usize) -> Option<Frame<'a>> {
     let below = end.checked_sub(shape.below.len()).filter(|&below| all_fit(&shape.below, &rows[below..]))?;
+    if !rows[end..].iter().any(|row| fits(&shape.needs, row.text)) && shape.needs.is_some() {
+        return None;
+    }
     let is_even = |top: usize| !shape.even || rows.get(below).is_some_and(|b| b.text.width() == rows[top].text.width());
     let opens_at = |prompt: usize| {
         let top = prompt.checked_sub(shape.above.len())?;
-        (shape.prompt.fits(&rows[prompt].text) && all_fit(&shape.above, &rows[top..]) && is_even(top)).then_some(top)
+        (shape.prompt.fits(rows[prompt].text) && all_fit(&shape.above, &rows[top..]) && is_even(top)).then_some(top)
     };
     let mut first = below.checked_sub(1)?;
-    while first > 0 && opens_at(first).is_none() && shape.more.fits(&rows[first].text) {
+    while first > 0 && opens_at(first).is_none() && shape.more.fits(rows[first].text) {
         first -= 1;
     }
     let top = opens_at(first);
     let text_of = |index: usize| {
-        let line = Line::new(rows, index);
+        let line = rows[index];
         let prompt = shape.prompt.find(line.text, |_| None).filter(|_| index == first);
         Some(line.part(prompt.or_else(|| shape.more.find(line.text, |_| None))?))
     };
@@ -116,7 +96,7 @@ fn box_ending_at<'a>(profile: &Profile, shape: &BoxShape, rows: &'a [Row], end: 
     let has_text = lines.iter().any(|line| !line.text.is_empty());
     let is_footer =
         |text: &str| text.is_empty() || profile.input.footer.fits(text) || has_text && fits(&profile.input.popup, text);
-    let exit = if shape.exited { Some(below) } else { (end..rows.len()).find(|&at| !is_footer(&rows[at].text)) };
+    let exit = if shape.exited { Some(below) } else { (end..rows.len()).find(|&at| !is_footer(rows[at].text)) };
     if top.is_none() && (exit.is_some() || !has_text) {
         return None;
     }
@@ -125,13 +105,13 @@ fn box_ending_at<'a>(profile: &Profile, shape: &BoxShape, rows: &'a [Row], end: 
     Some(Frame { rows: top.unwrap_or(0)..end, content: Content::Input(lines), exit, clipped: top.is_none() })
 }
 
-fn dialog<'a>(profile: &Profile, shape: &DialogShape, rows: &'a [Row], sure: bool) -> Option<Frame<'a>> {
-    let text = |index: usize| rows[index].text.as_str();
+fn dialog<'a>(profile: &Profile, shape: &DialogShape, rows: &[Line<'a>], sure: bool) -> Option<Frame<'a>> {
+    let text = |index: usize| rows[index].text;
     let mark = (0..rows.len()).rfind(|&at| shape.mark.fits(text(at)))?;
     let floor = (0..mark).rfind(|&at| fits(&shape.outside, text(at))).map_or(0, |outside| outside + 1);
     let top_above = |row: usize| (floor..=row).rfind(|&at| fits(&shape.top, text(at)));
     let content = |index: usize| {
-        let line = Line::new(rows, index);
+        let line = rows[index];
         shape.inside.as_ref().and_then(|inside| inside.span(line.text)).map_or(line, |span| line.part(span))
     };
     let mut lines: Vec<Line> = (floor..rows.len()).map(content).collect();
@@ -153,7 +133,7 @@ fn dialog<'a>(profile: &Profile, shape: &DialogShape, rows: &'a [Row], sure: boo
     Some(Frame { rows: top.unwrap_or(floor)..mark + 1, content: Content::Dialog { lines, menu }, exit, clipped })
 }
 
-fn farewell<'a>(profile: &Profile, rows: &'a [Row]) -> Option<Frame<'a>> {
-    let at = (0..rows.len().saturating_sub(1)).rfind(|&at| fits(&profile.farewell, &rows[at].text))?;
+fn farewell<'a>(profile: &Profile, rows: &[Line<'a>]) -> Option<Frame<'a>> {
+    let at = (0..rows.len().saturating_sub(1)).rfind(|&at| fits(&profile.farewell, rows[at].text))?;
     Some(Frame { rows: at..at + 1, ..Frame::bare(rows, Some(at)) })
 }

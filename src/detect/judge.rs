@@ -1,12 +1,13 @@
 //! The verdict on one still screen, under one profile.
 
-use super::frame::{Content, Frame, Line};
+use super::frame::{Content, Frame};
+use super::line::Line;
 use super::pattern::fits;
 use super::profile::{Conditions, Profile, Rule};
 use super::regions::{Region, Regions};
 use super::reset::{Reset, length_of};
 use super::signal;
-use crate::terminal::{Row, Screen};
+use crate::terminal::Screen;
 use crate::text::{Fingerprint, head, tail};
 use crate::time::Period;
 use crate::verdict::{AgentState, Kind, Verdict};
@@ -29,9 +30,9 @@ pub struct Judgement {
     pub by_title: bool,
 }
 
-pub fn judge(profile: &Profile, screen: &Screen, rows: &[Row], frame: &Frame, named: bool) -> Judgement {
-    let regions = Regions::cut(&profile.transcript, rows, screen.title.as_deref(), frame);
-    let steady = |row: &Row| steady_text(profile, &row.text);
+pub fn judge(profile: &Profile, screen: &Screen, rows: &[Line], frame: &Frame, named: bool) -> Judgement {
+    let regions = Regions::cut(profile, rows, screen.title.as_deref(), frame);
+    let steady = |row: &Line| steady_text(profile, row.text);
     let mut judgement = Judgement {
         verdict: Verdict { agent: profile.name.clone(), named, draft: Some(false), ..Verdict::default() },
         reset: None,
@@ -49,7 +50,9 @@ pub fn judge(profile: &Profile, screen: &Screen, rows: &[Row], frame: &Frame, na
     } else {
         let in_dialog = matches!(frame.content, Content::Dialog { .. });
         let applies = |rule: &&Rule| rule.dialog == in_dialog && (named || !rule.named) && regions.meet(&rule.when);
-        match profile.rules.iter().find(applies) {
+        // The rules of an agent that has a box take that box for granted.
+        let is_readable = profile.boxes.is_empty() || !matches!(frame.content, Content::Bare);
+        match profile.rules.iter().filter(|_| is_readable).find(applies) {
             Some(rule) => judgement.apply(rule, &regions),
             None if in_dialog => {
                 (verdict.state, verdict.kind) = (AgentState::Blocked, Some(Kind::Menu));
@@ -111,6 +114,9 @@ fn describe(verdict: &mut Verdict, profile: &Profile, regions: &Regions, frame: 
         Content::Dialog { menu, .. } => verdict.menu = menu.as_ref().map(|found| found.menu.clone()),
         Content::Input(lines) => {
             (verdict.draft, verdict.input) = draft(profile, lines, has_styles);
+            if fits(&profile.input.other_mode, &regions.get(Region::Footer).text) {
+                verdict.draft = Some(true);
+            }
             // The key that dismisses a survey would join the text.
             verdict.dismissible &= verdict.draft == Some(false);
         }
@@ -125,7 +131,8 @@ fn describe(verdict: &mut Verdict, profile: &Profile, regions: &Regions, frame: 
     let shape = &profile.transcript;
     if let Some(prompt) = &shape.prompt {
         let text_of = |entry| Some(head(regions.find(prompt, &entry)?.trim(), MOST_PROMPT_BYTES).to_owned());
-        verdict.last_prompt = regions.newest_entries().find_map(text_of);
+        verdict.last_prompt =
+            regions.newest_entries().filter(|entry| !fits(&shape.aside, &entry.text)).find_map(text_of);
     }
     if let Some(completion) = shape.completion.as_ref().filter(|_| verdict.state != AgentState::Working) {
         let line = [Region::Asides, Region::Last].into_iter().find_map(|at| regions.find(completion, regions.get(at)));
@@ -156,10 +163,11 @@ fn draft(profile: &Profile, lines: &[Line], has_styles: bool) -> (Option<bool>, 
 
 /// A line without its dimmed end. The cursor may cover that end's first character.
 fn without_suggestion<'a>(line: Line<'a>) -> &'a str {
-    let style = |byte: usize| line.row.style_at(line.start + byte);
-    let Some((at, last)) = line.text.char_indices().rfind(|&(at, c)| c != ' ' && !style(at).dim) else { return "" };
+    let Some((at, last)) = line.text.char_indices().rfind(|&(at, c)| c != ' ' && !line.style_at(at).dim) else {
+        return "";
+    };
     let end = at + last.len_utf8();
-    line.text[..if end < line.text.len() && style(at).inverse { at } else { end }].trim_end()
+    line.text[..if end < line.text.len() && line.style_at(at).inverse { at } else { end }].trim_end()
 }
 
 /// Reads `1,234`, `999.9k` and `1.0M`.

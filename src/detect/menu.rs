@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::frame::Line;
+use super::line::Line;
 use super::profile::MenuShape;
 use crate::verdict::{Menu, MenuRow};
 
@@ -29,34 +29,29 @@ struct Choice<'a> {
 
 impl<'a> Choice<'a> {
     fn read(line: Line<'a>, cursors: &str) -> Self {
-        let after = |line: Line<'a>, bytes: usize| line.part(bytes..line.text.len()).trimmed();
         let line = line.trimmed();
         let pointer = line.text.chars().next().filter(|&c| cursors.contains(c) || "↑↓".contains(c));
-        let body = after(line, pointer.map_or(0, char::len_utf8));
+        let body = line.after(pointer.map_or(0, char::len_utf8));
         let numbered = body.text.split_once(['.', ')']).filter(|(_, rest)| rest.is_empty() || rest.starts_with(' '));
         let number = numbered.and_then(|(digits, _)| Some((digits.parse::<u16>().ok()?, digits.len() + 1)));
         Self {
             has_cursor: pointer.is_some_and(|c| cursors.contains(c)),
             number: number.map(|(number, _)| number.into()),
             body,
-            label: after(body, number.map_or(0, |(_, bytes)| bytes)),
+            label: body.after(number.map_or(0, |(_, bytes)| bytes)),
         }
     }
 
     /// Numbers may be aligned on either side, so `9.` and `10.` can be a column apart.
     fn is_beside(&self, other: &Self) -> bool {
         let is_wide = |choice: &Self| choice.number > Some(9);
-        column(self.body).abs_diff(column(other.body)) <= usize::from(is_wide(self) != is_wide(other))
+        self.body.column().abs_diff(other.body.column()) <= usize::from(is_wide(self) != is_wide(other))
     }
-}
-
-fn column(line: Line) -> usize {
-    line.row.text[..line.start].width()
 }
 
 /// Its background differs from the one just before its padding.
 fn is_highlighted(line: Line) -> bool {
-    let (own, before) = (line.row.style_at(line.start), line.row.style_at(line.start.saturating_sub(2)));
+    let (own, before) = (line.style_at(0), line.row.style_at(line.start.saturating_sub(2)));
     (own.background, own.inverse) != (before.background, before.inverse)
 }
 
@@ -72,7 +67,7 @@ fn horizontal(shape: &MenuShape, lines: &[Line]) -> Option<Found> {
     while !rest.text.is_empty() {
         let end = rest.text.find("  ").unwrap_or(rest.text.len());
         choices.push((rest.text[..end].to_owned(), is_highlighted(rest)));
-        rest = rest.part(end..rest.text.len()).trimmed();
+        rest = rest.after(end);
     }
     Some(Found { rows: rest.index..rest.index + 1, menu: menu(shape, choices, true) })
 }
@@ -98,7 +93,7 @@ fn siblings(all: &[Choice], anchor: usize, side: impl Iterator<Item = usize>, st
     let is_beside = |at: &usize| all[*at].is_beside(&all[anchor]);
     let Some(mut number) = all[anchor].number else {
         let is_inside =
-            |at: &usize| !all[*at].body.text.is_empty() && column(all[*at].body) >= column(all[anchor].body);
+            |at: &usize| !all[*at].body.text.is_empty() && all[*at].body.column() >= all[anchor].body.column();
         return side.take_while(is_inside).filter(is_beside).collect();
     };
     let is_next = |at: &usize| {
@@ -111,14 +106,14 @@ fn siblings(all: &[Choice], anchor: usize, side: impl Iterator<Item = usize>, st
 /// A following row carries on the label if its first word would not have fitted; if not, it is a description.
 fn label<'a>(choice: Choice<'a>, following: impl Iterator<Item = Line<'a>>, width: usize) -> String {
     let mut label = choice.label.text.to_owned();
-    let mut end = column(choice.label) + choice.label.text.width();
+    let mut end = choice.label.column() + choice.label.text.width();
     for line in following.map(Line::trimmed) {
         let word = line.text.split(' ').next().unwrap_or_default();
-        if word.is_empty() || column(line) < column(choice.body) || end + 1 + word.width() + RIGHT_MARGIN <= width {
+        if word.is_empty() || line.column() < choice.body.column() || end + 1 + word.width() + RIGHT_MARGIN <= width {
             break;
         }
         label = format!("{label} {}", line.text);
-        end = column(line) + line.text.width();
+        end = line.column() + line.text.width();
     }
     let before_description = label.split("  ").next().and_then(|label| label.split(" · ").next());
     before_description.unwrap_or_default().trim_end_matches(['✔', '✓', ' ']).to_owned()

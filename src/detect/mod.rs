@@ -5,6 +5,7 @@ mod explain;
 mod frame;
 mod hue;
 mod judge;
+mod line;
 mod menu;
 mod pattern;
 mod profile;
@@ -12,6 +13,7 @@ mod reader;
 mod regions;
 mod registry;
 mod reset;
+mod shell;
 mod signal;
 
 pub use profile::Profile;

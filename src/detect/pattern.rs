@@ -71,10 +71,18 @@ impl Pattern {
         self.regex_for(text).is_some_and(|regex| regex.is_match(text))
     }
 
-    /// For each match: its first group that took part, or else all of it.
+    /// For each match, the first and the last of its groups that took part. With none, both are all of it.
+    fn groups<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (Range<usize>, Range<usize>)> + 'a {
+        self.regex_for(text).into_iter().flat_map(|regex| regex.captures_iter(text)).map(|groups| {
+            let mut parts = groups.iter().skip(1).flatten().map(|group| group.range());
+            let first = parts.next().unwrap_or_else(|| groups.get_match().range());
+            (first.clone(), parts.last().unwrap_or(first))
+        })
+    }
+
+    /// For each match: its last group, or else all of it.
     pub fn spans<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
-        let matches = self.regex_for(text).into_iter().flat_map(|regex| regex.captures_iter(text));
-        matches.map(|groups| groups.iter().skip(1).flatten().next().unwrap_or_else(|| groups.get_match()).range())
+        self.groups(text).map(|(_, last)| last)
     }
 
     pub fn span(&self, text: &str) -> Option<Range<usize>> {
@@ -120,7 +128,7 @@ impl Test {
             self.hue.is_empty() || hue_at(span.start).map_or(self.plain, |hue| self.hue.contains(&hue))
         };
         let span = match &self.wanted {
-            Some(pattern) => pattern.spans(text).find(has_hue),
+            Some(pattern) => pattern.groups(text).find(|(first, _)| has_hue(first)).map(|(_, last)| last),
             None => Some(0..text.len()).filter(has_hue),
         };
         span.filter(|_| !self.forbids(text))

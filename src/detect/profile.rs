@@ -28,6 +28,10 @@ pub struct Profile {
     pub hooks: Option<Hooks>,
     /// The row that the agent prints as it leaves.
     pub(super) farewell: Option<Test>,
+    /// On the last row, its group starts where a panel at the right does.
+    pub(super) sidebar: Option<Pattern>,
+    /// Its group is a message drawn over the end of a row.
+    pub(super) toast: Option<Pattern>,
     #[serde(default, rename = "box")]
     pub(super) boxes: Vec<BoxShape>,
     #[serde(default)]
@@ -125,6 +129,8 @@ pub(super) struct BoxShape {
     pub prompt: Test,
     pub more: Test,
     pub below: Vec<Test>,
+    /// A row that must be somewhere further down.
+    pub needs: Option<Test>,
     /// The box's first row and the first of `below` are equally wide.
     #[serde(default)]
     pub even: bool,
@@ -138,9 +144,11 @@ pub(super) struct BoxShape {
 pub(super) struct Input {
     /// Every row that a live agent draws below its box.
     pub footer: Test,
-    /// More such rows, while there is text in the box.
+    /// The rows of a list of completions, above or below a box with text in it.
     pub popup: Option<Test>,
     pub placeholder: Option<Test>,
+    /// In the footer: what is typed would not go to the model. It counts as a draft.
+    pub other_mode: Option<Test>,
     /// The box can hold dimmed text that no pattern foresees.
     pub suggestions: bool,
 }

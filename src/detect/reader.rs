@@ -1,6 +1,6 @@
 //! Verdicts on one terminal over time: whose screen it is, whether its transcript moves, when its limit ends.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use anyhow::Result;
 use jiff::tz::TimeZone;
@@ -8,9 +8,9 @@ use jiff::tz::TimeZone;
 use super::explain::Explanation;
 use super::frame::{self, Frame};
 use super::judge::{Judgement, judge};
-use super::pattern::Pattern;
+use super::line::{Line, conversation};
 use super::reset::Reset;
-use super::{Profile, Profiles};
+use super::{Profile, Profiles, shell};
 use crate::terminal::{Row, Screen};
 use crate::time::{Period, Timestamp};
 use crate::verdict::{AgentState, GENERIC, Verdict};
@@ -18,13 +18,8 @@ use crate::verdict::{AgentState, GENERIC, Verdict};
 /// Older scrollback cannot change a verdict.
 const MOST_ROWS: usize = 1000;
 
-/// Only prompts that no agent uses: a bare `❯` or `>` could be either's.
-static SHELL_PROMPT: LazyLock<Pattern> = LazyLock::new(|| {
-    Pattern::new(concat!(
-        r"^(?:\([^ ]+\) )?(?:[$#%]|[A-Za-z][-A-Za-z0-9_.]*[$#%]|➜ .*",
-        r"|\[?[-A-Za-z0-9_.]+@[A-Za-z].*[^0-9][$#%>❯]|[^ ]+@[^ ]+[$#>]|(?:PS |[-A-Za-z0-9_.]+:)?[~/][^ ]*(?: .*)?[$#>❯])$",
-    ))
-});
+/// Where a shell's prompt can be when it has broken up an agent's box and footer.
+const BOX_ROWS: usize = 8;
 
 #[derive(Clone)]
 pub struct Reader {
@@ -76,44 +71,38 @@ impl Reader {
     }
 
     fn observe(&mut self, screen: &Screen, now: Timestamp) -> Judgement {
-        let rows = newest_rows(screen);
-        let (profile, frame) = self.recognise(rows);
-        let mut judgement = judge(&profile, screen, rows, &frame, self.named);
-        let has_frame = !frame.rows.is_empty();
-        if !has_frame && !profile.boxes.is_empty() && frame.exit.is_none() {
-            // This agent's rules take its box for granted.
-            let Verdict { agent, named, fingerprint, draft, .. } = judgement.verdict;
-            judgement.verdict = Verdict { agent, named, fingerprint, draft, ..Verdict::default() };
-        }
+        let Sighting { profile, lines, frame } = self.recognise(newest_rows(screen));
+        let mut judgement = judge(&profile, screen, &lines, &frame, self.named);
         self.follow_movement(&mut judgement, now);
         self.fix_reset(&mut judgement, now);
         judgement
     }
 
-    fn recognise<'a>(&self, rows: &'a [Row]) -> (Arc<Profile>, Frame<'a>) {
-        let found = match &self.only {
-            Some(profile) => frame::find(profile, rows, true).map(|frame| (profile.clone(), frame)),
+    fn recognise<'a>(&self, rows: &'a [Row]) -> Sighting<'a> {
+        let framed = match &self.only {
+            Some(profile) => Sighting::of(profile.clone(), rows, true),
             None => self.lowest_frame(rows),
         };
-        found.unwrap_or_else(|| {
-            let profile =
-                self.only.clone().or(self.profiles.get(GENERIC).ok()).unwrap_or_else(|| self.profiles.first());
-            let shell = rows.len().checked_sub(1).filter(|&last| SHELL_PROMPT.is_match(&rows[last].text));
-            let menu = frame::find(&profile, rows, true).filter(|_| shell.is_none());
-            (profile, menu.unwrap_or_else(|| Frame::bare(rows, shell)))
-        })
+        let mut sighting = framed.unwrap_or_else(|| {
+            let profile = self.only.clone().or_else(|| self.profiles.get(GENERIC).ok());
+            Sighting::frameless(profile.unwrap_or_else(|| self.profiles.first()), rows)
+        });
+        let Sighting { profile, lines, frame } = &mut sighting;
+        if frame.exit.is_none() && !frame.is_live_box() {
+            // An agent that has no box goes on below an old death as below any other output.
+            let reach = if self.named && profile.boxes.is_empty() { 2 } else { BOX_ROWS };
+            let start = if frame.rows.is_empty() { lines.len().saturating_sub(reach) } else { frame.rows.start };
+            frame.exit = shell::prompt_after_death(&lines[start..]);
+        }
+        sighting
     }
 
-    fn lowest_frame<'a>(&self, rows: &'a [Row]) -> Option<(Arc<Profile>, Frame<'a>)> {
-        let mut best: Option<(Arc<Profile>, Frame)> = None;
-        for profile in self.profiles.all().filter(|profile| !profile.boxes.is_empty()) {
-            let Some(frame) = frame::find(&profile, rows, false) else { continue };
-            if best.as_ref().is_none_or(|(_, best)| frame.beats(best)) {
-                let is_final = frame.is_live_box();
-                best = Some((profile, frame));
-                if is_final {
-                    break;
-                }
+    fn lowest_frame<'a>(&self, rows: &'a [Row]) -> Option<Sighting<'a>> {
+        let mut best: Option<Sighting> = None;
+        let with_boxes = self.profiles.all().filter(|profile| !profile.boxes.is_empty());
+        for next in with_boxes.filter_map(|profile| Sighting::of(profile, rows, false)) {
+            if best.as_ref().is_none_or(|best| next.frame.beats(&best.frame)) && best.insert(next).frame.is_live_box() {
+                break;
             }
         }
         best
@@ -152,6 +141,30 @@ impl Reader {
             None if matches!(judgement.verdict.state, AgentState::Working | AgentState::Idle) => self.limit = None,
             None => {}
         }
+    }
+}
+
+/// A screen as one profile sees it.
+struct Sighting<'a> {
+    profile: Arc<Profile>,
+    lines: Vec<Line<'a>>,
+    frame: Frame<'a>,
+}
+
+impl<'a> Sighting<'a> {
+    fn of(profile: Arc<Profile>, rows: &'a [Row], sure: bool) -> Option<Self> {
+        let lines = conversation(&profile, rows);
+        // With no box to go by, a menu above a shell's prompt is only old output.
+        let frame = frame::find(&profile, &lines, sure)
+            .filter(|_| !profile.boxes.is_empty() || shell::prompt(&lines).is_none())?;
+        Some(Self { profile, lines, frame })
+    }
+
+    fn frameless(profile: Arc<Profile>, rows: &'a [Row]) -> Self {
+        Self::of(profile.clone(), rows, true).unwrap_or_else(|| {
+            let lines = conversation(&profile, rows);
+            Self { frame: Frame::bare(&lines, shell::prompt(&lines)), profile, lines }
+        })
     }
 }
 

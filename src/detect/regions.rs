@@ -5,11 +5,12 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::frame::{Content, Frame, Line};
+use super::frame::{Content, Frame};
 use super::hue::Hue;
+use super::line::Line;
 use super::pattern::{Test, fits};
-use super::profile::{Conditions, Transcript};
-use crate::terminal::{Colour, Row};
+use super::profile::{Conditions, Profile, Transcript};
+use crate::terminal::Colour;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -89,7 +90,7 @@ impl<'a> Passage<'a> {
 
     fn hue_at(&self, byte: usize) -> Option<Hue> {
         let (start, line) = self.lines.iter().rfind(|(start, _)| *start <= byte)?;
-        Some(Hue::of(line.row.style_at(line.start + byte - start).foreground))
+        Some(Hue::of(line.style_at(byte - start).foreground))
     }
 }
 
@@ -97,7 +98,7 @@ pub struct Regions<'a> {
     passages: BTreeMap<Region, Passage<'a>>,
     nothing: Passage<'a>,
     has_colours: bool,
-    rows: &'a [Row],
+    rows: &'a [Line<'a>],
     /// The rows of each entry, oldest first.
     entries: Vec<Range<usize>>,
     /// The number of rows in the transcript.
@@ -105,21 +106,27 @@ pub struct Regions<'a> {
 }
 
 impl<'a> Regions<'a> {
-    pub fn cut(shape: &Transcript, rows: &'a [Row], title: Option<&str>, frame: &Frame<'a>) -> Self {
-        let lines = |range: Range<usize>| range.map(|index| Line::new(rows, index));
-        let is_input = matches!(frame.content, Content::Input(_));
-        let status = if is_input { status_start(shape, &rows[..frame.rows.start]) } else { frame.rows.start };
+    pub fn cut(profile: &Profile, rows: &'a [Line<'a>], title: Option<&str>, frame: &Frame<'a>) -> Self {
+        let shape = &profile.transcript;
+        let lines = |range: Range<usize>| rows[range].iter().copied();
+        let status = match &frame.content {
+            Content::Input(input) => status_start(profile, &rows[..frame.rows.start], input),
+            _ => frame.rows.start,
+        };
         let transcript = rows[..status].iter().rposition(|row| !row.text.is_empty()).map_or(0, |last| last + 1);
         let mut regions = Self {
             passages: BTreeMap::new(),
             nothing: Passage::default(),
-            has_colours: rows.iter().flat_map(|row| &row.styles).any(|(_, style)| style.foreground != Colour::Default),
+            has_colours: rows
+                .iter()
+                .flat_map(|line| &line.row.styles)
+                .any(|(_, style)| style.foreground != Colour::Default),
             rows,
             entries: entries(shape, &rows[..transcript]),
             transcript,
         };
         regions.passages.extend([
-            (Region::Screen, Passage::of_rows(lines(0..rows.len()))),
+            (Region::Screen, Passage::of_rows(lines(0..rows.len()).map(Line::whole))),
             (Region::Title, Passage::of_text(title.unwrap_or_default().to_owned())),
             (Region::Status, Passage::of_rows(lines(status..frame.rows.start))),
         ]);
@@ -172,7 +179,7 @@ impl<'a> Regions<'a> {
     }
 
     pub fn newest_entries(&self) -> impl Iterator<Item = Passage<'a>> {
-        self.entries.iter().rev().map(|rows| Passage::unwrapped(rows.clone().map(|index| Line::new(self.rows, index))))
+        self.entries.iter().rev().map(|rows| Passage::unwrapped(self.rows[rows.clone()].iter().copied()))
     }
 
     pub fn get(&self, region: Region) -> &Passage<'a> {
@@ -190,24 +197,27 @@ impl<'a> Regions<'a> {
 }
 
 /// Where the transcript ends among the rows above the box.
-fn status_start(shape: &Transcript, above: &[Row]) -> usize {
-    let margin = usize::from(above.last().is_some_and(|row| fits(&shape.margin, &row.text)));
-    let mut start = above.len() - margin;
+fn status_start(profile: &Profile, above: &[Line], input: &[Line]) -> usize {
+    let shape = &profile.transcript;
+    let has_text = input.iter().any(|line| !line.text.is_empty());
+    let popup = above.iter().rev().take_while(|row| has_text && fits(&profile.input.popup, row.text)).count();
+    let margin = usize::from(above.last().is_some_and(|row| fits(&shape.margin, row.text)));
+    let mut start = above.len() - margin.max(popup);
     for (index, row) in above[..start].iter().enumerate().rev().filter(|(_, row)| !row.text.is_empty()) {
-        if fits(&shape.status, &row.text) {
+        if fits(&shape.status, row.text) {
             start = index;
-        } else if !fits(&shape.under_status, &row.text) {
+        } else if !fits(&shape.under_status, row.text) {
             break;
         }
     }
     start
 }
 
-fn entries(shape: &Transcript, rows: &[Row]) -> Vec<Range<usize>> {
+fn entries(shape: &Transcript, rows: &[Line]) -> Vec<Range<usize>> {
     let opens = |&index: &usize| match &shape.entry {
         _ if index == 0 => true,
         _ if rows[index].text.is_empty() => false,
-        Some(entry) => entry.fits(&rows[index].text),
+        Some(entry) => entry.fits(rows[index].text),
         None => rows[index - 1].text.is_empty(),
     };
     let bounds: Vec<usize> = (0..rows.len()).filter(opens).chain([rows.len()]).collect();

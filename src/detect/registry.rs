@@ -14,8 +14,14 @@ const VERSION: u32 = 1;
 const MOST_PROFILE_BYTES: usize = 64 << 10;
 
 /// In the order in which they are tried. The first is the default agent.
-const BUILT_IN: &[(&str, &str)] =
-    &[("claude", include_str!("profiles/claude.toml")), ("generic", include_str!("profiles/generic.toml"))];
+const BUILT_IN: &[(&str, &str)] = &[
+    ("claude", include_str!("profiles/claude.toml")),
+    ("codex", include_str!("profiles/codex.toml")),
+    ("gemini", include_str!("profiles/gemini.toml")),
+    ("opencode", include_str!("profiles/opencode.toml")),
+    ("pi", include_str!("profiles/pi.toml")),
+    ("generic", include_str!("profiles/generic.toml")),
+];
 
 struct Entry {
     name: String,
