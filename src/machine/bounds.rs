@@ -70,6 +70,11 @@ impl Machine<'_> {
     }
 
     pub(super) fn on_work_tree(&mut self, fingerprint: Option<&str>) {
+        // A driver that starts again measures in the middle of a cycle, which says nothing about that cycle.
+        if self.state.work_tree.is_some() && self.state.work_tree_cycle == self.state.cycles_completed {
+            return;
+        }
+        self.state.work_tree_cycle = self.state.cycles_completed;
         let unchanged = fingerprint.is_some() && self.state.work_tree.as_deref() == fingerprint;
         self.state.idle_cycles = if unchanged { self.state.idle_cycles.saturating_add(1) } else { 0 };
         self.state.work_tree = fingerprint.map(str::to_owned);

@@ -16,6 +16,8 @@ pub struct Checker {
     pub cooldown_until: Option<Timestamp>,
     /// In a row.
     pub errors: u32,
+    /// Negative answers about the present screen.
+    pub refusals: u32,
     pub disabled: bool,
 }
 
@@ -107,7 +109,12 @@ impl Machine<'_> {
         self.checker(check).errors = 0;
         self.notice(Notice::AiCheckCompleted { check, verdict, reason });
         match check {
-            _ if verdict == traits.no => self.rest(check, traits.cooldown.1),
+            _ if verdict == traits.no => {
+                // Asking about the same screen all night would spend the quota that the agent needs.
+                let refusals = self.checker(check).refusals;
+                self.checker(check).refusals = refusals.saturating_add(1);
+                self.rest(check, traits.cooldown.1.doubled(refusals, Period::minutes(30)));
+            }
             Check::Plan => self.answer_dialog(),
             Check::Idle => {
                 self.state.vouched = true;

@@ -1,7 +1,8 @@
-//! The cycle: confirm that the turn is over, hand off, clear, init, kickstart.
+//! The cycle: hand off, clear, init, kickstart.
 
+use super::screen::shows_a_turn;
 use super::state::Cycle;
-use super::{Action, AiMode, Check, Direction, Machine, Notice, Phase, Step, Timer};
+use super::{Machine, Notice, Phase, Step, Timer};
 use crate::time::Period;
 use crate::verdict::{AgentState, Kind};
 
@@ -27,7 +28,7 @@ impl Machine<'_> {
             Step::Clear => Some(self.host.clear_command.clone()),
             Step::Init => self.host.init_command.clone(),
             Step::Kickstart => self.host.goal_brief.clone().or_else(|| Some(config.filled(&config.kickstart_prompt))),
-            Step::Prompt => self.state.errand.clone(),
+            Step::Prompt => self.state.errands.front().cloned(),
             Step::Continue => Some(config.filled(&config.continue_prompt)),
             Step::AutoAccept | Step::LeaveLimitMenu | Step::Dismiss | Step::Interrupt => None,
         };
@@ -45,24 +46,25 @@ impl Machine<'_> {
 
     /// Nothing that the machine itself began is still open.
     fn is_undisturbed(&self) -> bool {
-        self.state.delivery.is_none() && self.state.trouble.is_none()
+        self.keys_are_settled() && self.state.trouble.is_none()
     }
 
     pub(super) fn settle_cycle(&mut self) {
         let turn_is_over = self.is_free() && self.is_undisturbed();
-        let working = self.state.screen.state == AgentState::Working;
+        let working = shows_a_turn(&self.state.screen);
         match self.state.phase {
             Phase::Watching | Phase::ConfirmingIdle => self.settle_detecting(turn_is_over),
             Phase::AiChecking if self.state.idle_check.ticket.is_none() => self.enter(Phase::Watching),
-            Phase::SendingClear if self.hand_off_is_stale() => self.enter(Phase::SendingUpdate),
+            Phase::SendingClear if self.state.cycle.as_ref().is_some_and(|it| it.outdated && !it.rescue) => {
+                self.enter(Phase::SendingUpdate)
+            }
             Phase::SendingUpdate | Phase::SendingClear | Phase::SendingInit | Phase::SendingKickstart => {
                 self.settle_sending();
             }
             Phase::WaitingClear if turn_is_over => self.finish_step(),
             Phase::WaitingClear => {
                 let screen = &self.state.screen;
-                let doubted = self.state.delivery.as_ref().is_some_and(|delivery| delivery.doubted);
-                let held = doubted || matches!(screen.state, AgentState::Blocked | AgentState::Working);
+                let held = self.awaits_proof() || matches!(screen.state, AgentState::Blocked | AgentState::Working);
                 self.keep(Timer::ClearFallback, (!held).then(|| self.now + self.config.clear_fallback));
             }
             Phase::WaitingUpdate | Phase::WaitingInit | Phase::WaitingKickstart => {
@@ -75,77 +77,21 @@ impl Machine<'_> {
                 self.end_cycle();
             }
             Phase::MonitoringInit => {
-                self.keep(Timer::InitMonitor, turn_is_over.then(|| self.now + self.config.init_grace))
+                self.keep(
+                    Timer::InitMonitor,
+                    turn_is_over.then(|| self.confirmed_at().max(self.now + self.config.init_grace)),
+                );
             }
             Phase::AiChecking | Phase::Stopped => {}
         }
     }
 
-    fn must_ask_ai(&self) -> bool {
-        self.config.ai_idle_check == AiMode::Always && self.state.turn_end_hook.is_none() && !self.state.vouched
-    }
-
-    fn settle_detecting(&mut self, turn_is_over: bool) {
-        let check = &self.state.idle_check;
-        let held = self.state.timers.contains_key(&Timer::CycleGap)
-            || self.state.awaiting_direction.is_some()
-            || self.must_ask_ai() && check.cooldown_until.is_some()
-            || self.state.errand.is_none() && self.waits_for_background();
-        if !turn_is_over || held {
-            return self.enter(Phase::Watching);
-        }
-        let mut confirmed_at = self.confirmed_at();
-        if self.must_ask_ai() && check.disabled {
-            confirmed_at = confirmed_at.max(self.state.quiet_since + self.config.no_output_timeout);
-        }
-        self.enter(Phase::ConfirmingIdle);
-        self.keep(Timer::CompletionConfirm, Some(confirmed_at));
-    }
-
-    pub(super) fn on_completion_confirmed(&mut self) {
-        if self.must_ask_ai() && !self.state.idle_check.disabled {
-            self.start_check(Check::Idle);
-        } else {
-            self.pass_idle_gate();
-        }
-    }
-
-    /// The one way from a finished turn to what follows it.
-    pub(super) fn pass_idle_gate(&mut self) {
-        if self.state.errand.is_some() {
-            self.enter(Phase::SendingKickstart);
-        } else if self.host.goal_brief.is_some() {
-            let ticket = self.new_ticket();
-            self.state.awaiting_direction = Some(ticket);
-            self.enter(Phase::Watching);
-            self.act(Action::TurnEnded { ticket });
-        } else if let Some(reason) = self.signalled_stop() {
-            self.stop(reason);
-        } else {
-            self.begin_cycle(false);
-        }
-    }
-
-    pub(super) fn on_direction(&mut self, ticket: u64, direction: &Direction) {
-        if self.state.awaiting_direction.take_if(|awaited| *awaited == ticket).is_none() {
-            return self.notice(Notice::StaleReply { ticket });
-        }
-        match direction {
-            Direction::Cycle => self.begin_cycle(false),
-            Direction::Prompt(text) => {
-                self.state.errand = Some(text.clone());
-                self.enter(Phase::SendingKickstart);
-            }
-        }
-        self.state.disturbed = true;
-    }
-
-    fn begin_cycle(&mut self, rescue: bool) {
+    pub(super) fn begin_cycle(&mut self, rescue: bool) {
         if let Some(reason) = self.reached_cap() {
             return self.stop(reason);
         }
         self.state.cycles = self.state.cycles.saturating_add(1);
-        self.state.cycle = Some(Cycle { started_at: self.now, rescue, handed_off_at_prompt: None });
+        self.state.cycle = Some(Cycle { started_at: self.now, rescue, hand_offs: 0, outdated: false });
         self.notice(Notice::CycleStarted { cycle: self.state.cycles });
         self.enter(if rescue { Phase::SendingClear } else { Phase::SendingUpdate });
     }
@@ -158,7 +104,7 @@ impl Machine<'_> {
             return self.end_cycle();
         }
         if self.state.phase == Phase::WaitingKickstart {
-            self.state.errand = None;
+            self.state.errands.pop_front();
         }
         match &mut self.state.cycle {
             Some(cycle) => {
@@ -167,14 +113,6 @@ impl Machine<'_> {
             }
             None => self.begin_cycle(true),
         }
-    }
-
-    fn hand_off_is_stale(&self) -> bool {
-        let Some(cycle) = self.state.cycle.as_ref().filter(|cycle| !cycle.rescue) else { return false };
-        let newest = &self.state.screen.last_prompt;
-        self.state.disturbed
-            && newest.as_ref().is_some_and(|it| !it.starts_with('/'))
-            && *newest != cycle.handed_off_at_prompt
     }
 
     fn settle_sending(&mut self) {
@@ -193,7 +131,14 @@ impl Machine<'_> {
     pub(super) fn send_step(&mut self) {
         let Some(step) = self.current_step() else { return };
         let Some(text) = self.text_of(step) else { return self.move_past(step) };
+        if let Some(cycle) = self.state.cycle.as_mut().filter(|_| step == Step::Update) {
+            cycle.outdated = false;
+        }
         self.type_text(step, text);
+        self.enter_waiting(step);
+    }
+
+    pub(super) fn enter_waiting(&mut self, step: Step) {
         self.state.step_spoiled = false;
         self.enter(match step {
             Step::Update => Phase::WaitingUpdate,
@@ -203,9 +148,16 @@ impl Machine<'_> {
         });
     }
 
+    /// Clearing a screen that is empty already changes nothing on it.
+    pub(super) fn on_clear_fallback(&mut self) {
+        self.state.delivery.take_if(|delivery| delivery.step == Step::Clear);
+        self.state.screen_is_old = false;
+        self.forget_setbacks();
+        self.finish_step();
+    }
+
     pub(super) fn finish_step(&mut self) {
         let Some(step) = self.current_step() else { return };
-        self.state.delivery.take_if(|delivery| delivery.step == step);
         if std::mem::take(&mut self.state.step_spoiled) {
             return self.enter_sending(step);
         }
@@ -239,7 +191,7 @@ impl Machine<'_> {
             }
             (Step::Update, _) if self.config.send_clear => {
                 if let Some(cycle) = &mut self.state.cycle {
-                    cycle.handed_off_at_prompt.clone_from(&self.state.screen.last_prompt);
+                    cycle.hand_offs = cycle.hand_offs.saturating_add(1);
                 }
                 self.enter(Phase::SendingClear);
             }
@@ -250,7 +202,7 @@ impl Machine<'_> {
                 self.enter(Phase::SendingKickstart);
             }
             (Step::Prompt, _) => {
-                self.state.errand = None;
+                self.state.errands.pop_front();
                 self.enter(Phase::Watching);
             }
             _ => self.end_cycle(),
@@ -276,11 +228,17 @@ impl Machine<'_> {
         }
     }
 
+    pub(super) fn owe_kickstart(&mut self) {
+        if let Some(text) = self.text_of(Step::Kickstart).filter(|text| !self.state.errands.contains(text)) {
+            self.queue_errand(&text);
+        }
+    }
+
     /// Gives up on a cycle whose keys do not get through.
     pub(super) fn abandon_cycle(&mut self) {
         // An agent with an empty context would write an empty hand-off, so the kickstart stays owed.
         if matches!(self.current_step(), Some(Step::Init | Step::Kickstart)) {
-            self.state.errand = self.text_of(Step::Kickstart);
+            self.owe_kickstart();
         }
         if self.state.cycle.take().is_some() {
             self.notice(Notice::CycleAbandoned { cycle: self.state.cycles });

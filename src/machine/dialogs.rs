@@ -24,7 +24,7 @@ impl Machine<'_> {
 
     pub(super) fn dialog_answer(&self) -> Option<Answer> {
         let screen = &self.state.screen;
-        if screen.state == AgentState::Blocked && screen.dismissible {
+        if screen.state == AgentState::Blocked && screen.dismissible && screen.draft == Some(false) {
             return Some(Answer::Dismiss);
         }
         let menu = screen.menu.as_ref()?;
@@ -51,7 +51,7 @@ impl Machine<'_> {
     pub(super) fn settle_dialog(&mut self) {
         let check = &self.state.plan_check;
         let check_is_busy = check.ticket.is_some() || self.answer_awaits_check() && check.cooldown_until.is_some();
-        let wanted = self.dialog_answer().is_some() && self.state.delivery.is_none() && !check_is_busy;
+        let wanted = self.dialog_answer().is_some() && self.keys_are_settled() && !check_is_busy;
         let settled_at = (self.state.quiet_since + self.config.auto_accept_delay).max(self.state.hold_until);
         self.keep(Timer::AutoAccept, wanted.then_some(settled_at));
     }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::delivery::begin_alike;
+use super::echo::begins_as;
 use super::{Machine, Step, Timer};
 use crate::text::head;
 use crate::time::{Period, Timestamp};
@@ -33,13 +33,19 @@ impl Hook {
         match (field("hook_event_name"), field("notification_type")) {
             ("Stop", _) => Some(Self::Stop),
             ("SessionStart", _) if field("source") == "clear" => Some(Self::Cleared),
-            ("UserPromptSubmit", _) => Some(Self::PromptSubmitted(head(field("prompt"), 200).into())),
+            ("UserPromptSubmit", _) => Some(Self::PromptSubmitted(head(unwrapped(field("prompt")), 200).into())),
             ("PermissionRequest", _) if field("tool_name") != "ExitPlanMode" => Some(Self::Elicitation),
             ("Notification", "elicitation_dialog") => Some(Self::Elicitation),
             ("Notification", "idle_prompt") => Some(Self::IdlePrompt),
             _ => None,
         }
     }
+}
+
+/// A paste reaches the hook inside a tag.
+fn unwrapped(prompt: &str) -> &str {
+    let inside = prompt.trim_start().strip_prefix("<pasted_content").and_then(|rest| rest.split_once('>'));
+    inside.map_or(prompt, |(_, text)| text).trim_start()
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -65,8 +71,11 @@ impl Machine<'_> {
             Hook::PromptSubmitted(prompt) => {
                 self.state.turn_end_hook = None;
                 self.state.context_percent = None;
-                if pending.is_some_and(|delivery| begin_alike(prompt, &delivery.text)) {
+                if pending.is_some_and(|delivery| begins_as(prompt, &delivery.text)) {
                     self.on_delivered();
+                } else if self.is_anothers_task(prompt) {
+                    self.doubt_delivery();
+                    self.outdate_hand_off();
                 }
             }
             Hook::IdlePrompt | Hook::Cleared => {}

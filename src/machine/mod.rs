@@ -9,9 +9,14 @@ mod config;
 mod cycle;
 mod delivery;
 mod dialogs;
+mod echo;
 mod event;
+mod exit;
+mod gate;
 mod hooks;
+mod hung;
 mod output;
+mod person;
 mod plan;
 mod screen;
 mod state;
@@ -21,7 +26,7 @@ mod waiting;
 mod wire;
 
 pub use config::{AiMode, Config, Host};
-pub use delivery::is_echo_of;
+pub use echo::is_echo_of;
 pub use event::{AiVerdict, Direction, Event, Outcome};
 pub use hooks::Hook;
 pub use output::{Action, Attention, Check, Key, Notice, Output, Step, StopReason};
@@ -73,7 +78,7 @@ impl Machine<'_> {
             Event::Context { used, size } => self.on_context(*used, *size),
             Event::WorkTree { fingerprint } => self.on_work_tree(fingerprint.as_deref()),
             Event::Typing {} => self.on_typing(),
-            Event::Prompt { text } => self.state.errand = Some(text.clone()).filter(|text| !text.trim().is_empty()),
+            Event::Prompt { text } => self.queue_errand(text),
             Event::Direct { ticket, direction } => self.on_direction(*ticket, direction),
             Event::Reattached {} => self.on_reattached(),
             Event::AgentRestarted {} => self.on_agent_restarted(),
@@ -136,6 +141,7 @@ impl Machine<'_> {
     fn start(&mut self) {
         if self.config.enabled {
             self.state.begin(self.now);
+            self.note_first_screen();
             self.enter(Phase::Watching);
         }
     }
@@ -172,7 +178,9 @@ impl Machine<'_> {
         self.cancel_checks();
         self.state.timers.clear();
         self.state.awaiting_direction = None;
+        self.state.restarting = false;
         self.state.screen = Default::default();
+        self.doubt_delivery();
         self.distrust_the_past();
     }
 
@@ -181,8 +189,5 @@ impl Machine<'_> {
         self.state.progress_at = self.now;
         self.state.turn_end_hook = None;
         self.state.disturbed = true;
-        if let Some(delivery) = &mut self.state.delivery {
-            delivery.doubted = true;
-        }
     }
 }

@@ -1,8 +1,21 @@
 //! Taking in a new screen, and telling a person when it needs one.
 
 use super::{AiMode, Attention, Check, Machine, Notice, Phase, Timer};
-use crate::time::Timestamp;
+use crate::time::{Period, Timestamp};
 use crate::verdict::{AgentState, Kind, Verdict};
+
+/// The rule of a `working` that rests only on a transcript that changed less than `MOVEMENT_LASTS` ago.
+const MOVEMENT: &str = "movement";
+const MOVEMENT_LASTS: Period = Period::seconds(1);
+
+fn only_moves(screen: &Verdict) -> bool {
+    screen.state == AgentState::Working && screen.rule.as_deref() == Some(MOVEMENT)
+}
+
+/// Work that cannot be a mere redraw.
+pub(super) fn shows_a_turn(screen: &Verdict) -> bool {
+    screen.state == AgentState::Working && !only_moves(screen)
+}
 
 fn has_moved(old: &Verdict, new: &Verdict) -> bool {
     let shown = |it: &'_ Verdict| (it.state, it.kind, it.draft, it.auto_resume, it.dismissible);
@@ -15,9 +28,8 @@ impl Machine<'_> {
         if self.state.phase == Phase::Stopped {
             return;
         }
-        if !matches!(verdict.state, AgentState::Unknown | AgentState::Exited) && self.state.first_screen.is_none() {
-            self.state.first_screen = Some(verdict.fingerprint.clone());
-        }
+        self.state.screen_is_old = false;
+        self.note_first_screen();
         if (old.state, old.kind) != (verdict.state, verdict.kind) {
             self.notice(Notice::AgentChanged { state: verdict.state, kind: verdict.kind });
             self.on_agent_state_left(old.state);
@@ -29,32 +41,38 @@ impl Machine<'_> {
             self.state.attention.take_if(|reason| *reason == Attention::Hung);
         }
         if has_moved(&old, verdict) {
-            self.on_movement();
+            self.on_movement(&old);
         }
-        if verdict.state == AgentState::Working {
+        if shows_a_turn(verdict) || only_moves(verdict) && old.fingerprint != verdict.fingerprint {
             self.state.awaiting_direction = None;
             self.state.first_screen = Some(String::new());
         }
-        if old.state == AgentState::Blocked && verdict.state != AgentState::Blocked || verdict.is_at_prompt() {
-            self.state.asking_hook = false;
-        }
         self.learn_delivery_from_screen();
+        self.watch_for_person(&old);
     }
 
-    fn on_movement(&mut self) {
-        self.state.quiet_since = self.now;
+    pub(super) fn note_first_screen(&mut self) {
+        let screen = &self.state.screen;
+        if !matches!(screen.state, AgentState::Unknown | AgentState::Exited) {
+            self.state.first_screen.get_or_insert_with(|| screen.fingerprint.clone());
+        }
+    }
+
+    fn on_movement(&mut self, old: &Verdict) {
+        let screen = &self.state.screen;
+        // The reader has itself watched this screen stand still, and that time counts.
+        let has_settled = only_moves(old) && screen.is_free() && old.fingerprint == screen.fingerprint;
+        let watched = if has_settled { MOVEMENT_LASTS } else { Period::ZERO };
+        let still_since = self.now.checked_sub(std::time::Duration::from(watched)).unwrap_or(self.now);
+        self.state.quiet_since = if has_settled { still_since.max(self.state.quiet_since) } else { self.now };
+        self.state.asking_hook &= screen.state == AgentState::Blocked;
+        (self.state.idle_check.refusals, self.state.plan_check.refusals) = (0, 0);
         self.state.disturbed = true;
         self.state.silence_handled = false;
         self.state.vouched = false;
         self.void_old_turn_end_hook();
         self.cancel_quiet_timers();
         self.cancel_checks();
-    }
-
-    pub(super) fn on_typing(&mut self) {
-        self.state.hold_until = self.state.hold_until.max(self.now + self.config.typing_hold);
-        self.state.quiet_since = self.now;
-        self.cancel_quiet_timers();
     }
 
     /// An empty prompt after a finished turn. Only a screen with no frame to look for can be vouched for instead.

@@ -46,8 +46,10 @@ pub struct Cycle {
     pub started_at: Timestamp,
     /// The context was full, so the cycle is only a clear and a kickstart.
     pub rescue: bool,
-    /// The newest prompt when the hand-off was done. Another one makes the hand-off stale.
-    pub handed_off_at_prompt: Option<String>,
+    /// Hand-offs that were finished.
+    pub hand_offs: u32,
+    /// The agent took another prompt after the hand-off was asked for.
+    pub outdated: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -81,8 +83,8 @@ pub struct State {
 
     pub(super) last_ticket: u64,
     pub(super) cycle: Option<Cycle>,
-    /// A prompt that is owed to the agent before any cycle.
-    pub(super) errand: Option<String>,
+    /// Prompts that are owed to the agent before any cycle. Each stays first until its turn is over.
+    pub(super) errands: VecDeque<String>,
     /// The turn of the current step was cut short, so the step has to be sent again.
     pub(super) step_spoiled: bool,
     /// The screen has changed since the phase began.
@@ -98,10 +100,23 @@ pub struct State {
     /// The AI check or the no-output fallback takes this unknown screen for idle.
     pub(super) vouched: bool,
 
+    /// The newest prompt that any screen has shown.
+    pub(super) newest_prompt: Option<String>,
+    /// A person's key or draft was seen since the machine last typed.
+    pub(super) person_seen: bool,
+
     pub(super) delivery: Option<Delivery>,
+    /// The last delivery, if it was refused or failed.
+    pub(super) unsent: Option<Delivery>,
+    /// No screen has been seen since the last keys.
+    pub(super) screen_is_old: bool,
+    /// Fingerprints of the newest texts that the transcript was seen to show.
+    pub(super) echoed: VecDeque<String>,
     /// Actions in a row that did not get through, and how many of those were more than refused.
     pub(super) setbacks: u32,
     pub(super) failures: u32,
+    /// How many of them found another prompt in their place.
+    pub(super) displacements: u32,
     /// No keys before this: a back-off, or a person at the keyboard.
     pub(super) hold_until: Timestamp,
 
@@ -119,6 +134,8 @@ pub struct State {
     /// This many background shells have been waited for already.
     pub(super) background_tolerated: u32,
     pub(super) work_tree: Option<String>,
+    /// `cycles_completed` when the work tree was measured.
+    pub(super) work_tree_cycle: u32,
     pub(super) idle_cycles: u32,
 }
 

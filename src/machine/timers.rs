@@ -40,7 +40,7 @@ impl Machine<'_> {
     pub(super) fn keep(&mut self, timer: Timer, wanted_until: Option<Timestamp>) {
         match wanted_until {
             None => self.cancel(timer),
-            Some(_) if self.state.timers.contains_key(&timer) => {}
+            Some(_) if self.state.timers.contains_key(&timer) || !self.is_running() => {}
             Some(ends_at) => {
                 self.state.timers.insert(timer, ends_at);
                 self.notice(Notice::TimerStarted { timer, ends_at });
@@ -51,7 +51,7 @@ impl Machine<'_> {
     pub(super) fn cancel(&mut self, timer: Timer) {
         if self.state.timers.remove(&timer).is_some() {
             let reason = match self.state.screen.state {
-                _ if self.state.quiet_since != self.now => "no longer needed",
+                _ if self.state.quiet_since.max(self.state.agent_state_since) != self.now => "no longer needed",
                 AgentState::Working => "working detected",
                 AgentState::Idle if self.state.screen.is_free() => "prompt detected",
                 _ => "activity detected",
@@ -98,7 +98,8 @@ impl Machine<'_> {
             Timer::Deadline | Timer::CycleGap => {}
             Timer::CompletionConfirm => self.on_completion_confirmed(),
             Timer::StepDelay => self.send_step(),
-            Timer::StepConfirm | Timer::ClearFallback => self.finish_step(),
+            Timer::StepConfirm => self.finish_step(),
+            Timer::ClearFallback => self.on_clear_fallback(),
             Timer::InitMonitor => self.on_init_quiet(),
             Timer::Delivery => self.on_delivery_timeout(),
             Timer::AutoAccept => self.on_dialog_settled(),
