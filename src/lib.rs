@@ -15,4 +15,7 @@ mod text;
 mod time;
 mod verdict;
 
+#[cfg(test)]
+mod scenarios;
+
 pub use cli::main;

@@ -1,0 +1,30 @@
+//! The machine on a virtual clock. Tests with an ID, such as `sts_001`, are the original controller's 72 scenarios;
+//! docs/machine.md gives the reason wherever we depart from one.
+
+mod aic;
+mod apc;
+mod cc;
+mod co;
+mod delivery;
+mod directed;
+mod ee;
+mod er;
+mod hooks;
+mod limits;
+mod liveness;
+mod night;
+mod properties;
+mod resume;
+mod screens;
+mod sim;
+mod sts;
+mod tc;
+
+mod prelude {
+    pub(super) use super::screens::*;
+    pub(super) use super::sim::{CYCLE, Sim, assert_none, assert_some};
+    pub(super) use crate::machine::Phase::*;
+    pub(super) use crate::machine::*;
+    pub(super) use crate::time::Period;
+    pub(super) use crate::verdict::{AgentState, Kind, Verdict};
+}
