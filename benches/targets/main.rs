@@ -1,0 +1,34 @@
+//! Measures the built binary against its speed targets. Each is a ratio, so it means the same on any machine.
+//!
+//! `cargo bench` runs every row, and `cargo bench -- raw-log step` those whose names contain one of the words.
+//! It exits 1 if a row misses its limit. The `screen` and `step` rows need tmux.
+
+mod logs;
+mod meter;
+mod one_call;
+mod recordings;
+mod scaling;
+#[path = "../../tests/it/support/mod.rs"]
+#[allow(dead_code, reason = "shared with the tests, which use the rest")]
+mod support;
+mod table;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+fn main() -> Result<ExitCode> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    if let Some((meter::FLAG, rest)) = arguments.split_first().map(|(first, rest)| (first.as_str(), rest)) {
+        return meter::run(rest).map(|()| ExitCode::SUCCESS);
+    }
+    // `cargo test --all-targets` runs this too, on a build that is not worth measuring.
+    if !arguments.iter().any(|argument| argument == "--bench") {
+        return Ok(ExitCode::SUCCESS);
+    }
+    let mut table = table::Table::new(arguments.into_iter().filter(|word| !word.starts_with('-')).collect());
+    for group in [one_call::rows, logs::rows, scaling::rows] {
+        group(&mut table)?;
+    }
+    table.finish()
+}

@@ -1,0 +1,59 @@
+//! One turn of the shell loop: each command against the `tmux capture-pane` that feeds it, in wall time.
+
+use anyhow::{Context, Result, ensure};
+
+use crate::meter::{self, compare};
+use crate::recordings::USUAL;
+use crate::support::{World, repository};
+use crate::table::{Table, Target};
+
+const ROUNDS: usize = 200;
+const CAPTURE: &[&str] = &["tmux", "-L", "bench", "capture-pane", "-ep"];
+
+/// A world with a tmux server of its own, which shows the file `screen`.
+struct Pane(World);
+
+impl Pane {
+    fn showing(agent: &str, screen: &str) -> Result<Self> {
+        let world = meter::world()?;
+        std::fs::copy(repository(&format!("tests/recordings/{agent}/{screen}.ansi")), world.path("work/screen"))?;
+        let start =
+            ["-L", "bench", "-u", "-f", "/dev/null", "new-session", "-d", "-x", "100", "-y", "31", "cat screen -"];
+        ensure!(world.command("tmux").args(start).status().context("these rows need tmux")?.success(), "tmux failed");
+        Ok(Self(world))
+    }
+}
+
+impl Drop for Pane {
+    fn drop(&mut self) {
+        let _ = self.0.command("tmux").args(["-L", "bench", "kill-server"]).status();
+    }
+}
+
+pub fn rows(table: &mut Table) -> Result<()> {
+    let screens = [
+        ("screen/idle", USUAL, "turns-done"),
+        ("screen/working", USUAL, "turns-stream-0"),
+        ("screen/plan", USUAL, "plan-approval"),
+        ("screen/other-agent", "opencode-1.19.5-100x30", "turns-done"),
+    ];
+    for (name, agent, screen) in screens {
+        if table.wants(name) {
+            let Pane(world) = &Pane::showing(agent, screen)?;
+            let detect = &["codeman", "detect", "--json", "screen"];
+            let [detect, capture, cat] = compare(world, ROUNDS, [detect, CAPTURE, &["cat", "screen"]])?;
+            table.add(&format!("{name} : capture-pane"), [detect.wall_ms, capture.wall_ms], "ms", Target::Limit(1.0));
+            table.add(&format!("{name} : cat"), [detect.wall_ms, cat.wall_ms], "ms", Target::Aim(1.5));
+        }
+    }
+    if table.wants("step") {
+        let Pane(world) = &Pane::showing(USUAL, "turns-stream-0")?;
+        world.write("work/event", world.codeman(&["detect", "--json", "screen"], "").stdout);
+        // In memory where the system allows it, which leaves the disk's flush out.
+        let folder = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir())?;
+        let state = folder.path().join("state.json").display().to_string();
+        let [step, capture] = compare(world, ROUNDS, [&["codeman", "step", "--state", &state, "event"], CAPTURE])?;
+        table.add("step : capture-pane", [step.wall_ms, capture.wall_ms], "ms", Target::Limit(1.0));
+    }
+    Ok(())
+}

@@ -1,0 +1,56 @@
+//! Every reader on ten times the input: CPU time in proportion, and no more memory.
+
+use anyhow::Result;
+
+use crate::meter::{self, compare};
+use crate::recordings::{Agent, write_raw};
+use crate::table::{Table, Target};
+
+const ROUNDS: usize = 5;
+const MOST_MB: f64 = 32.0;
+
+#[derive(Clone, Copy)]
+enum Input {
+    Raw,
+    Cast,
+    Scrollback,
+    OneLine,
+}
+
+const READERS: &[(&str, &[&str], Input)] = &[
+    ("detect-raw", &["detect"], Input::Raw),
+    ("detect-cast", &["detect"], Input::Cast),
+    ("detect-scrollback", &["detect"], Input::Scrollback),
+    ("detect-one-line", &["detect"], Input::OneLine),
+    ("follow", &["detect", "--follow"], Input::Raw),
+    ("classify", &["classify"], Input::Raw),
+    ("check-plan", &["check-plan"], Input::Raw),
+    ("replay", &["replay"], Input::Cast),
+];
+
+pub fn rows(table: &mut Table) -> Result<()> {
+    let (world, agent) = (meter::world()?, Agent::usual()?);
+    for (name, arguments, input) in READERS {
+        let name = format!("scaling/{name}");
+        if !table.wants(&name) {
+            continue;
+        }
+        for (file, megabytes) in [("work/small", 5), ("work/large", 50)] {
+            let path = world.path(file);
+            let repeated = |text: &'static str| std::iter::repeat_n((0.0, text), megabytes * 1_000_000 / text.len());
+            match input {
+                Input::Raw => write_raw(&path, agent.first_megabytes(megabytes))?,
+                Input::Cast => agent.write_cast(&path, agent.first_megabytes(megabytes))?,
+                Input::Scrollback => write_raw(&path, repeated("\x1b[32m   Compiling\x1b[0m a line of some build\n"))?,
+                Input::OneLine => write_raw(&path, repeated("words without end "))?,
+            }
+        }
+        let on = |file| [&["codeman"], *arguments, &[file]].concat();
+        let [small, large] = compare(&world, ROUNDS, [&on("small"), &on("large")])?;
+        table.add(&format!("{name} : time"), [large.cpu_ms, small.cpu_ms], "ms", Target::Limit(11.0));
+        // The peak of one and the same run varies by a few hundred kilobytes.
+        table.add(&format!("{name} : memory"), [large.peak_mb, small.peak_mb], "MB", Target::Limit(1.1));
+        table.add(&format!("{name} : memory cap"), [large.peak_mb, MOST_MB], "MB", Target::Limit(1.0));
+    }
+    Ok(())
+}
