@@ -212,6 +212,12 @@ impl Grid {
         }
     }
 
+    pub fn erase_outside(&mut self, rows: usize, cols: usize) {
+        for (row, line) in self.lines.iter_mut().enumerate() {
+            line.truncate(if row < rows { cols } else { 0 });
+        }
+    }
+
     pub fn erase_in_screen(&mut self, part: Part, background: Colour) {
         self.erase_in_line(part, background);
         let rows = match part {

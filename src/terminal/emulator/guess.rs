@@ -12,6 +12,8 @@ pub const ROOMY: Size = Size { cols: Size::MOST, rows: 300 };
 /// No terminal in use is this much taller than the lowest row that its program names.
 const MOST_UNNAMED_ROWS: usize = 60;
 const FEWEST_WIPED_ROWS: usize = 4;
+const FEWEST_REPAINTED_ROWS: usize = 8;
+const FEWEST_REPAINTED_COLS: usize = 20;
 const MOST_BLANK_ROWS: usize = 100;
 
 #[derive(Default)]
@@ -21,21 +23,40 @@ pub struct Guess {
     pub visiting: bool,
     /// How many rows have been erased one after another, from the top down.
     wiped: usize,
+    /// The rows and columns of the block that this frame has painted, row after row from the top left corner.
+    repainted: Option<(usize, usize)>,
     /// How many blank rows in a run have been left by a line feed.
     blank: usize,
 }
 
 impl Guess {
-    pub fn before_naming_row(&mut self, grid: &mut Grid, row: usize) {
+    pub fn before_naming(&mut self, grid: &mut Grid, (row, col): (usize, usize), on_main_screen: bool) {
         // A move far out of range is how programs ask for the size.
         if row >= ROOMY.rows.into() {
             return;
         }
         self.lowest_named = self.lowest_named.max(row);
-        let has_scrolled = !self.visiting && grid.cursor().0 > self.lowest_named + MOST_UNNAMED_ROWS;
+        let has_scrolled = on_main_screen && !self.visiting && grid.cursor().0 > self.lowest_named + MOST_UNNAMED_ROWS;
         let wiped = std::mem::take(&mut self.wiped);
         if has_scrolled || row == 0 && wiped >= FEWEST_WIPED_ROWS && grid.is_blank(0..wiped) {
             grid.erase_in_screen(Part::All, Colour::Default);
+        }
+        let reached = grid.cursor().1;
+        self.repainted = match self.repainted {
+            _ if (row, col) == (0, 0) => Some((1, 0)),
+            Some((rows, _)) if row < rows => self.repainted,
+            Some((rows, cols)) if (row, col) == (rows, 0) && (rows == 1 || reached == cols) => {
+                Some((rows + 1, reached))
+            }
+            _ => None,
+        };
+    }
+
+    /// A frame that paints a block from the top left corner, and names no row outside it, has painted the whole
+    /// screen. After the terminal shrinks, that is all that some programs do.
+    pub fn after_frame(&mut self, grid: &mut Grid) {
+        if let Some((rows @ FEWEST_REPAINTED_ROWS.., cols @ FEWEST_REPAINTED_COLS..)) = self.repainted.take() {
+            grid.erase_outside(rows, cols);
         }
     }
 

@@ -92,10 +92,19 @@ impl Terminal {
     }
 
     fn go_to(&mut self, row: usize, col: usize) {
-        if let (Some(guess), None) = (&mut self.guess, &self.hidden) {
-            guess.before_naming_row(&mut self.grid, row);
-        }
+        self.note_named(row, col);
         self.grid.go_to(row, col);
+    }
+
+    fn set_region(&mut self, top: usize, end: usize) {
+        self.note_named(end - 1, 0);
+        self.grid.set_region(top..end);
+    }
+
+    fn note_named(&mut self, row: usize, col: usize) {
+        if let Some(guess) = &mut self.guess {
+            guess.before_naming(&mut self.grid, (row, col), self.hidden.is_none());
+        }
     }
 
     fn erase(&mut self, action: char, part: usize) {
@@ -136,7 +145,12 @@ impl Terminal {
                 }
             }
             2004 => self.modes.bracketed_paste = on,
-            2026 => self.modes.mid_frame = on,
+            2026 => {
+                self.modes.mid_frame = on;
+                if let (Some(guess), false) = (&mut self.guess, on) {
+                    guess.after_frame(&mut self.grid);
+                }
+            }
             _ => {}
         }
     }
@@ -252,7 +266,7 @@ impl vte::Perform for Terminal {
             'M' => self.grid.delete_lines(count),
             'S' => self.grid.scroll_up(count),
             'T' => self.grid.scroll_down(count),
-            'r' => self.grid.set_region(count - 1..second().unwrap_or(usize::MAX)),
+            'r' => self.set_region(count - 1, second().unwrap_or(usize::MAX)),
             // As in tmux, a repeat stops at the right edge.
             'b' => (0..count.min(self.grid.room())).for_each(|_| self.grid.print(self.last_glyph, self.style)),
             's' => self.save_cursor(),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::text;
+use super::{read, text};
 use crate::terminal::{Emulator, Screen, Size, Stream, capture_screen};
 
 struct Recording {
@@ -75,6 +75,16 @@ fn a_raw_stream_ends_as_it_does_at_its_true_size_whatever_came_before() {
                 }
             }
         }
+    }
+}
+
+/// Each was piped from a pane that showed 200 lines, ran a turn at 120x40, and shrank to 70x22.
+#[test]
+fn a_raw_stream_of_a_pane_that_shrank_keeps_nothing_of_the_larger_frame() {
+    for agent in ["claude-2.1.196", "claude-2.1.358", "codex-0.177.3-inline", "opencode-1.19.5"] {
+        let path = |extension| format!("{}/tests/fixtures/shrunk/{agent}.{extension}", env!("CARGO_MANIFEST_DIR"));
+        let [raw, capture] = ["raw", "txt"].map(|extension| text(&read(std::fs::read(path(extension)).unwrap())));
+        assert!(capture.lines().count() > 15 && raw.ends_with(&capture), "{agent}:\n{raw}");
     }
 }
 

@@ -72,6 +72,7 @@ fn a_wipe_of_the_true_screen_leaves_no_old_frame_below() {
 fn naming_a_row_after_long_scrollback_leaves_no_old_text_below() {
     let old = "old\r\n".repeat(1000);
     assert_eq!(text(&read(format!("{old}\x1b[2;1Hnew"))), "\nnew");
+    assert_eq!(text(&read(format!("{old}\x1b[1;9r\x1b[r\x1b[2;1Hnew"))), "\nnew");
     assert!(text(&read(format!("{old}\x1b7\x1b[999;999H\x1b[6n\x1b8new"))).ends_with("old\nnew"));
 }
 
@@ -79,6 +80,15 @@ fn naming_a_row_after_long_scrollback_leaves_no_old_text_below() {
 fn naming_a_row_of_a_frame_erases_nothing() {
     let frame = "row\r\n".repeat(40);
     assert_eq!(read(format!("{frame}\x1b[H\x1b[2Knew\x1b[H")).rows.len(), 40);
+}
+
+#[test]
+fn only_a_frame_that_stays_inside_its_block_is_a_whole_screen() {
+    let paint = |rows, text: &str| (1..=rows).map(|row| format!("\x1b[{row};1H{text}")).collect::<String>();
+    let (old, new) = (paint(20, &"o".repeat(40)), paint(10, &"n".repeat(30)));
+    let parked_at = |row| read(format!("{old}\x1b[?2026h{new}\x1b[{row};3H\x1b[?2026l"));
+    assert_eq!(parked_at(9), read(&new));
+    assert_eq!(parked_at(19), read(format!("{old}{new}")));
 }
 
 #[test]
