@@ -91,7 +91,7 @@ impl Machine<'_> {
             return self.stop(reason);
         }
         self.state.cycles = self.state.cycles.saturating_add(1);
-        self.state.cycle = Some(Cycle { started_at: self.now, rescue, hand_offs: 0, outdated: false });
+        self.state.cycle = Some(Cycle { started_at: self.now, rescue, outdated: false, outdated_unseen: 0 });
         self.notice(Notice::CycleStarted { cycle: self.state.cycles });
         self.enter(if rescue { Phase::SendingClear } else { Phase::SendingUpdate });
     }
@@ -189,12 +189,7 @@ impl Machine<'_> {
                 self.notice(Notice::StepSkipped { step: Step::Clear, reason: format!("the context is {used}% full") });
                 self.move_past(Step::Init);
             }
-            (Step::Update, _) if self.config.send_clear => {
-                if let Some(cycle) = &mut self.state.cycle {
-                    cycle.hand_offs = cycle.hand_offs.saturating_add(1);
-                }
-                self.enter(Phase::SendingClear);
-            }
+            (Step::Update, _) if self.config.send_clear => self.enter(Phase::SendingClear),
             (Step::Update | Step::Clear, _) if self.config.send_init && self.host.init_command.is_some() && !rescue => {
                 self.enter(Phase::SendingInit);
             }

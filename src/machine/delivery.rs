@@ -125,7 +125,7 @@ impl Machine<'_> {
             Evidence::None => {}
             Evidence::Obstructed => self.doubt_delivery(),
             Evidence::AnotherPrompt => {
-                self.state.displacements = self.state.displacements.saturating_add(1);
+                self.state.displacements = self.state.displacements.saturating_add(u32::from(!delivery.doubted));
                 self.on_setback(Outcome::Refused, "another prompt was sent instead");
             }
             Evidence::Arrived => {

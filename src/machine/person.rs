@@ -5,8 +5,8 @@ use super::screen::shows_a_turn;
 use super::{Machine, Step};
 use crate::verdict::{AgentState, Kind, Verdict};
 
-/// An agent can give itself prompts too, so without a sight of the person a hand-off is asked for only this often.
-const MOST_HAND_OFFS: u32 = 3;
+/// An agent can give itself prompts too, so without a sight of the person a hand-off is repeated only this often.
+const MOST_REPEATS: u32 = 3;
 
 impl Machine<'_> {
     pub(super) fn on_typing(&mut self) {
@@ -55,8 +55,8 @@ impl Machine<'_> {
     }
 
     pub(super) fn outdate_hand_off(&mut self) {
-        if let Some(cycle) = &mut self.state.cycle {
-            cycle.outdated |= self.state.person_seen || cycle.hand_offs < MOST_HAND_OFFS;
-        }
+        let Some(cycle) = self.state.cycle.as_mut().filter(|cycle| !cycle.outdated) else { return };
+        cycle.outdated_unseen = cycle.outdated_unseen.saturating_add(u32::from(!self.state.person_seen));
+        cycle.outdated = self.state.person_seen || cycle.outdated_unseen <= MOST_REPEATS;
     }
 }

@@ -46,10 +46,10 @@ pub struct Cycle {
     pub started_at: Timestamp,
     /// The context was full, so the cycle is only a clear and a kickstart.
     pub rescue: bool,
-    /// Hand-offs that were finished.
-    pub hand_offs: u32,
     /// The agent took another prompt after the hand-off was asked for.
     pub outdated: bool,
+    /// How often that happened with no sign of a person.
+    pub outdated_unseen: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -115,7 +115,7 @@ pub struct State {
     /// Actions in a row that did not get through, and how many of those were more than refused.
     pub(super) setbacks: u32,
     pub(super) failures: u32,
-    /// How many of them found another prompt in their place.
+    /// How many of them found another prompt in their place, with no sign of a person.
     pub(super) displacements: u32,
     /// No keys before this: a back-off, or a person at the keyboard.
     pub(super) hold_until: Timestamp,

@@ -63,6 +63,39 @@ fn apc_006_an_answer_after_a_cycle_began_is_dropped() {
     assert_eq!((sim.answer(AiVerdict::PlanMode).actions, sim.state.phase), (vec![], SendingUpdate));
 }
 
+fn has_no_plan(text: &str) {
+    let mut pane = Pane::new(Some("generic"), &["ai_plan_check=always"]);
+    assert_ne!(pane.write(text).kind, Some(Kind::Plan));
+    pane.sim.does_nothing_for("20s");
+}
+
+#[test]
+fn apc_007_no_numbered_rows_are_no_plan() {
+    has_no_plan("Would you like to proceed?\r\n> Yes\r\n  No\r\n");
+}
+
+#[test]
+fn apc_008_rows_without_a_cursor_are_no_plan() {
+    has_no_plan("Would you like to proceed?\r\n  1. Yes\r\n  2. No\r\n");
+}
+
+#[test]
+fn apc_009_work_below_the_cursor_is_no_plan() {
+    has_no_plan("1. Yes\r\n> 1.\r\nThinking...");
+    has_no_plan("> 1. Yes\r\n  2. No\r\nThinking...");
+}
+
+#[test]
+fn apc_010_work_above_the_cursor_is_over_but_a_bare_menu_needs_the_generic_profile_named() {
+    let text = "Thinking...\r\nDone.\r\n> 1. Yes\r\n  2. No";
+    let mut pane = Pane::new(Some("generic"), &[]);
+    pane.write(text);
+    assert!(matches!(pane.sim.next(), (Action::Choose { label, .. }, 3000) if label == "Yes"));
+    let mut pane = Pane::new(None, &[]);
+    assert_eq!(pane.write(text).kind, Some(Kind::Menu));
+    pane.sim.does_nothing_for("1h");
+}
+
 #[test]
 fn apc_011_no_check_and_no_key_during_the_cooldown() {
     let mut sim = checking();

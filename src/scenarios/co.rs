@@ -45,3 +45,19 @@ fn co_004_a_pause_cancels_the_check() {
     sim.feed(Event::Resume {});
     assert!(matches!(sim.next(), (Action::AiCheck { .. }, 3000)));
 }
+
+#[test]
+fn co_005_where_the_output_is_cut_changes_nothing() {
+    let lines: String = (0..3000).map(|number| format!("\x1b[32m✻\x1b[0m line {number}\r\n")).collect();
+    let output = lines + "✻ Worked for 2m 46s\r\n";
+    let ending = |chunk_size| {
+        let mut pane = Pane::new(None, &[]);
+        output.as_bytes().chunks(chunk_size).for_each(|chunk| pane.stream.push(chunk).unwrap());
+        (pane.stream.screen().rows, pane.write(""))
+    };
+    let whole = ending(output.len());
+    assert_eq!(whole.1.completion_seconds, Some(166));
+    for chunk_size in [1, 7, 4096] {
+        assert_eq!(ending(chunk_size), whole);
+    }
+}

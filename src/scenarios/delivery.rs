@@ -53,6 +53,21 @@ fn a_persons_prompt_in_place_of_the_hand_off_is_not_the_hand_off() {
 }
 
 #[test]
+fn once_the_transcript_has_shown_a_hand_off_it_must_show_the_next() {
+    let mut sim = Sim::at(WaitingUpdate, &[]);
+    sim.show(idle().after_prompt(&sim.text()));
+    sim.finish_cycle();
+    for attempt in 0..6 {
+        sim.types(Step::Update);
+        if attempt < 5 {
+            sim.show(idle().with_draft(THEIRS));
+        }
+        sim.show(idle().after_prompt(&format!("task {attempt}")));
+    }
+    sim.types(Step::Update);
+}
+
+#[test]
 fn a_persons_prompt_after_the_hand_off_outdates_it() {
     for delay in ["1s", "3200ms"] {
         for (draft_is_seen, prompt_is_seen) in [(true, true), (true, false), (false, true)] {

@@ -1,8 +1,26 @@
 //! Recovering from errors.
 
+use proptest::collection::vec;
+use proptest::prelude::*;
+
 use super::aic::checking;
 use super::prelude::*;
 use crate::run::process::{End, Job};
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 64, ..super::properties::seeded() })]
+
+    #[test]
+    fn er_001_malformed_output_does_not_stop_the_reading(chunks in vec(vec(any::<u8>(), 0..200), 0..8)) {
+        let mut pane = Pane::new(None, &[]);
+        pane.write("\x1b[Hstarting\r\n");
+        for chunk in chunks.iter().map(Vec::as_slice).chain([&b"\xe2\x9c"[..], b"\x1b[38;5", b"\x1b]0;open"]) {
+            pane.write(chunk);
+        }
+        prop_assert_eq!(pane.write("\x07\x1bcWorked for 5s\r\n").completion_seconds, Some(5));
+        pane.sim.types(Step::Update);
+    }
+}
 
 #[test]
 fn er_002_a_failed_write_is_reported_and_tried_three_times() {

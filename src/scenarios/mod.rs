@@ -3,6 +3,7 @@
 
 mod aic;
 mod apc;
+mod bm;
 mod cc;
 mod co;
 mod delivery;
@@ -13,14 +14,19 @@ mod hooks;
 mod limits;
 mod liveness;
 mod night;
+mod pane;
+mod pd;
 mod properties;
+mod recorded;
 mod resume;
 mod screens;
 mod sim;
 mod sts;
 mod tc;
+mod wire;
 
 mod prelude {
+    pub(super) use super::pane::Pane;
     pub(super) use super::screens::*;
     pub(super) use super::sim::{CYCLE, Sim, assert_none, assert_some};
     pub(super) use crate::machine::Phase::*;

@@ -4,4 +4,5 @@
 mod exec;
 mod generated;
 mod locks;
+mod step;
 mod support;

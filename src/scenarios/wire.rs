@@ -1,0 +1,59 @@
+//! Damaged lines of `step`'s input: refused or obeyed, but never a panic.
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use serde_json::{Value, json};
+
+use super::prelude::*;
+use super::properties::seeded;
+
+/// The JSON pointer of every value in this one.
+fn places(value: &Value, prefix: &str) -> Vec<String> {
+    let fields = value.as_object().into_iter().flatten();
+    fields.flat_map(|(key, value)| places(value, &format!("{prefix}/{key}"))).chain([prefix.to_owned()]).collect()
+}
+
+fn good_lines() -> impl Strategy<Value = Value> {
+    let line = |phase| {
+        let sim = Sim::at(phase, &[]);
+        json!({"state": sim.state, "event": Event::Screen(limit_menu().into()), "at": sim.now})
+    };
+    select([Watching, SendingUpdate, WaitingUpdate, WaitingClear, MonitoringInit].map(line).to_vec())
+}
+
+fn obey(text: &str) {
+    let Ok(Line { state, at, request: Request::Event(event) }) = text.parse() else { return };
+    let mut sim = Sim::new(&[]);
+    (sim.state, sim.now) = (state.unwrap_or(sim.state), at.unwrap_or(sim.now));
+    for event in [event, Event::Screen(idle().just_moved().into()), Event::Screen(idle().into()), Event::Tick {}] {
+        assert!(sim.feed(event).wake_at.is_none_or(|at| at >= sim.now));
+    }
+    assert_eq!(State::from_json(json!(sim.state)).unwrap(), sim.state);
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn any_value_in_any_place(line in good_lines(), value in select(vec![
+        json!(null), json!(true), json!(-1), json!(u32::MAX), json!(u64::MAX), json!(""), json!("stopped"), json!([]),
+        json!({}), json!("9999-12-30T22:00:00Z"), json!("-009999-01-02T02:00:00Z"), json!("waiting_init"),
+    ]), chosen in vec(any::<Index>(), 20)) {
+        let places = places(&line, "");
+        for place in chosen {
+            let mut line = line.clone();
+            *line.pointer_mut(place.get(&places).as_str()).unwrap() = value.clone();
+            obey(&line.to_string());
+        }
+    }
+
+    #[test]
+    fn any_bytes_in_any_place(line in good_lines(), changes in vec(any::<(Index, u8)>(), 1..4)) {
+        let mut bytes = line.to_string().into_bytes();
+        for (place, byte) in changes {
+            *place.get_mut(&mut bytes) = byte;
+        }
+        obey(&String::from_utf8_lossy(&bytes));
+    }
+}
