@@ -9,7 +9,7 @@ mod one_call;
 mod recordings;
 mod scaling;
 #[path = "../../tests/it/support/mod.rs"]
-#[allow(dead_code, reason = "shared with the tests, which use the rest")]
+#[allow(unused, clippy::unwrap_used, reason = "test code, of which the benchmark needs a part")]
 mod support;
 mod table;
 

@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use memchr::memmem;
+
 use super::Screen;
 use super::cast::{Change, Event};
 use super::playback::Playback;
@@ -35,14 +37,15 @@ impl Ending {
             self.waiting_bytes += weight(&event);
             self.waiting.push_back(event);
         }
-        while self.waiting.front().is_some_and(|oldest| self.is_past(oldest.time))
-            || self.waiting_bytes > MOST_WAITING_BYTES
+        while let Some(oldest) = self.waiting.front()
+            && (self.is_past(oldest.time) && !self.is_recent(oldest.time) || self.waiting_bytes > MOST_WAITING_BYTES)
         {
             self.play_oldest(playback);
         }
     }
 
     pub fn finish(mut self, playback: &mut Playback) -> Vec<(Period, Screen)> {
+        self.drop_unfinished_frame();
         while !self.waiting.is_empty() {
             self.play_oldest(playback);
         }
@@ -52,6 +55,22 @@ impl Ending {
         }
         self.keep(self.newest, screen);
         self.samples.into()
+    }
+
+    /// A terminal would still show the frame before. Half a frame can lack its spinner, and pass for an idle prompt.
+    fn drop_unfinished_frame(&mut self) {
+        let start = self.waiting.partition_point(|event| !self.is_recent(event.time));
+        let outputs = self.waiting.range_mut(start..).filter_map(|event| match &mut event.change {
+            Change::Output(bytes) => Some(bytes),
+            _ => None,
+        });
+        let outputs: Vec<&mut Vec<u8>> = outputs.collect();
+        let recent = outputs.iter().map(|bytes| bytes.as_slice()).collect::<Vec<_>>().concat();
+        let mut kept = unfinished_frame(&recent).unwrap_or(recent.len());
+        for bytes in outputs {
+            bytes.truncate(kept);
+            kept -= bytes.len();
+        }
     }
 
     fn play_oldest(&mut self, playback: &mut Playback) {
@@ -77,10 +96,24 @@ impl Ending {
         }
     }
 
+    fn is_recent(&self, time: Period) -> bool {
+        time + LONGEST_FRAME > self.newest
+    }
+
     /// At or before the start of the window.
     fn is_past(&self, time: Period) -> bool {
         time + self.window <= self.newest
     }
+}
+
+/// Where a synchronized update begins that `output` does not end.
+fn unfinished_frame(output: &[u8]) -> Option<usize> {
+    const END: &[u8] = b"\x1b[?2026l";
+    // What shells send before a prompt: the program died in its frame.
+    const PROMPT: &[u8] = b"\x1b[?2004h";
+    let after = [END, PROMPT].iter().filter_map(|mark| memmem::rfind(output, mark)).max().unwrap_or(0);
+    let is_all_painted = (3..END.len()).any(|length| output.ends_with(&END[..length]));
+    memmem::find(&output[after..], b"\x1b[?2026h").filter(|_| !is_all_painted).map(|begin| after + begin)
 }
 
 fn weight(event: &Event) -> usize {

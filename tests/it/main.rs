@@ -3,6 +3,7 @@
 
 mod exec;
 mod generated;
+mod inputs;
 mod locks;
 mod step;
 mod support;

@@ -27,6 +27,8 @@ pub struct Guess {
     repainted: Option<(usize, usize)>,
     /// How many blank rows in a run have been left by a line feed.
     blank: usize,
+    /// Where the last line feed left the cursor.
+    fed_to: usize,
 }
 
 impl Guess {
@@ -68,9 +70,14 @@ impl Guess {
     pub fn allows_line_feed(&mut self, grid: &Grid) -> bool {
         self.visiting = false;
         let row = grid.cursor().0;
-        let at_bottom = row + 1 == usize::from(ROOMY.rows);
-        self.blank = if at_bottom && grid.is_blank(row..row + 1) { self.blank + 1 } else { 0 };
-        self.blank <= MOST_BLANK_ROWS
+        if !grid.is_blank(row..row + 1) {
+            self.blank = 0;
+        } else {
+            self.blank = if row == self.fed_to { self.blank + 1 } else { 1 };
+        }
+        let allowed = self.blank <= MOST_BLANK_ROWS;
+        self.fed_to = (row + usize::from(allowed)).min(usize::from(ROOMY.rows) - 1);
+        allowed
     }
 }
 

@@ -109,6 +109,13 @@ fn the_ending_starts_before_the_window_and_ends_at_the_last_event() {
 }
 
 #[test]
+fn a_frame_left_open_is_shown_only_once_time_has_passed() {
+    let torn = cast(&[r#"[1, "o", "busy"]"#, r#"[2, "o", "\u001b[?2026h\r"]"#, r#"[2.01, "o", "\u001b[Kdo"]"#]);
+    assert_eq!(text(&read(&torn)), "busy");
+    assert_eq!(text(&read(torn + r#"[3, "m", ""]"#)), "do");
+}
+
+#[test]
 fn the_ending_passes_over_a_half_painted_frame() {
     let log = cast(&[
         r#"[1, "o", "ab"]"#,

@@ -42,6 +42,8 @@ fn scrollback_is_cut_and_blank_rows_push_nothing_out() {
     let log: String = (1..=5000).map(|line| format!("{line}\n")).collect();
     assert_eq!(read(&log).rows.len(), 299);
     assert!(text(&read(log + &"   \r\n".repeat(5000))).ends_with("4999\n5000"));
+    assert_eq!(text(&read(format!("short{}", "\n".repeat(5000)))), "short");
+    assert_eq!(text(&read(format!("{}x", "\n\x1b[A".repeat(500) + "\n"))), "\nx");
 }
 
 #[test]
@@ -89,6 +91,14 @@ fn only_a_frame_that_stays_inside_its_block_is_a_whole_screen() {
     let parked_at = |row| read(format!("{old}\x1b[?2026h{new}\x1b[{row};3H\x1b[?2026l"));
     assert_eq!(parked_at(9), read(&new));
     assert_eq!(parked_at(19), read(format!("{old}{new}")));
+}
+
+#[test]
+fn a_log_cut_off_inside_a_frame_shows_the_frame_before() {
+    let torn = "\x1b[?2026hbusy\x1b[?2026l\x1b[?2026h\r\x1b[Kdo";
+    assert_eq!(text(&read(torn)), "busy");
+    assert_eq!(text(&read(format!("{torn}ne\x1b[?202"))), "done");
+    assert_eq!(text(&read(format!("{torn}\r\nKilled\r\n\x1b[?2004h$"))), "do\nKilled\n$");
 }
 
 #[test]
