@@ -1,0 +1,63 @@
+//! Shaping text so that an agent's input box takes it as text.
+
+use crate::detect::Typing;
+use crate::text::printable;
+
+/// Beyond this, pasting in pieces makes an agent redraw for too long.
+const MOST_BYTES_IN_PIECES: usize = 32 << 10;
+
+/// The text as it is pasted.
+pub fn prepared(text: &str, typing: &Typing) -> String {
+    let mut text = printable(text.trim_end_matches(['\r', '\n']));
+    if !typing.multiline {
+        text = text.replace(['\n', '\t'], " ");
+    }
+    if text.starts_with(|first| typing.mode_prefixes.contains(first)) {
+        text.insert(0, ' ');
+    }
+    // A file picker would take the Enter, and a backslash would make it a newline.
+    let last_word = text.rsplit(char::is_whitespace).next().unwrap_or_default();
+    if last_word.ends_with('\\') || typing.pad_end && last_word.contains('@') {
+        text.push(' ');
+    }
+    text
+}
+
+/// An agent may fold a long or many-lined paste away and mark it as foreign, but not a series of short ones.
+pub fn pieces(text: &str, most_chars: usize) -> Vec<String> {
+    if most_chars == 0 || text.len() > MOST_BYTES_IN_PIECES {
+        return vec![text.to_owned()];
+    }
+    let (mut pieces, mut piece, mut length) = (Vec::new(), String::new(), 0);
+    for (at, c) in text.char_indices() {
+        let is_full = length >= most_chars && c.is_ascii() || c == '\n' && piece.contains('\n');
+        // A blank paste can mean "look in the clipboard".
+        if is_full && !piece.trim().is_empty() && !text[at..].trim_start().is_empty() {
+            pieces.push(std::mem::take(&mut piece));
+            length = 0;
+        }
+        piece.push(c);
+        length += 1;
+    }
+    pieces.push(piece);
+    pieces
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::detect::Profiles;
+
+    #[test]
+    fn text_cannot_act() {
+        let profile = Profiles::built_in().get("claude").unwrap();
+        for (text, pasted) in [("!rm -r x", " !rm -r x"), ("see @a", "see @a "), ("c:\\", "c:\\ "), ("a\x1b[201~\rb\n", "a␛[201~␍b")] {
+            assert_eq!(prepared(text, &profile.typing), pasted);
+        }
+    }
+
+    #[test]
+    fn pieces_are_short_never_blank_and_lose_nothing() {
+        assert_eq!(pieces("abcdefg\n\nh\ni\n\n\nj \n ", 5), ["abcde", "fg\n", "\nh", "\ni", "\n\n\nj \n "]);
+    }
+}

@@ -1,0 +1,96 @@
+//! Reading a live pane, no more often than it changes.
+
+use anyhow::Result;
+
+use super::{Pane, Presence};
+use crate::detect::Reader;
+use crate::terminal::Screen;
+use crate::time::{Period, Timestamp};
+use crate::verdict::{AgentState, GENERIC, Verdict};
+
+/// Some changes, such as another foreground process, come with no output.
+const LONGEST_GAP: Period = Period::seconds(2);
+/// A spinner draws many times a second, and says the same each time.
+const GAP_WHILE_WORKING: Period = Period::millis(250);
+
+#[derive(Clone, Debug, Default)]
+pub struct Look {
+    pub verdict: Verdict,
+    pub screen: Screen,
+    pub barrier: Option<&'static str>,
+}
+
+pub struct Watcher<P> {
+    pub pane: P,
+    pub reader: Reader,
+    pub latest: Look,
+    looked_at: Option<Timestamp>,
+    /// Keeps to the first agent seen, and takes no verdict from the generic profile unless that was named.
+    loyal: bool,
+}
+
+impl<P: Pane> Watcher<P> {
+    /// How long a caller that waits for a change should sleep between two polls.
+    pub const POLL: Period = Period::millis(100);
+
+    pub fn new(pane: P, reader: Reader) -> Self {
+        Self { pane, reader, latest: Look::default(), looked_at: None, loyal: false }
+    }
+
+    pub fn loyal(self) -> Self {
+        Self { loyal: true, ..self }
+    }
+
+    pub fn look(&mut self) -> Result<&Look> {
+        let view = self.pane.view()?;
+        let now = self.pane.now();
+        let mut verdict = self.reader.read(&view.screen, now);
+        let is_frameless = verdict.agent == GENERIC && !verdict.named;
+        let shows_agent = !is_frameless && !matches!(verdict.state, AgentState::Unknown | AgentState::Exited);
+        let overruled = match (view.presence, verdict.state) {
+            (Presence::Gone, _) => Some(AgentState::Exited),
+            (Presence::Running, AgentState::Exited) => Some(AgentState::Unknown),
+            (_, AgentState::Exited) => None,
+            _ => (self.loyal && is_frameless).then_some(AgentState::Unknown),
+        };
+        if let Some(state) = overruled.filter(|state| *state != verdict.state) {
+            let rule = (state == AgentState::Exited).then(|| "no-agent-process".to_owned());
+            let Verdict { agent, fingerprint, named, .. } = verdict;
+            verdict = Verdict { state, agent, fingerprint, named, rule, draft: Some(false), ..Verdict::default() };
+        } else if self.loyal && shows_agent && !verdict.named {
+            self.reader.pin(&verdict.agent)?;
+        }
+        self.looked_at = Some(now);
+        self.latest = Look { verdict, screen: view.screen, barrier: view.barrier };
+        Ok(&self.latest)
+    }
+
+    /// Looks if there may be something new, and says whether it did.
+    pub fn poll(&mut self) -> Result<bool> {
+        let now = self.pane.now();
+        let gap = match self.latest.verdict.state {
+            _ if !self.pane.has_changed() => LONGEST_GAP,
+            AgentState::Working => GAP_WHILE_WORKING,
+            _ => Period::ZERO,
+        };
+        let is_due = self.looked_at.is_none_or(|at| now >= at + gap || now < at);
+        if is_due || self.reader.recheck_at().is_some_and(|at| now >= at) {
+            return self.look().map(|_| true);
+        }
+        Ok(false)
+    }
+
+    /// Looks, and where a still picture could hide streaming text, looks again after a moment.
+    pub fn look_for_movement(&mut self) -> Result<&Look> {
+        let verdict = &self.look()?.verdict;
+        if verdict.state == AgentState::Idle && verdict.completion_seconds.is_none() {
+            let first = verdict.fingerprint.clone();
+            let deadline = self.pane.now() + Reader::SETTLE;
+            while self.pane.now() < deadline && self.latest.verdict.fingerprint == first {
+                self.pane.pause(GAP_WHILE_WORKING);
+                self.look()?;
+            }
+        }
+        Ok(&self.latest)
+    }
+}
