@@ -2,3 +2,11 @@
 
 pub mod process;
 pub mod store;
+pub mod ai;
+pub mod dry_run;
+pub mod examiner;
+pub mod hook;
+pub mod overview;
+pub mod pane;
+pub mod supervisor;
+pub mod work_tree;

@@ -6,3 +6,6 @@ pub mod lines;
 pub mod profiles;
 pub mod run_id;
 pub mod state_file;
+pub mod inbox;
+pub mod journal_file;
+pub mod runs;
