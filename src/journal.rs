@@ -51,7 +51,7 @@ impl Snapshot {
 
 impl Entry {
     pub fn new(at: Timestamp, input: Input, effects: &Effects) -> Self {
-        let events = effects.events.iter().filter(|notice| !notice.is_about_a_timer()).cloned().collect();
+        let events = effects.news();
         Self { at, input, actions: effects.actions.clone(), jobs: effects.jobs.clone(), events }
     }
 }

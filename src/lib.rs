@@ -8,7 +8,13 @@ mod run;
 // Pure from here on: no clock, files, environment or printing.
 mod allowlist;
 mod detect;
+mod goal;
+mod history;
+mod journal;
 mod machine;
+mod opinion;
+mod replay;
+mod session;
 mod settings;
 mod terminal;
 mod text;

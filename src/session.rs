@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
+use crate::detect::Profile;
 use crate::goal::{self, Effect, Job, Pursuit, Status};
 use crate::machine::{self, Action, Direction, Event, Host, Notice, Output, Phase, State, StopReason};
 use crate::settings::Settings;
@@ -15,6 +16,14 @@ use crate::verdict::name_of;
 pub struct Setup {
     pub settings: Settings,
     pub host: Host,
+}
+
+impl Setup {
+    /// Takes the agent's own commands from its profile.
+    pub fn adopt(&mut self, profile: &Profile) {
+        self.host.clear_command.clone_from(&profile.commands.clear);
+        self.host.init_command.clone_from(&profile.commands.init);
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,7 +43,16 @@ impl From<Event> for Input {
 pub struct Effects {
     pub actions: Vec<Action>,
     pub events: Vec<Notice>,
-    pub jobs: Vec<Job>,
+        pub jobs: Vec<Job>,
+}
+
+impl Effects {
+    /// The events without the timers' comings and goings.
+    pub fn news(&self) -> Vec<Notice> {
+        use Notice::{TimerCancelled, TimerCompleted, TimerStarted};
+        let is_news = |it: &&Notice| !matches!(it, TimerStarted { .. } | TimerCancelled { .. } | TimerCompleted { .. });
+        self.events.iter().filter(is_news).cloned().collect()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -108,6 +126,7 @@ impl Session {
                 }
             }
             (Input::Goal(event), Some(goal)) => {
+                                let steps = goal.step(&setup.settings, now, event);
                 let direct = |direction| self.machine.awaiting_direction.map(|ticket| Event::Direct { ticket, direction });
                 let answer = |effect| match effect {
                     Effect::Prompt(text) => direct(Direction::Prompt(text)),

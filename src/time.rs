@@ -39,6 +39,10 @@ impl Period {
         self.0
     }
 
+        pub fn saturating_sub(self, other: Self) -> Self {
+        Self(self.0.saturating_sub(other.0))
+    }
+
     /// Exponential back-off: this period doubled `times` times, up to `cap`.
     pub fn doubled(self, times: u32, cap: Self) -> Self {
         Self(self.0.saturating_mul(1 << times.min(32))).min(cap.max(self))
@@ -124,6 +128,18 @@ impl schemars::JsonSchema for Period {
     }
 }
 
+/// The next time that the clock shows `07:00`, `7am` or `7:30 pm`; or a time in RFC 3339 that is still to come.
+pub fn next_occurrence(text: &str, now: Timestamp, zone: &jiff::tz::TimeZone) -> Result<Timestamp, String> {
+    if let Ok(instant) = text.parse::<Timestamp>() {
+        return if instant > now { Ok(instant) } else { Err("that time has passed".into()) };
+    }
+    let spelling = text.replace(' ', "").to_uppercase();
+    let time = ["%H:%M", "%H:%M:%S", "%I%p", "%I:%M%p"].iter().find_map(|format| jiff::civil::Time::strptime(format, &spelling).ok());
+    let days = now.to_zoned(zone.clone()).date().series(Span::new().days(1)).take(3);
+    let mut instants = days.filter_map(|day| zone.to_timestamp(day.to_datetime(time?)).ok());
+    instants.find(|instant| *instant > now).ok_or_else(|| "write a time like 07:00, 7am or 2026-01-15T07:00:00Z".into())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -136,6 +152,17 @@ mod tests {
         }
         assert_eq!("2d".parse(), Ok(Period::minutes(48 * 60)));
         assert_eq!("0.3".parse(), Ok(Period::millis(300)));
+    }
+
+        #[test]
+    fn a_time_of_day_is_its_next_occurrence() {
+        let (zone, now) = (jiff::tz::TimeZone::get("Europe/Berlin").unwrap(), "2026-03-28T22:00:00Z".parse().unwrap());
+        let next = |text| next_occurrence(text, now, &zone).map(|at| at.to_string());
+        for text in ["07:00", "7:00", "7am", "7:00 AM", "2026-03-29T07:00:00+02:00"] {
+            assert_eq!(next(text).as_deref(), Ok("2026-03-29T05:00:00Z"), "{text}");
+        }
+        assert_eq!(next("11:30pm").as_deref(), Ok("2026-03-28T22:30:00Z"));
+        assert!(["7", "25:00", "2020-01-01T00:00:00Z"].iter().all(|text| next(text).is_err()));
     }
 
     #[test]

@@ -14,6 +14,15 @@ type MakeSchema = fn() -> Schema;
 /// Name, subject, and `printed` for what codeman writes or `accepted` for what it reads.
 const SCHEMAS: &[(&str, &str, MakeSchema)] = &[
     ("verdict", "what `detect --json` prints", printed::<crate::verdict::Verdict>),
+        ("answer", "what `classify --json` and `check-plan --json` print", printed::<super::judge::Answer>),
+    ("event", "an event for `step`, which is also what `send` prints", accepted::<crate::machine::Event>),
+    ("step", "a line of `step`'s output", printed::<super::step::Answer>),
+    ("moment", "a line of `replay --json` and `run --json`", printed::<crate::replay::Moment>),
+    ("status", "an item of `status --json`", printed::<crate::run::overview::Status>),
+    ("report", "what `report --json` prints", printed::<crate::run::overview::Report>),
+    ("notification", "what the notify command reads", printed::<crate::run::supervisor::Notification>),
+    ("goal", "a goal file", accepted::<crate::goal::Goal>),
+    ("verification", "what `verify --json` prints", printed::<super::verify::Verification>),
     ("outcome", "what `exec --json` prints", printed::<crate::run::process::Outcome>),
     ("lock", "a line of `locks --json`", printed::<crate::run::store::dir_lock::Holder>),
     ("settings", "a settings file", accepted::<crate::settings::Settings>),

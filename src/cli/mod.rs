@@ -1,22 +1,41 @@
 //! One thin file per subcommand: parse, call, print.
 
+mod check_plan;
+mod classify;
+mod ctl;
 mod detect;
 mod exec;
 mod generate;
+mod goal;
+mod hook;
+mod judge;
 mod locks;
 mod output;
 mod reader;
+mod replay;
+mod report;
+mod run;
+mod send;
 mod settings;
+mod status;
 mod step;
+mod timeline;
+mod verify;
+mod wait;
+mod which;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-/// Reads a terminal coding agent's screen and keeps it working through the night
+/// Read a terminal coding agent's screen and keep it working through the night
 #[derive(Parser)]
 #[command(name = "codeman", version, max_term_width = 100)]
+#[command(after_help = "Examples:
+  codeman run --tmux agent --until 07:00
+  codeman report
+  tmux capture-pane -ep -t agent | codeman detect")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -24,22 +43,46 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Step(step::Args),
-    Settings(settings::Args),
+    Run(run::Args),
+    Status(status::Args),
+    Report(report::Args),
+    Ctl(ctl::Args),
+    Goal(goal::Args),
+    Verify(verify::Args),
     Detect(detect::Args),
+    Classify(classify::Args),
+    CheckPlan(check_plan::Args),
+    Step(step::Args),
+    Send(send::Args),
+    Wait(wait::Args),
+    Replay(replay::Args),
+    Hook(hook::Args),
     Exec(exec::Args),
     Locks(locks::Args),
+    Settings(settings::Args),
     Generate(generate::Args),
 }
 
 impl Command {
     fn run(self) -> Result<ExitCode> {
         match self {
-            Self::Step(args) => step::run(args),
-            Self::Settings(args) => settings::run(args),
+            Self::Run(args) => run::run(args),
+            Self::Status(args) => status::run(args),
+            Self::Report(args) => report::run(args),
+            Self::Ctl(args) => ctl::run(args),
+            Self::Goal(args) => goal::run(args),
+            Self::Verify(args) => verify::run(args),
             Self::Detect(args) => detect::run(args),
+            Self::Classify(args) => classify::run(args),
+            Self::CheckPlan(args) => check_plan::run(args),
+            Self::Step(args) => step::run(args),
+            Self::Send(args) => send::run(args),
+            Self::Wait(args) => wait::run(args),
+            Self::Replay(args) => replay::run(args),
+            Self::Hook(args) => hook::run(args),
             Self::Exec(args) => exec::run(args),
             Self::Locks(args) => locks::run(args),
+            Self::Settings(args) => settings::run(args),
             Self::Generate(args) => generate::run(args),
         }
     }

@@ -1,25 +1,66 @@
 //! What the commands that read a terminal share: their arguments, and the verdict at the end of a log.
 
-use std::fs::File;
-use std::io::{IsTerminal, Read};
+use std::ffi::OsString;
+use std::io::{BufReader, IsTerminal, Read};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use jiff::tz::TimeZone;
 
 use crate::detect::Reader;
-use crate::run::store::profiles;
+use crate::run::pane::{Look, Server, TmuxPane, Watcher};
+use crate::run::store::{files, profiles};
 use crate::terminal::{Log, Screen, Size};
 use crate::time::Timestamp;
 use crate::verdict::Verdict;
 
 #[derive(clap::Args)]
-pub struct ReaderArgs {
-    /// A pane capture, a raw terminal stream or an asciicast [default: stdin]
-    pub file: Option<PathBuf>,
+pub struct AgentArgs {
     /// The profile to read with: a name or a TOML file [default: recognised from the screen]
     #[arg(long, value_name = "NAME|FILE")]
     pub agent: Option<String>,
+}
+
+impl AgentArgs {
+        /// The name of the profile, if one was asked for.
+    pub fn name(&self) -> Result<Option<String>> {
+        Ok(profiles::load(self.agent.as_deref())?.1)
+    }
+
+    pub fn reader(&self) -> Result<Reader> {
+        let (profiles, named) = profiles::load(self.agent.as_deref())?;
+        Reader::new(profiles, named.as_deref(), TimeZone::system())
+    }
+}
+
+#[derive(clap::Args)]
+pub struct SocketArgs {
+    /// The tmux server: a name as for `tmux -L`, or a path as for `tmux -S` [default: by $TMUX]
+    #[arg(long, short = 'L', short_alias = 'S', value_name = "NAME|PATH")]
+    socket: Option<OsString>,
+}
+
+impl SocketArgs {
+    pub fn server(&self) -> Server {
+        Server { socket: self.socket.clone() }
+    }
+
+    pub fn pane(&self, target: &str) -> Result<TmuxPane> {
+        TmuxPane::open(&self.server(), target)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct ReaderArgs {
+    /// A pane capture, a raw terminal stream or an asciicast [default: stdin]
+    pub file: Option<PathBuf>,
+    /// Read this tmux pane instead
+    #[arg(long, value_name = "TARGET", conflicts_with = "file")]
+    pub tmux: Option<String>,
+    #[command(flatten)]
+    pub socket: SocketArgs,
+    #[command(flatten)]
+    pub agent: AgentArgs,
     /// The terminal's size [default: what the log states or suggests]
     #[arg(long, value_name = "COLSxROWS")]
     pub size: Option<Size>,
@@ -37,23 +78,26 @@ pub struct Reading {
 }
 
 impl ReaderArgs {
-    pub fn reader(&self) -> Result<Reader> {
-        let (profiles, named) = profiles::load(self.agent.as_deref())?;
-        Reader::new(profiles, named.as_deref(), TimeZone::system())
+    pub fn source(&self) -> Result<BufReader<Box<dyn Read + Send>>> {
+        if self.file.is_none() && std::io::stdin().is_terminal() {
+            bail!("nothing to read: name a log file or --tmux TARGET, or pipe a log in");
+        }
+        files::open_input(self.file.as_deref())
     }
 
-    pub fn source(&self) -> Result<Box<dyn Read + Send>> {
-        Ok(match self.file.as_ref().filter(|path| path.as_os_str() != "-") {
-            Some(path) => Box::new(File::open(path).with_context(|| format!("cannot open {}", path.display()))?),
-            None if self.file.is_none() && std::io::stdin().is_terminal() => {
-                bail!("nothing to read: name a log file, or pipe one in, like `tmux capture-pane -ep | codeman detect`")
-            }
-            None => Box::new(std::io::stdin()),
-        })
+    pub fn watcher(&self, target: &str, follow: bool) -> Result<Watcher<TmuxPane>> {
+        let pane = self.socket.pane(target)?;
+        let watcher = Watcher::new(if follow { pane.follow(None)? } else { pane }, self.agent.reader()?);
+        Ok(watcher.starting_at(self.now))
     }
 
     pub fn read(&self) -> Result<Reading> {
-        let mut reader = self.reader()?;
+        if let Some(target) = &self.tmux {
+            let mut watcher = self.watcher(target, false)?;
+            let Look { verdict, screen, .. } = watcher.look_for_movement()?.clone();
+            return Ok(Reading { now: watcher.now(), reader: watcher.reader, screen, verdict });
+        }
+        let mut reader = self.agent.reader()?;
         let log = Log::open(self.source()?, self.size)?;
         let started_at = log.started_at();
         let screens = log.ending(Reader::SETTLE)?;

@@ -16,10 +16,10 @@ pub struct SettingsArgs {
     /// Settings as TOML or JSON [default: codeman/config.toml in the XDG config folder]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
-    /// Changes one setting; repeat it for more
+    /// Change one setting; repeat it for more
     #[arg(long = "set", value_name = "KEY=VALUE")]
     assignments: Vec<String>,
-    /// Starts from a preset; the file and --set still apply
+    /// Start from a preset; the file and --set still apply
     #[arg(long, value_name = "NAME")]
     preset: Option<Preset>,
 }
@@ -50,13 +50,13 @@ impl SettingsArgs {
     }
 }
 
-/// Prints the settings in force, as a file that --config takes
+/// Print the settings in force, as a file that --config takes
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   codeman settings
   codeman settings --preset team-lead --set max_cycles=20 > night.toml")]
 pub struct Args {
-    /// Prints JSON instead of TOML
+    /// Print JSON instead of TOML
     #[arg(long)]
     json: bool,
     #[command(flatten)]

@@ -1,3 +1,5 @@
+//! `codeman step`
+
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -7,12 +9,13 @@ use serde::Serialize;
 
 use super::output;
 use super::settings::SettingsArgs;
-use crate::machine::{self, Event, Host, Line, Output, Request, State};
+use crate::machine::{self, Event,  Line, Output, Request, State};
 use crate::run::store::state_file::StateFile;
-use crate::run::store::{files, lines};
+use crate::run::store::{files, lines, profiles};
+use crate::session::Setup;
 use crate::time::Timestamp;
 
-/// Feeds events to the respawn machine, and prints its next state and actions
+/// Feed events to the respawn machine, and print its next state and actions
 #[derive(clap::Args)]
 #[command(after_help = r#"Examples:
   tmux capture-pane -ep -t agent | codeman detect --json | codeman step --state loop.json
@@ -21,16 +24,20 @@ use crate::time::Timestamp;
 pub struct Args {
     /// Events as JSON Lines [default: stdin]
     file: Option<PathBuf>,
-    /// Keeps the state in this file, which is made if it is missing
+    /// Keep the state in this file, which is made if it is missing
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
     /// The time of an event that has no `at` [default: the clock]
     #[arg(long, value_name = "RFC3339")]
     now: Option<Timestamp>,
-    /// Turns the AI checks on for unsure screens; whoever reads the actions must run them
+    /// Turn the AI checks on for unsure screens; whoever reads the actions must run them
     #[arg(long)]
     ai: bool,
+        /// The profile whose clear and init commands are typed [default: the `agent` of each screen]
+    #[arg(long, value_name = "NAME|FILE")]
+    agent: Option<String>,
     #[command(flatten)]
+
     settings: SettingsArgs,
 }
 
@@ -45,7 +52,8 @@ pub struct Answer<'a> {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let mut settings = args.settings.load_with_ai(args.ai)?;
+    let mut setup = Setup { settings: args.settings.load_with_ai(args.ai)?, ..Setup::default() };
+    let (profiles, named) = profiles::load(args.agent.as_deref())?;
     let mut input = lines::numbered(files::open_input(args.file.as_deref())?).peekable();
     // The lock is not taken while the pipeline's earlier commands still run.
     input.peek();
@@ -55,14 +63,21 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let (number, text) = line?;
         let place = || format!("line {number}");
         let line: Line = text.parse().with_context(place)?;
-        let event = match line.request {
+        let mut event = match line.request {
             Request::Event(event) => event,
-            Request::Set(changes) => Event::Reconfigured { keys: settings.set_all(changes).with_context(place)? },
+            Request::Set(changes) => Event::Reconfigured { keys: setup.settings.set_all(changes).with_context(place)? },
         };
         state = line.state.unwrap_or(state);
-        let host = Host::default();
+                let mut agent = &state.screen.agent;
+        if let Event::Screen(screen) = &mut event {
+            screen.named |= named.as_ref() == Some(&screen.agent);
+            agent = &screen.agent;
+        }
+        // An event written by hand may name no agent.
+        setup.adopt(&profiles.get(named.as_ref().unwrap_or(agent)).unwrap_or_else(|_| profiles.first()));
+
         let now = line.at.or(args.now).unwrap_or_else(Timestamp::now);
-        let output = machine::step(&mut state, &settings.machine, &host, now, &event);
+        let output = machine::step(&mut state, &setup.settings.machine, &setup.host, now, &event);
         // Saved first: an action that the state does not remember could be repeated.
         file.iter_mut().try_for_each(|file| file.save(&state))?;
         output::json(&Answer { state: &state, output })?;

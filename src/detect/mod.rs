@@ -16,6 +16,6 @@ mod reset;
 mod shell;
 mod signal;
 
-pub use profile::Profile;
+pub use profile::{Hooks, Profile, Typing};
 pub use reader::Reader;
 pub use registry::Profiles;

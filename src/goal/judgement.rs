@@ -46,6 +46,10 @@ impl Judgement {
         Self { verdict: Ruling::Error, details: details.into() }
     }
 
+        pub fn nothing_to_go_by() -> Self {
+        Self::error("the goal has no checks and the verifier is off, so nothing can decide it; add a check")
+    }
+
     /// Takes a reply that ends in the JSON verdict, or whose first line is `PASS` or `FAIL`. Prose is an error.
     pub fn from_reply(reply: &str) -> Self {
         #[derive(Deserialize)]

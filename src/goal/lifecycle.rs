@@ -10,7 +10,7 @@ use crate::verdict::Signal;
 
 const VERDICTS_KEPT: usize = 100;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Refining,
@@ -58,13 +58,15 @@ pub enum Effect {
     Job(Job),
     Prompt(String),
     Cycle,
-    Announce(String),
+    Announce(Status, String),
     /// The run is over.
     End,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct PastVerdict {
+    #[schemars(with = "String")]
+
     pub at: Timestamp,
     /// `checks` or `verifier`.
     pub by: String,
@@ -191,7 +193,7 @@ impl Turn<'_> {
 
     fn announce(&mut self, status: Status, message: impl Into<String>) {
         self.pursuit.status = status;
-        self.effects.push(Effect::Announce(message.into()));
+        self.effects.push(Effect::Announce(status, message.into()));
     }
 
     fn start_job(&mut self, job: impl FnOnce(u64) -> Job) {

@@ -7,4 +7,4 @@ pub mod prompts;
 
 pub use file::Goal;
 pub use judgement::{CheckResult, Checked, Judgement, Ruling};
-pub use lifecycle::{Effect, Event, Job, Pursuit, Status, Wish};
+pub use lifecycle::{Effect, Event, Job, PastVerdict, Pursuit, Status, Wish};

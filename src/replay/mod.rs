@@ -45,7 +45,7 @@ impl Moment {
             draft,
             phase: session.machine.phase,
             actions: effects.actions.clone(),
-            events: effects.events.iter().filter(|notice| !notice.is_about_a_timer()).cloned().collect(),
+            events: effects.news(),
             agent_changed: before != agent_summary(session),
             starts_checks: effects.jobs.iter().any(|job| matches!(job, Job::Check { .. })),
         };

@@ -1,15 +1,23 @@
 //! Starting a model: for a second opinion on a screen, or as a verifier.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::hook;
 use super::process::{Cancel, Job, Outcome};
-use crate::detect::Profile;
+use crate::detect::{Profile, Profiles, Reader};
+use crate::time::Period;
+use crate::verdict::GENERIC;
 use crate::machine::{AiVerdict, Check};
 use crate::opinion;
 use crate::settings::Settings;
 use crate::terminal::Screen;
 use crate::text::{one_line, tail};
+
+/// The profile whose print mode speaks for this agent. Text with no agent's frame gets the default agent's.
+pub fn print_profile(reader: &Reader, agent: &str) -> Arc<Profile> {
+    reader.profile(agent).ok().filter(|_| agent != GENERIC).unwrap_or_else(|| Profiles::built_in().first())
+}
 
 /// Where, and under which rules, codeman runs a command.
 #[derive(Clone, Copy)]
@@ -26,7 +34,7 @@ impl Site<'_> {
     }
 
     /// The reply of the user's `command`, or of `print_mode` if that is empty. `Err` says why there is none.
-    pub fn ask(&self, command: &str, print_mode: &[String], prompt: String, timeout: crate::time::Period) -> Result<String, String> {
+    pub fn ask(&self, command: &str, print_mode: &[String], prompt: String, timeout: Period) -> Result<String, String> {
         let job = match (command.trim(), print_mode) {
             ("", []) => return Err("this agent's profile has no print mode; set ai_command or verifier".into()),
             ("", argv) => Job::new(argv),

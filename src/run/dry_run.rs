@@ -5,20 +5,21 @@ use anyhow::Result;
 use super::pane::{Happening, Pane, Watcher};
 use super::process::Cancel;
 use crate::machine::{Action, Event};
-use crate::replay::{Moment, Rehearsal};
+use crate::replay::Rehearsal;
+use super::supervisor::Progress;
 
 pub fn dry_run<P: Pane>(
     mut watcher: Watcher<P>,
     mut rehearsal: Rehearsal,
     opening: Event,
     cancel: &Cancel,
-    tell: &mut dyn FnMut(&Moment) -> Result<()>,
+    tell: &mut dyn FnMut(Progress),
 ) -> Result<()> {
     let mut next = Some(opening);
     while !cancel.is_cancelled() && watcher.pane.attend() != Some(Happening::Quit) {
         let now = watcher.pane.now();
         for moment in next.take().into_iter().flat_map(|event| rehearsal.feed(now, event)) {
-            tell(&moment)?;
+            tell(Progress::Moment(&moment));
             if moment.actions.iter().any(|action| matches!(action, Action::RestartAgent { .. })) {
                 return Ok(());
             }

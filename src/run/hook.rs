@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
@@ -83,6 +83,10 @@ pub fn install(settings: &mut Value, hooks: &Hooks) -> Result<()> {
     Ok(())
 }
 
+pub fn default_file(hooks: &Hooks) -> Result<PathBuf> {
+    Ok(std::env::home_dir().context("no home folder; name the settings with --file")?.join(&hooks.file))
+}
+
 /// A missing or empty file has no settings.
 pub fn read_settings(path: &Path) -> Result<Value> {
     let text = files::read_text_if_present(path)?.filter(|text| !text.trim().is_empty());
@@ -91,6 +95,7 @@ pub fn read_settings(path: &Path) -> Result<Value> {
 }
 
 pub fn write_settings(path: &Path, settings: &Value) -> Result<()> {
+        path.parent().map(std::fs::create_dir_all).transpose().with_context(|| format!("cannot write {}", path.display()))?;
     files::replace(path, format!("{settings:#}\n").as_bytes())
 }
 

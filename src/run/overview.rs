@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -152,6 +152,12 @@ impl Run {
     /// Whether this process is the run's own agent, or one of its checks.
     pub fn owns_caller(&self) -> bool {
         run_id::of_caller().as_ref() == Some(&self.record.id)
+    }
+
+        /// Keeps an agent from lifting its own pause or softening its own exam by a plain command.
+    pub fn refuse_own_agent(&self) -> Result<()> {
+        ensure!(!self.owns_caller(), "only a person may do this, from outside the agent's own terminal");
+        Ok(())
     }
 
     fn health(&self) -> Health {

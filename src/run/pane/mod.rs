@@ -14,7 +14,7 @@ pub use console::Console;
 pub use pty::{Launch, Pty};
 pub use recorder::Recorder;
 pub use tmux::{Server, TmuxPane};
-pub use typist::{Miss, Typist};
+pub use typist::Typist;
 pub use watcher::{Look, Watcher};
 
 use std::fs::File;
@@ -41,6 +41,14 @@ pub struct View {
     pub barrier: Option<&'static str>,
 }
 
+/// What the person at the terminal has done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Happening {
+    Typed,
+    /// They have left the agent by its own exit command.
+    Quit,
+}
+
 pub trait Pane {
     fn view(&mut self) -> Result<View>;
 
@@ -56,6 +64,15 @@ pub trait Pane {
     /// The right to type, held until it is dropped. `Err` is a refusal.
     fn claim_keyboard(&self) -> Result<Result<Option<File>, String>> {
         Ok(Ok(None))
+    }
+
+        /// To be called at each poll.
+    fn attend(&mut self) -> Option<Happening> {
+        None
+    }
+
+    fn restart(&mut self) -> Result<()> {
+        anyhow::bail!("codeman did not start this agent, so it cannot restart it")
     }
 
     fn now(&self) -> Timestamp {

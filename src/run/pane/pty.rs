@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use super::{Console, Pane, Presence, Recorder, View};
+use super::{Console, Happening, Pane, Presence, Recorder, View};
 use crate::terminal::{Emulator, Size};
 
 const HEADLESS_SIZE: Size = Size { cols: 120, rows: 40 };
@@ -64,12 +64,6 @@ impl Pty {
         Ok(pty)
     }
 
-    pub fn restart(&mut self) -> Result<()> {
-        self.agent = None;
-        self.console.iter().for_each(|_| Console::reset_modes());
-        self.spawn()
-    }
-
     fn spawn(&mut self) -> Result<()> {
         let (program, arguments) = self.launch.argv.split_first().context("no command after --")?;
         let (master, slave) = pty_process::blocking::open().context("cannot open a pseudo-terminal")?;
@@ -107,24 +101,8 @@ impl Pty {
         Ok(())
     }
 
-    pub fn has_console(&self) -> bool {
-        self.console.is_some()
-    }
-
-    /// Passes on a new size of the person's terminal, and says whether they have typed since the last call.
-    pub fn attend_console(&mut self) -> bool {
-        let Some(console) = &self.console else { return false };
-        if let Some(size) = console.size().filter(|size| *size != self.size) {
-            self.size = size;
-            lock(&self.shared).emulator.resize(size);
-            self.launch.recorder.iter().for_each(|recorder| recorder.resize(size));
-            self.agent.iter().for_each(|agent| drop(agent.master.resize(pty_process::Size::new(size.rows, size.cols))));
-        }
-        console.has_typed(true)
-    }
-
     /// `Some` once the agent has ended, and true if it ended well.
-    pub fn ending(&mut self) -> Option<bool> {
+    fn ending(&mut self) -> Option<bool> {
         self.agent.as_mut().map_or(Some(false), |agent| agent.child.try_wait().ok()?.map(|status| status.success()))
     }
 
@@ -168,6 +146,24 @@ impl Pane for Pty {
         let mut shared = lock(&self.shared);
         shared.changed = false;
         Ok(View { screen: shared.emulator.screen(), presence, barrier })
+    }
+
+    fn restart(&mut self) -> Result<()> {
+        self.agent = None;
+        self.console.iter().for_each(|_| Console::reset_modes());
+        self.spawn()
+    }
+
+    fn attend(&mut self) -> Option<Happening> {
+        let console = self.console.as_ref()?;
+        if let Some(size) = console.size().filter(|size| *size != self.size) {
+            self.size = size;
+            lock(&self.shared).emulator.resize(size);
+            self.launch.recorder.iter().for_each(|recorder| recorder.resize(size));
+            self.agent.iter().for_each(|agent| drop(agent.master.resize(pty_process::Size::new(size.rows, size.cols))));
+        }
+        let typed = console.has_typed(true);
+        if self.ending() == Some(true) { Some(Happening::Quit) } else { typed.then_some(Happening::Typed) }
     }
 
     fn has_changed(&self) -> bool {

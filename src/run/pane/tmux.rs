@@ -118,6 +118,10 @@ impl TmuxPane {
         Ok(())
     }
 
+        pub fn capture(&self) -> Result<Vec<u8>> {
+        self.tell(&["capture-pane", "-ept", &self.id])
+    }
+
     fn tell(&self, arguments: &[&str]) -> Result<Vec<u8>> {
         self.server.run(arguments)?.map_err(|complaint| anyhow!("tmux: {complaint}"))
     }

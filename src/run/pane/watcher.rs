@@ -1,6 +1,7 @@
 //! Reading a live pane, no more often than it changes.
 
 use anyhow::Result;
+use jiff::SignedDuration;
 
 use super::{Pane, Presence};
 use crate::detect::Reader;
@@ -20,13 +21,22 @@ pub struct Look {
     pub barrier: Option<&'static str>,
 }
 
+impl Look {
+    /// The pane itself is gone: an open one always has a title.
+    pub fn is_closed(&self) -> bool {
+        self.verdict.state == AgentState::Exited && self.screen.title.is_none()
+    }
+}
+
 pub struct Watcher<P> {
     pub pane: P,
     pub reader: Reader,
     pub latest: Look,
     looked_at: Option<Timestamp>,
     /// Keeps to the first agent seen, and takes no verdict from the generic profile unless that was named.
-    loyal: bool,
+        loyal: bool,
+    /// How far the time that verdicts are read at is from the clock.
+    shift: SignedDuration,
 }
 
 impl<P: Pane> Watcher<P> {
@@ -34,16 +44,24 @@ impl<P: Pane> Watcher<P> {
     pub const POLL: Period = Period::millis(100);
 
     pub fn new(pane: P, reader: Reader) -> Self {
-        Self { pane, reader, latest: Look::default(), looked_at: None, loyal: false }
+        Self { pane, reader, latest: Look::default(), looked_at: None, loyal: false, shift: SignedDuration::ZERO }
     }
 
     pub fn loyal(self) -> Self {
         Self { loyal: true, ..self }
     }
 
+        pub fn starting_at(self, now: Option<Timestamp>) -> Self {
+        Self { shift: now.map_or(self.shift, |now| now.duration_since(self.pane.now())), ..self }
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.pane.now().checked_add(self.shift).unwrap_or(Timestamp::MAX)
+    }
+
     pub fn look(&mut self) -> Result<&Look> {
         let view = self.pane.view()?;
-        let now = self.pane.now();
+        let now = self.now();
         let mut verdict = self.reader.read(&view.screen, now);
         let is_frameless = verdict.agent == GENERIC && !verdict.named;
         let shows_agent = !is_frameless && !matches!(verdict.state, AgentState::Unknown | AgentState::Exited);
@@ -67,7 +85,7 @@ impl<P: Pane> Watcher<P> {
 
     /// Looks if there may be something new, and says whether it did.
     pub fn poll(&mut self) -> Result<bool> {
-        let now = self.pane.now();
+        let now = self.now();
         let gap = match self.latest.verdict.state {
             _ if !self.pane.has_changed() => LONGEST_GAP,
             AgentState::Working => GAP_WHILE_WORKING,

@@ -8,6 +8,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
 
+use crate::goal::{Goal, Judgement};
+use crate::settings::Settings;
+
+
 /// No settings, goal, profile or state comes near this.
 const MOST_FILE_BYTES: u64 = 8 << 20;
 
@@ -80,6 +84,21 @@ pub fn read_text_if_present(path: &Path) -> Result<Option<String>> {
     }
 }
 
+/// With `settings`, it must also be a goal that they can decide.
+pub fn read_goal(path: &Path, settings: Option<&Settings>) -> Result<Goal> {
+    let goal = Goal::parse(&read_text(path)?).with_context(|| path.display().to_string())?;
+    if goal.checks.is_empty() && settings.is_some_and(|settings| !settings.uses_verifier()) {
+        bail!("{}", Judgement::nothing_to_go_by().details);
+    }
+    Ok(goal)
+}
+
+pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
 /// Replaces a file so that a crash or a full disk leaves the old content or the new, never a part.
 pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
     let write = || -> std::io::Result<()> {
@@ -87,6 +106,7 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
         let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let dir = path.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let mut file = tempfile::NamedTempFile::new_in(dir)?;
+                path.metadata().iter().try_for_each(|old| file.as_file().set_permissions(old.permissions()))?;
         file.write_all(content)?;
         file.as_file().sync_data()?;
         file.persist(&path)?;

@@ -18,9 +18,8 @@ pub struct StateFile {
 
 impl StateFile {
     pub fn open(path: &Path) -> Result<Self> {
-        let mut lock_path = path.as_os_str().to_owned();
-        lock_path.push(".lock");
-        let lock = files::lock(lock_path.as_ref(), Duration::from_secs(10))?.with_context(|| {
+        
+        let lock = files::lock(&files::with_suffix(path, ".lock"), Duration::from_secs(10))?.with_context(|| {
             format!("{} is locked by another `codeman step`; give each loop its own file", path.display())
         })?;
         let parse = |text: String| State::from_json(serde_json::from_str(&text).context("broken JSON")?);

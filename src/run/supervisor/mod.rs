@@ -6,6 +6,7 @@ mod perform;
 mod workers;
 
 pub use ledger::{Ledger, Start};
+pub use notifier::Notification;
 
 use std::collections::VecDeque;
 

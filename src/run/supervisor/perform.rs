@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{Progress, Supervisor};
 use crate::goal::{self, Job};
 use crate::machine::{Action, Attention, Event, Notice, Outcome};
-use crate::run::ai::Site;
+use crate::run::ai::{Site, print_profile};
 use crate::run::examiner::Examiner;
 use crate::run::pane::{Pane, Typist};
 use crate::session::{Effects, Input};
@@ -63,7 +63,7 @@ impl<P: Pane> Supervisor<'_, P> {
     }
 
     fn print_profile(&self) -> std::sync::Arc<crate::detect::Profile> {
-        self.watcher.reader.print_profile(&self.watcher.latest.verdict.agent)
+        print_profile(&self.watcher.reader, &self.watcher.latest.verdict.agent)
     }
 
     fn start_job(&mut self, job: Job) {

@@ -1,0 +1,72 @@
+//! What `classify` and `check-plan` share: a one-word answer, perhaps with the AI's second opinion.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::output;
+use super::reader::{ReaderArgs, Reading};
+use super::settings::SettingsArgs;
+use crate::machine::{AiVerdict, Check};
+use crate::run::ai::{Site, print_profile};
+use crate::run::process::cancel_on_signals;
+use crate::settings::Settings;
+use crate::verdict::Verdict;
+
+#[derive(clap::Args)]
+pub struct JudgeArgs {
+    #[command(flatten)]
+    input: ReaderArgs,
+    /// Ask an AI when the rules are unsure; this spends your quota
+    #[arg(long)]
+    ai: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    settings: SettingsArgs,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Answer {
+    /// The first word of the plain output.
+    pub verdict: &'static str,
+    pub reason: String,
+    /// The plan row to choose; null if `plan_choice` allows none, and for `classify`.
+    pub row: Option<Row>,
+    pub screen: Verdict,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Row {
+    /// From 0, as in `menu.rows`.
+    pub index: usize,
+    pub label: String,
+    pub selected: bool,
+}
+
+impl JudgeArgs {
+    pub fn read(&self) -> Result<(Settings, Reading)> {
+        Ok((self.settings.load_with_ai(self.ai)?, self.input.read()?))
+    }
+
+    pub fn print(&self, answer: &Answer, yes: &str) -> Result<ExitCode> {
+        let line = format!("{} {}", answer.verdict, answer.reason);
+        output::answer(if self.json { output::json(answer) } else { output::line(line.trim_end()) }, answer.verdict == yes)
+    }
+}
+
+pub fn second_opinion(check: Check, settings: &Settings, reading: &Reading) -> Result<(&'static str, String)> {
+    let site = Site { settings, dir: ".".as_ref(), cancel: &cancel_on_signals()? };
+    let (verdict, reason) = site.second_opinion(check, &reading.screen, &print_profile(&reading.reader, &reading.verdict.agent));
+    let word = match verdict {
+        AiVerdict::Idle => "IDLE",
+        AiVerdict::Working => "WORKING",
+        AiVerdict::PlanMode => "PLAN_MODE",
+        AiVerdict::NotPlanMode => "NOT_PLAN_MODE",
+        AiVerdict::Error => "ERROR",
+    };
+    Ok((word, format!("AI check: {reason}")))
+}

@@ -1,0 +1,88 @@
+//! `codeman verify`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::output;
+use super::reader::AgentArgs;
+use super::settings::SettingsArgs;
+use crate::goal::{CheckResult, Judgement, Ruling};
+use crate::run::ai::print_profile;
+use crate::run::examiner::Examiner;
+use crate::run::process::cancel_on_signals;
+use crate::run::store::{dir_lock, files};
+use crate::run::work_tree::WorkTree;
+use crate::verdict::name_of;
+
+/// Run a goal's checks and its verifier once: PASS (exit 0), FAIL (1) or ERROR (2)
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  codeman verify goal.toml
+  codeman verify goal.toml --set verifier=off --json")]
+pub struct Args {
+    /// The goal file
+    goal: PathBuf,
+    /// The worker's own account, which the verifier gets as data
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    result: Option<String>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    examiner: ExaminerArgs,
+}
+
+#[derive(clap::Args)]
+pub struct ExaminerArgs {
+    /// The folder with the work
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    dir: PathBuf,
+    #[command(flatten)]
+    agent: AgentArgs,
+    #[command(flatten)]
+    settings: SettingsArgs,
+}
+
+impl ExaminerArgs {
+    pub fn examiner(&self) -> Result<Examiner> {
+        let dir = dir_lock::canonical_dir(&self.dir)?;
+        let profile = print_profile(&self.agent.reader()?, &self.agent.name()?.unwrap_or_default());
+        let (settings, work_tree) = (self.settings.load()?, WorkTree::at(&dir));
+        Ok(Examiner { settings, profile, dir, work_tree, run_id: None, cancel: cancel_on_signals()? })
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Verification {
+    #[serde(flatten)]
+    judgement: Judgement,
+    checks: Vec<CheckResult>,
+}
+
+fn verify(args: &Args) -> Result<Verification> {
+    let examiner = args.examiner.examiner()?;
+    let goal = files::read_goal(&args.goal, Some(&examiner.settings))?;
+    let checked = examiner.check(&goal);
+    let mut judgement = checked.judgement();
+    if judgement.verdict == Ruling::Pass && examiner.settings.uses_verifier() {
+        judgement = examiner.verify(&goal, args.result.as_deref());
+    }
+    Ok(Verification { judgement, checks: checked.results })
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let broken = |error| Verification { judgement: Judgement::error(format!("{error:#}")), checks: Vec::new() };
+    let verification = verify(&args).unwrap_or_else(broken);
+    let Judgement { verdict, details } = &verification.judgement;
+    let printed = match verdict {
+        _ if args.json => output::json(&verification),
+        Ruling::Error => output::line("ERROR"),
+        _ => output::line(format!("{}\n{details}", name_of(verdict)).trim_end()),
+    };
+    anyhow::ensure!(*verdict != Ruling::Error, "{details}");
+    output::answer(printed, *verdict == Ruling::Pass)
+}
