@@ -87,7 +87,8 @@ impl History {
     pub fn advance(&mut self, now: Timestamp, activity: Activity) {
         let current = self.spans.last().map_or(activity, |span| span.activity);
         let total = self.totals.entry(current).or_default();
-        *total = *total + Period::between(self.started_at, now).saturating_sub(Period::between(self.started_at, self.until));
+        *total =
+            *total + Period::between(self.started_at, now).saturating_sub(Period::between(self.started_at, self.until));
         self.until = self.until.max(now);
         if current != activity {
             self.spans.push(Span { from: self.until, activity });
@@ -115,7 +116,9 @@ impl History {
         let whole = Period::between(self.started_at, self.until).as_millis();
         let ends = || self.spans.iter().skip(1).map(|span| span.from).chain([self.until]);
         let share = |cell: u64, activity: Activity| -> u64 {
-            let overlap = |(span, end): (&Span, _)| offset(end).min((cell + 1) * whole).saturating_sub(offset(span.from).max(cell * whole));
+            let overlap = |(span, end): (&Span, _)| {
+                offset(end).min((cell + 1) * whole).saturating_sub(offset(span.from).max(cell * whole))
+            };
             self.spans.iter().zip(ends()).filter(|(span, _)| span.activity == activity).map(overlap).sum()
         };
         (0..width).filter_map(|cell| Activity::ALL.into_iter().max_by_key(|activity| share(cell, *activity))).collect()

@@ -62,7 +62,9 @@ impl Line {
         match json.get("journal") {
             None => serde_json::from_value(json).map(Self::Entry),
             Some(version) if *version == VERSION => serde_json::from_value(json).map(Self::Snapshot),
-            Some(version) => bail!("the journal has format version {version}, and this codeman reads version {VERSION}; upgrade it"),
+            Some(version) => {
+                bail!("the journal has format version {version}, and this codeman reads version {VERSION}; upgrade it")
+            }
         }
         .context("the journal is damaged")
     }

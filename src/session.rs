@@ -43,7 +43,7 @@ impl From<Event> for Input {
 pub struct Effects {
     pub actions: Vec<Action>,
     pub events: Vec<Notice>,
-        pub jobs: Vec<Job>,
+    pub jobs: Vec<Job>,
 }
 
 impl Effects {
@@ -113,21 +113,23 @@ impl Session {
                 let goal_brief = goal.as_ref().map(|goal| goal.brief(&config.filled(&config.kickstart_prompt)));
                 let host = Host { goal_brief, ..setup.host.clone() };
                 let Output { mut actions, events, .. } = machine::step(&mut self.machine, config, &host, now, event);
-                let turn_ended = actions.extract_if(.., |action| matches!(action, Action::TurnEnded { .. })).count() > 0;
+                let turn_ended =
+                    actions.extract_if(.., |action| matches!(action, Action::TurnEnded { .. })).count() > 0;
                 effects.actions.extend(actions);
                 effects.events.extend(events);
                 let (signal, context_percent) = (self.machine.screen.signal, self.machine.context_percent());
                 match goal {
                     Some(_) if turn_ended => vec![Input::Goal(goal::Event::TurnSettled { signal, context_percent })],
-                    Some(goal) if goal.is_settled() && self.machine.awaiting_direction.is_none() => {
-                        Vec::from_iter((goal.status != Status::Complete).then_some(Input::Goal(goal::Event::TurnStarted)))
-                    }
+                    Some(goal) if goal.is_settled() && self.machine.awaiting_direction.is_none() => Vec::from_iter(
+                        (goal.status != Status::Complete).then_some(Input::Goal(goal::Event::TurnStarted)),
+                    ),
                     _ => Vec::new(),
                 }
             }
             (Input::Goal(event), Some(goal)) => {
-                                let steps = goal.step(&setup.settings, now, event);
-                let direct = |direction| self.machine.awaiting_direction.map(|ticket| Event::Direct { ticket, direction });
+                let steps = goal.step(&setup.settings, now, event);
+                let direct =
+                    |direction| self.machine.awaiting_direction.map(|ticket| Event::Direct { ticket, direction });
                 let answer = |effect| match effect {
                     Effect::Prompt(text) => direct(Direction::Prompt(text)),
                     Effect::Cycle => direct(Direction::Cycle),
@@ -138,7 +140,9 @@ impl Session {
                         None
                     }
                     Effect::Announce(status, message) => {
-                        effects.events.push(Notice::Goal { status: name_of(&status), message: one_line(&message, 500) });
+                        effects
+                            .events
+                            .push(Notice::Goal { status: name_of(&status), message: one_line(&message, 500) });
                         None
                     }
                 };

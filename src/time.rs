@@ -39,7 +39,7 @@ impl Period {
         self.0
     }
 
-        pub fn saturating_sub(self, other: Self) -> Self {
+    pub fn saturating_sub(self, other: Self) -> Self {
         Self(self.0.saturating_sub(other.0))
     }
 
@@ -134,8 +134,10 @@ pub fn next_occurrence(text: &str, now: Timestamp, zone: &jiff::tz::TimeZone) ->
         return if instant > now { Ok(instant) } else { Err("that time has passed".into()) };
     }
     let spelling = text.replace(' ', "").to_uppercase();
-    let time = ["%H:%M", "%H:%M:%S", "%I%p", "%I:%M%p"].iter().find_map(|format| jiff::civil::Time::strptime(format, &spelling).ok());
-    let days = now.to_zoned(zone.clone()).date().series(Span::new().days(1)).take(3);
+    let time = ["%H:%M", "%H:%M:%S", "%I%p", "%I:%M%p"]
+        .iter()
+        .find_map(|format| jiff::civil::Time::strptime(format, &spelling).ok());
+    let days = zone.to_datetime(now).date().series(Span::new().days(1)).take(3);
     let mut instants = days.filter_map(|day| zone.to_timestamp(day.to_datetime(time?)).ok());
     instants.find(|instant| *instant > now).ok_or_else(|| "write a time like 07:00, 7am or 2026-01-15T07:00:00Z".into())
 }
@@ -154,7 +156,7 @@ mod tests {
         assert_eq!("0.3".parse(), Ok(Period::millis(300)));
     }
 
-        #[test]
+    #[test]
     fn a_time_of_day_is_its_next_occurrence() {
         let (zone, now) = (jiff::tz::TimeZone::get("Europe/Berlin").unwrap(), "2026-03-28T22:00:00Z".parse().unwrap());
         let next = |text| next_occurrence(text, now, &zone).map(|at| at.to_string());

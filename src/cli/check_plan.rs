@@ -35,7 +35,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
         (Some(Kind::Plan), _) => second_opinion(Check::Plan, &settings, &reading)?,
         // A permission dialog or a question is never put to the AI.
-        (Some(Kind::Menu), AiMode::WhenUnsure | AiMode::Always) if row.is_some() => second_opinion(Check::Plan, &settings, &reading)?,
+        (Some(Kind::Menu), AiMode::WhenUnsure | AiMode::Always) if row.is_some() => {
+            second_opinion(Check::Plan, &settings, &reading)?
+        }
         _ => ("NOT_PLAN_MODE", String::new()),
     };
     args.judge.print(&Answer { verdict, reason, row: row.filter(|_| verdict == YES), screen: reading.verdict }, YES)

@@ -58,10 +58,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
         (Some(target), true) => follow::pane(input.watcher(target, true)?, &mut print_changes),
         (None, true) => {
             let grows = input.file.as_ref().is_some_and(|path| path.is_file());
-            let source = follow::Source { bytes: Box::new(input.source()?), grows, size: input.size, starts_at: input.now };
+            let source =
+                follow::Source { bytes: Box::new(input.source()?), grows, size: input.size, starts_at: input.now };
             follow::log(source, input.agent.reader()?, &mut print_changes)
         }
-        (_, false) => input.read().and_then(|Reading { reader, screen, now, verdict }| print(&verdict, &reader, &screen, now)),
+        (_, false) => {
+            input.read().and_then(|Reading { reader, screen, now, verdict }| print(&verdict, &reader, &screen, now))
+        }
     }?;
     Ok(ExitCode::SUCCESS)
 }

@@ -14,7 +14,7 @@ type MakeSchema = fn() -> Schema;
 /// Name, subject, and `printed` for what codeman writes or `accepted` for what it reads.
 const SCHEMAS: &[(&str, &str, MakeSchema)] = &[
     ("verdict", "what `detect --json` prints", printed::<crate::verdict::Verdict>),
-        ("answer", "what `classify --json` and `check-plan --json` print", printed::<super::judge::Answer>),
+    ("answer", "what `classify --json` and `check-plan --json` print", printed::<super::judge::Answer>),
     ("event", "an event for `step`, which is also what `send` prints", accepted::<crate::machine::Event>),
     ("step", "a line of `step`'s output", printed::<super::step::Answer>),
     ("moment", "a line of `replay --json` and `run --json`", printed::<crate::replay::Moment>),

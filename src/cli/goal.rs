@@ -107,22 +107,28 @@ pub fn run(args: Args) -> Result<ExitCode> {
             files::replace(&path, toml.as_bytes())
         }
         Command::Refine { file, examiner } => {
-            let refined = examiner.examiner()?.refine(&files::read_goal(&file, None)?).map_err(|it| anyhow!("not refined: {it}"))?;
-            Goal::parse(&refined).with_context(|| format!("not refined: the answer is no goal: {:?}", one_line(&refined, 300)))?;
+            let refined = examiner
+                .examiner()?
+                .refine(&files::read_goal(&file, None)?)
+                .map_err(|it| anyhow!("not refined: {it}"))?;
+            Goal::parse(&refined)
+                .with_context(|| format!("not refined: the answer is no goal: {:?}", one_line(&refined, 300)))?;
             files::replace(&files::with_suffix(&file, ".orig"), files::read_text(&file)?.as_bytes())?;
             files::replace(&file, refined.as_bytes())?;
             output::note(format_args!("read {} before you run it: its checks are commands", file.display()));
             output::line(refined.trim_end())
         }
         Command::Edit(Subject { file: Some(path), .. }) => {
-            let text = files::read_text_if_present(&path)?.map_or_else(|| Goal::draft("…", vec![]).map(|it| it.to_toml().replace('…', "")), Ok)?;
+            let text = files::read_text_if_present(&path)?
+                .map_or_else(|| Goal::draft("…", vec![]).map(|it| it.to_toml().replace('…', "")), Ok)?;
             editor::edit_goal(&text, |text, _| files::replace(&path, text.as_bytes()))
         }
         Command::Edit(Subject { which, .. }) => {
             let run = which.live()?;
             run.refuse_own_agent()?;
-            editor::edit_goal(&goal_of(&run)?.spec.to_toml(), |_, goal| wish(&run, Wish::Edit(goal)))
-                .map(|()| output::note("the run holds when its turn has settled; `codeman goal resume` approves the new goal"))
+            editor::edit_goal(&goal_of(&run)?.spec.to_toml(), |_, goal| wish(&run, Wish::Edit(goal))).map(|()| {
+                output::note("the run holds when its turn has settled; `codeman goal resume` approves the new goal")
+            })
         }
         Command::Show { subject: Subject { file: Some(path), .. }, json } => {
             let goal = files::read_goal(&path, None)?;
@@ -130,23 +136,30 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
         Command::Show { subject, json } => {
             let view = goal_of(&subject.which.any()?)?;
-            if json { output::json(&view) } else { output::line(format!("{}\n{}", view.spec.to_toml(), summary(&view).join("\n"))) }
+            if json {
+                output::json(&view)
+            } else {
+                output::line(format!("{}\n{}", view.spec.to_toml(), summary(&view).join("\n")))
+            }
         }
         Command::Pause { reason, which } => match (which.live()?, reason.filter(|it| !it.trim().is_empty())) {
-            (run, reason) if run.owns_caller() => tell(&run, &Message::AgentPause(reason.context("say why: codeman goal pause \"REASON\"")?)),
+            (run, reason) if run.owns_caller() => {
+                tell(&run, &Message::AgentPause(reason.context("say why: codeman goal pause \"REASON\"")?))
+            }
             (run, _) => wish(&run, Wish::Pause),
         },
         Command::Resume(which) => wish(&which.live()?, Wish::Resume),
         Command::Cancel(which) => wish(&which.live()?, Wish::Cancel),
-        Command::Submit { result, which } => {
-            tell(&which.live()?, &Message::Submit(result)).and_then(|()| output::line("Submitted. End your turn to have it verified."))
-        }
+        Command::Submit { result, which } => tell(&which.live()?, &Message::Submit(result))
+            .and_then(|()| output::line("Submitted. End your turn to have it verified.")),
     }?;
     Ok(ExitCode::SUCCESS)
 }
 
 fn goal_of(run: &Run) -> Result<GoalView> {
-    run.status().goal.with_context(|| format!("run {} has no goal; `codeman run --goal FILE` starts one with a goal", run.record.id))
+    run.status()
+        .goal
+        .with_context(|| format!("run {} has no goal; `codeman run --goal FILE` starts one with a goal", run.record.id))
 }
 
 fn tell(run: &Run, message: &Message) -> Result<()> {
@@ -165,5 +178,8 @@ pub fn summary(goal: &GoalView) -> Vec<String> {
         let (verdict, details) = (name_of(&it.judgement.verdict), one_line(&it.judgement.details, 120));
         format!("  {}  {verdict} by the {}: {details}", timeline::clock(it.at), it.by)
     });
-    [format!("goal     {status}{extras}: {}", one_line(&goal.spec.main_goal, 100))].into_iter().chain(verdicts).collect()
+    [format!("goal     {status}{extras}: {}", one_line(&goal.spec.main_goal, 100))]
+        .into_iter()
+        .chain(verdicts)
+        .collect()
 }

@@ -51,7 +51,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let before = hook::read_settings(&path)?;
     let mut settings = before.clone();
     match change {
-        Change::Install => hook::install(&mut settings, hooks).with_context(|| format!("{} was left as it is", path.display()))?,
+        Change::Install => {
+            hook::install(&mut settings, hooks).with_context(|| format!("{} was left as it is", path.display()))?
+        }
         Change::Uninstall => hook::uninstall(&mut settings),
     }
     if settings == before {

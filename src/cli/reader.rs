@@ -22,7 +22,7 @@ pub struct AgentArgs {
 }
 
 impl AgentArgs {
-        /// The name of the profile, if one was asked for.
+    /// The name of the profile, if one was asked for.
     pub fn name(&self) -> Result<Option<String>> {
         Ok(profiles::load(self.agent.as_deref())?.1)
     }

@@ -36,7 +36,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let (settings, input) = (args.settings.load()?, &args.input);
     let mut source = match &input.tmux {
-        Some(target) => std::io::BufReader::new(Box::new(std::io::Cursor::new(input.socket.pane(target)?.capture()?)) as Box<dyn Read + Send>),
+        Some(target) => std::io::BufReader::new(
+            Box::new(std::io::Cursor::new(input.socket.pane(target)?.capture()?)) as Box<dyn Read + Send>
+        ),
         None => input.source()?,
     };
     let print = |moment: Moment, verb, clock: &dyn Fn(Timestamp) -> String| {

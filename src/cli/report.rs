@@ -48,7 +48,7 @@ fn cell(activity: Activity) -> String {
 
 fn print(report: &Report, history: &History) -> Result<()> {
     let status = &report.status;
-    let day = history.started_at.to_zoned(jiff::tz::TimeZone::system()).date();
+    let day = jiff::tz::TimeZone::system().to_datetime(history.started_at).date();
     let length = Period::between(history.started_at, history.until).rounded();
     output::line(format_args!("{} in {}: {length} from {day}", one_line(&status.target, 40), status.dir.display()))?;
     output::line(match &status.ending {
@@ -56,16 +56,26 @@ fn print(report: &Report, history: &History) -> Result<()> {
         None => format!("Not finished: it waits for {}\n", status.waiting_for),
     })?;
     let total = |activity| history.totals.get(&activity).copied().unwrap_or_default().rounded();
-    let shown = Activity::ALL.into_iter().filter(|activity| *activity != Activity::Off || total(*activity) > Period::ZERO);
+    let shown =
+        Activity::ALL.into_iter().filter(|activity| *activity != Activity::Off || total(*activity) > Period::ZERO);
     let legend: Vec<_> = shown.map(|it| format!("{} {} {}", cell(it), name_of(&it), total(it))).collect();
     let bar: String = history.bar(BAR_WIDTH).into_iter().map(cell).collect();
     let (from, to, width) = (clock(history.started_at), clock(history.until), BAR_WIDTH as usize / 2);
     output::trusted(format!("{bar}\n{from:width$}{to:>width$}\n{}\n", legend.join("   ")))?;
 
-    let cycles = report.cycle_log.iter().map(|it| format!("{}  cycle {} took {}", clock(it.ended_at), it.cycle, it.duration.rounded()));
+    let cycles = report
+        .cycle_log
+        .iter()
+        .map(|it| format!("{}  cycle {} took {}", clock(it.ended_at), it.cycle, it.duration.rounded()));
     list("Cycles", cycles.collect())?;
-    report.commits.iter().try_for_each(|commits| list("Commits", commits.iter().map(|it| one_line(it, 100)).collect()))?;
-    list("Needed a person", report.needed_person.iter().map(|it| format!("{}  {}", clock(it.at), it.message)).collect())?;
+    report
+        .commits
+        .iter()
+        .try_for_each(|commits| list("Commits", commits.iter().map(|it| one_line(it, 100)).collect()))?;
+    list(
+        "Needed a person",
+        report.needed_person.iter().map(|it| format!("{}  {}", clock(it.at), it.message)).collect(),
+    )?;
     status.goal.iter().try_for_each(|it| output::line(format_args!("\n{}", goal::summary(it).join("\n"))))
 }
 

@@ -83,7 +83,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (setup, reader) = (Setup { settings, host }, args.agent.reader()?);
     let plan = Plan { place, setup, reader, goal, task: args.prompt, fresh: args.fresh, record_to: args.record };
     let verb = if args.dry_run { "would " } else { "" };
-    let print = |moment: &Moment| if args.json { output::json(moment) } else { timeline::print(moment, verb, timeline::clock) };
+    let print =
+        |moment: &Moment| if args.json { output::json(moment) } else { timeline::print(moment, verb, timeline::clock) };
     // Whoever read the progress may be gone by midnight, and the run goes on.
     let mut tell = |progress: Progress| match progress {
         Progress::Moment(moment) => drop(print(moment)),

@@ -42,13 +42,23 @@ pub struct Args {
 fn not_a_flag(text: &str) -> Result<String, &'static str> {
     let is_escaped = std::env::args_os().any(|argument| argument == "--");
     let looks_like_flag = text.starts_with('-') && !text.contains(char::is_whitespace);
-    if looks_like_flag && !is_escaped { Err("unknown flag; put -- before it to send it as text") } else { Ok(text.into()) }
+    if looks_like_flag && !is_escaped {
+        Err("unknown flag; put -- before it to send it as text")
+    } else {
+        Ok(text.into())
+    }
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let from_file = args.file.as_deref().map(|path| files::read_text_from(files::open_input(Some(path))?).context("cannot read the text"));
+    let from_file = args
+        .file
+        .as_deref()
+        .map(|path| files::read_text_from(files::open_input(Some(path))?).context("cannot read the text"));
     let text = from_file.transpose()?.or(args.text);
-    ensure!(text.as_ref().is_none_or(|text| !text.trim().is_empty()), "the text is empty, and a bare Enter is never sent");
+    ensure!(
+        text.as_ref().is_none_or(|text| !text.trim().is_empty()),
+        "the text is empty, and a bare Enter is never sent"
+    );
     ensure!(text.is_some() || !std::io::stdin().is_terminal(), "nothing to send: give TEXT, or pipe `codeman step` in");
     let mut watcher = Watcher::new(args.socket.pane(&args.tmux)?, args.agent.reader()?);
     let mut typist = Typist(&mut watcher);
@@ -62,8 +72,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut code = ExitCode::SUCCESS;
     for line in lines::numbered(files::open_input(None)?) {
         let (number, line) = line?;
-        let not_step = || format!("line {number} is not the output of `codeman step`; for plain text on stdin add --file -");
-        for action in serde_json::from_str::<StepOutput>(&line).with_context(not_step)?.actions.iter().filter(|it| it.sends_keys()) {
+        let not_step =
+            || format!("line {number} is not the output of `codeman step`; for plain text on stdin add --file -");
+        for action in serde_json::from_str::<StepOutput>(&line)
+            .with_context(not_step)?
+            .actions
+            .iter()
+            .filter(|it| it.sends_keys())
+        {
             code = Some(report(&typist.perform(action)?)?).filter(|it| *it != ExitCode::SUCCESS).unwrap_or(code);
         }
     }

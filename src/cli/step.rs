@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::output;
 use super::settings::SettingsArgs;
-use crate::machine::{self, Event,  Line, Output, Request, State};
+use crate::machine::{self, Event, Line, Output, Request, State};
 use crate::run::store::state_file::StateFile;
 use crate::run::store::{files, lines, profiles};
 use crate::session::Setup;
@@ -33,11 +33,10 @@ pub struct Args {
     /// Turn the AI checks on for unsure screens; whoever reads the actions must run them
     #[arg(long)]
     ai: bool,
-        /// The profile whose clear and init commands are typed [default: the `agent` of each screen]
+    /// The profile whose clear and init commands are typed [default: the `agent` of each screen]
     #[arg(long, value_name = "NAME|FILE")]
     agent: Option<String>,
     #[command(flatten)]
-
     settings: SettingsArgs,
 }
 
@@ -68,7 +67,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             Request::Set(changes) => Event::Reconfigured { keys: setup.settings.set_all(changes).with_context(place)? },
         };
         state = line.state.unwrap_or(state);
-                let mut agent = &state.screen.agent;
+        let mut agent = &state.screen.agent;
         if let Event::Screen(screen) = &mut event {
             screen.named |= named.as_ref() == Some(&screen.agent);
             agent = &screen.agent;

@@ -9,7 +9,7 @@ use crate::time::Timestamp;
 
 /// The local time of day.
 pub fn clock(at: Timestamp) -> String {
-    at.to_zoned(TimeZone::system()).strftime("%H:%M:%S").to_string()
+    TimeZone::system().to_datetime(at).strftime("%H:%M:%S").to_string()
 }
 
 /// The agent's states go in one column, and what codeman does in the next.

@@ -43,7 +43,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     loop {
         // A frame that is half drawn, or text that streams with no sign, must not end the wait.
         let is_wanted = |watcher: &Watcher<TmuxPane>| args.until.contains(&watcher.latest.verdict.state);
-        let holds = watcher.poll()? && is_wanted(&watcher) && watcher.look_for_movement().map(drop).map(|()| is_wanted(&watcher))?;
+        let holds = watcher.poll()?
+            && is_wanted(&watcher)
+            && watcher.look_for_movement().map(drop).map(|()| is_wanted(&watcher))?;
         let verdict = &watcher.latest.verdict;
         if holds || watcher.latest.is_closed() || Instant::now() >= deadline {
             if !holds {

@@ -42,7 +42,10 @@ fn current_version() -> u32 {
 impl Goal {
     pub fn draft(sentence: &str, checks: Vec<String>) -> Result<Self> {
         let main_goal = sentence.to_owned();
-        Self::parse(&Self { version: VERSION, main_goal, subtasks: vec![], details: vec![], suggestions: vec![], checks }.to_toml())
+        Self::parse(
+            &Self { version: VERSION, main_goal, subtasks: vec![], details: vec![], suggestions: vec![], checks }
+                .to_toml(),
+        )
     }
 
     /// An error starts with the line.
@@ -54,19 +57,25 @@ impl Goal {
         }
         if let Some(version) = from_toml::<Versioned>(source)?.version.filter(|it| *it.get_ref() != VERSION) {
             let line = line_at(source, version.span().start);
-            bail!("line {line}: goal version {version} is not known; this codeman reads version {VERSION}, so upgrade it");
+            bail!(
+                "line {line}: goal version {version} is not known; this codeman reads version {VERSION}, so upgrade it"
+            );
         }
         let goal: Goal<Spanned<String>> = from_toml(source)?;
         let text = |key: &str, item: &Spanned<String>, most: usize| {
             let (line, text) = (line_at(source, item.span().start), item.get_ref().trim());
             match text.chars().count() {
                 0 => bail!("line {line}: {key} has an empty text"),
-                count if count > most => bail!("line {line}: {key} has a text of {count} characters; the limit is {most}"),
+                count if count > most => {
+                    bail!("line {line}: {key} has a text of {count} characters; the limit is {most}")
+                }
                 _ => Ok(text.to_owned()),
             }
         };
         let list = |key: &str, items: &[Spanned<String>]| match items.get(MOST_ITEMS) {
-            Some(extra) => bail!("line {}: {key} has more than {MOST_ITEMS} items", line_at(source, extra.span().start)),
+            Some(extra) => {
+                bail!("line {}: {key} has more than {MOST_ITEMS} items", line_at(source, extra.span().start))
+            }
             None => items.iter().map(|item| text(key, item, MOST_ITEM_CHARS)).collect::<Result<Vec<_>>>(),
         };
         Ok(Self {

@@ -46,7 +46,7 @@ impl Judgement {
         Self { verdict: Ruling::Error, details: details.into() }
     }
 
-        pub fn nothing_to_go_by() -> Self {
+    pub fn nothing_to_go_by() -> Self {
         Self::error("the goal has no checks and the verifier is off, so nothing can decide it; add a check")
     }
 
@@ -88,7 +88,10 @@ impl Checked {
         };
         match failed.len() {
             0 => Judgement { verdict: Ruling::Pass, details: format!("{0} of {0} checks pass", self.results.len()) },
-            _ => Judgement { verdict: Ruling::Fail, details: failed.iter().map(account).collect::<Vec<_>>().join("\n\n") },
+            _ => Judgement {
+                verdict: Ruling::Fail,
+                details: failed.iter().map(account).collect::<Vec<_>>().join("\n\n"),
+            },
         }
     }
 

@@ -35,14 +35,23 @@ pub enum Wish {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Event {
-    TurnSettled { signal: Option<Signal>, context_percent: Option<u64> },
+    TurnSettled {
+        signal: Option<Signal>,
+        context_percent: Option<u64>,
+    },
     /// The agent works again, so any evidence being gathered is void.
     TurnStarted,
     Person(Wish),
     Submit(String),
     AgentPause(String),
-    Checked { ticket: u64, checked: Checked },
-    Verified { ticket: u64, judgement: Judgement },
+    Checked {
+        ticket: u64,
+        checked: Checked,
+    },
+    Verified {
+        ticket: u64,
+        judgement: Judgement,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,7 +75,6 @@ pub enum Effect {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct PastVerdict {
     #[schemars(with = "String")]
-
     pub at: Timestamp,
     /// `checks` or `verifier`.
     pub by: String,
@@ -298,7 +306,11 @@ impl Turn<'_> {
         it.turns_since_cycle = it.turns_since_cycle.saturating_add(1);
         let reached = |count: u32, cap: u32| cap > 0 && count >= cap;
         let bounds = [
-            (it.failed_verifications, settings.max_failed_verifications, "failed verifications (max_failed_verifications)"),
+            (
+                it.failed_verifications,
+                settings.max_failed_verifications,
+                "failed verifications (max_failed_verifications)",
+            ),
             (it.stalled_turns, settings.max_stalled_turns, "turns with no progress (max_stalled_turns)"),
             (it.turns, settings.max_turns, "automatic turns (max_turns)"),
         ];
@@ -307,7 +319,9 @@ impl Turn<'_> {
         }
         it.settled = false;
         let context = it.context_percent.and_then(|percent| u32::try_from(percent).ok()).unwrap_or(0);
-        if reached(it.turns_since_cycle, settings.turns_per_cycle) || reached(context, settings.cycle_above_context.into()) {
+        if reached(it.turns_since_cycle, settings.turns_per_cycle)
+            || reached(context, settings.cycle_above_context.into())
+        {
             it.turns_since_cycle = 0;
             self.effects.push(Effect::Cycle);
         } else {

@@ -49,7 +49,8 @@ impl Moment {
             agent_changed: before != agent_summary(session),
             starts_checks: effects.jobs.iter().any(|job| matches!(job, Job::Check { .. })),
         };
-        (moment.agent_changed || moment.starts_checks || !moment.actions.is_empty() || !moment.events.is_empty()).then_some(moment)
+        (moment.agent_changed || moment.starts_checks || !moment.actions.is_empty() || !moment.events.is_empty())
+            .then_some(moment)
     }
 
     /// The agent's new state, if it has one.
@@ -61,7 +62,10 @@ impl Moment {
     pub fn machine_lines(&self, verb: &str, clock: impl Fn(Timestamp) -> String) -> Vec<String> {
         let headlines = self.events.iter().filter_map(|notice| notice.headline(&clock));
         let actions = self.actions.iter().map(|action| format!("{verb}{action}"));
-        headlines.chain(actions).chain(self.starts_checks.then(|| "the turn is over: checking the goal".into())).collect()
+        headlines
+            .chain(actions)
+            .chain(self.starts_checks.then(|| "the turn is over: checking the goal".into()))
+            .collect()
     }
 }
 

@@ -56,7 +56,8 @@ pub fn replay_recording<R: Read>(
 impl<R: Read> Player<'_, R> {
     fn look_at(&self) -> Option<Timestamp> {
         let Some((first, last)) = self.unseen else { return self.reader.recheck_at() };
-        let gap = if self.rehearsal.session.machine.screen.state == AgentState::Working { GAP_WHILE_WORKING } else { GAP };
+        let gap =
+            if self.rehearsal.session.machine.screen.state == AgentState::Working { GAP_WHILE_WORKING } else { GAP };
         Some((last + FRAME).min(first + GAP_WHILE_WORKING).max(self.looked_at.map_or(first, |at| at + gap)))
     }
 

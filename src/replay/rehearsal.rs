@@ -49,7 +49,9 @@ impl Rehearsal {
                 self.unanswered = true;
             }
             let ends_a_round = |notice: &Notice| match notice {
-                Notice::StepDelivered { step } => !matches!(step, Step::Update | Step::Clear | Step::Init | Step::Kickstart),
+                Notice::StepDelivered { step } => {
+                    !matches!(step, Step::Update | Step::Clear | Step::Init | Step::Kickstart)
+                }
                 notice => matches!(notice, Notice::CycleCompleted { .. }),
             };
             self.resting |= self.unanswered && effects.events.iter().any(ends_a_round);

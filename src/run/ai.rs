@@ -6,13 +6,13 @@ use std::sync::Arc;
 use super::hook;
 use super::process::{Cancel, Job, Outcome};
 use crate::detect::{Profile, Profiles, Reader};
-use crate::time::Period;
-use crate::verdict::GENERIC;
 use crate::machine::{AiVerdict, Check};
 use crate::opinion;
 use crate::settings::Settings;
 use crate::terminal::Screen;
 use crate::text::{one_line, tail};
+use crate::time::Period;
+use crate::verdict::GENERIC;
 
 /// The profile whose print mode speaks for this agent. Text with no agent's frame gets the default agent's.
 pub fn print_profile(reader: &Reader, agent: &str) -> Arc<Profile> {
@@ -44,15 +44,19 @@ impl Site<'_> {
         match &outcome {
             Outcome { stdout_truncated: true, .. } => Err("the answer is too long".into()),
             _ if outcome.succeeded() => Ok(outcome.stdout),
-            Outcome { end, stdout, output, .. } => Err(one_line(&format!("{end} {} {}", tail(output, 200), tail(stdout, 200)), 500)),
+            Outcome { end, stdout, output, .. } => {
+                Err(one_line(&format!("{end} {} {}", tail(output, 200), tail(stdout, 200)), 500))
+            }
         }
     }
 
     pub fn second_opinion(&self, check: Check, screen: &Screen, profile: &Profile) -> (AiVerdict, String) {
         let settings = self.settings;
         let model = profile.print.model_flag.iter().filter(|_| !settings.ai_model.is_empty());
-        let argv: Vec<_> = profile.print.check.iter().chain(model.flat_map(|flag| [flag, &settings.ai_model])).cloned().collect();
-        let timeout = if check == Check::Idle { settings.machine.ai_idle_timeout } else { settings.machine.ai_plan_timeout };
+        let argv: Vec<_> =
+            profile.print.check.iter().chain(model.flat_map(|flag| [flag, &settings.ai_model])).cloned().collect();
+        let timeout =
+            if check == Check::Idle { settings.machine.ai_idle_timeout } else { settings.machine.ai_plan_timeout };
         match self.ask(&settings.ai_command, &argv, opinion::question(check, screen, settings.ai_context), timeout) {
             Ok(reply) => opinion::answer(check, &reply),
             Err(reason) => (AiVerdict::Error, reason),

@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use super::pane::{Happening, Pane, Watcher};
 use super::process::Cancel;
+use super::supervisor::Progress;
 use crate::machine::{Action, Event};
 use crate::replay::Rehearsal;
-use super::supervisor::Progress;
 
 pub fn dry_run<P: Pane>(
     mut watcher: Watcher<P>,

@@ -58,7 +58,8 @@ impl Examiner {
 
     /// A shell can write, so that the model only looked is checked and not trusted.
     fn ask_without_changes(&self, command: &str, prompt: String) -> Result<String, String> {
-        let before = self.work_tree.fingerprint().ok_or("the work tree cannot be surveyed: too many files, or git fails")?;
+        let before =
+            self.work_tree.fingerprint().ok_or("the work tree cannot be surveyed: too many files, or git fails")?;
         let reply = self.site().ask(command, &self.profile.print.verify, prompt, self.settings.verifier_timeout)?;
         if self.work_tree.fingerprint() != Some(before) {
             return Err("the work tree changed while it ran; have git ignore what a build writes".into());

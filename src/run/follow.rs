@@ -80,7 +80,12 @@ fn read_in_background(mut source: Box<dyn Read + Send>, grows: bool) -> Receiver
                 Ok(0) if grows => std::thread::sleep(FILE_POLL),
                 Ok(0) => return,
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                read if sender.send(read.as_ref().map(|count| buffer[..*count].to_vec()).map_err(|it| it.kind().into())).is_err() => return,
+                read if sender
+                    .send(read.as_ref().map(|count| buffer[..*count].to_vec()).map_err(|it| it.kind().into()))
+                    .is_err() =>
+                {
+                    return;
+                }
                 _ => {}
             }
         }

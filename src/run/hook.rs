@@ -26,7 +26,8 @@ pub fn forward(payload: &Value) -> Result<()> {
     let Some(run) = id.map(|id| RunDir::named(&id)).transpose()?.filter(RunDir::is_alive) else { return Ok(()) };
     let Some(hook) = Hook::from_payload(payload) else { return Ok(()) };
     if let Some(used) = payload["transcript_path"].as_str().filter(|_| hook == Hook::Stop).and_then(context_used) {
-        run.inbox().post(&Message::Context { used, size: payload["context_window"]["context_window_size"].as_u64() })?;
+        run.inbox()
+            .post(&Message::Context { used, size: payload["context_window"]["context_window_size"].as_u64() })?;
     }
     run.inbox().post(&Message::Hook(hook)).map(drop)
 }
@@ -50,7 +51,8 @@ fn is_ours(handler: &Value) -> bool {
 }
 
 pub fn is_installed(settings: &Value) -> bool {
-    let groups = settings["hooks"].as_object().into_iter().flat_map(|events| events.values()).filter_map(Value::as_array);
+    let groups =
+        settings["hooks"].as_object().into_iter().flat_map(|events| events.values()).filter_map(Value::as_array);
     groups.flatten().filter_map(|group| group["hooks"].as_array()).flatten().any(is_ours)
 }
 
@@ -61,8 +63,11 @@ pub fn uninstall(settings: &mut Value) {
         items.retain_mut(keep);
         !items.is_empty()
     }
-    let Some(events) = settings.get_mut("hooks").and_then(Value::as_object_mut).filter(|it| !it.is_empty()) else { return };
-    let mut keep_group = |group: &mut Value| group.get_mut("hooks").is_none_or(|it| prune(it, &mut |handler| !is_ours(handler)));
+    let Some(events) = settings.get_mut("hooks").and_then(Value::as_object_mut).filter(|it| !it.is_empty()) else {
+        return;
+    };
+    let mut keep_group =
+        |group: &mut Value| group.get_mut("hooks").is_none_or(|it| prune(it, &mut |handler| !is_ours(handler)));
     events.retain(|_, groups| prune(groups, &mut keep_group));
     if events.is_empty() {
         settings.as_object_mut().map(|settings| settings.shift_remove("hooks"));
@@ -95,7 +100,10 @@ pub fn read_settings(path: &Path) -> Result<Value> {
 }
 
 pub fn write_settings(path: &Path, settings: &Value) -> Result<()> {
-        path.parent().map(std::fs::create_dir_all).transpose().with_context(|| format!("cannot write {}", path.display()))?;
+    path.parent()
+        .map(std::fs::create_dir_all)
+        .transpose()
+        .with_context(|| format!("cannot write {}", path.display()))?;
     files::replace(path, format!("{settings:#}\n").as_bytes())
 }
 
@@ -133,7 +141,9 @@ mod tests {
 
     #[test]
     fn installing_twice_and_uninstalling_leaves_the_users_own() {
-        for original in [json!({"z": 1}), json!({"hooks": {"Stop": [{"hooks": [{"command": "mine"}]}], "Other": []}, "a": 2})] {
+        for original in
+            [json!({"z": 1}), json!({"hooks": {"Stop": [{"hooks": [{"command": "mine"}]}], "Other": []}, "a": 2})]
+        {
             let mut settings = original.clone();
             (0..2).for_each(|_| install(&mut settings, &hooks()).unwrap());
             assert!(is_installed(&settings) && settings["hooks"]["Notification"].as_array().unwrap().len() == 1);
@@ -147,7 +157,10 @@ mod tests {
         let dir = tempfile::tempdir().unwrap();
         let file = dir.path().join("merged.json");
         let argv = ["agent", r#"--settings={"theme": "dark"}"#, "-v", "--", "task"].map(String::from);
-        assert_eq!(wired(&argv, &hooks(), &file).unwrap(), ["agent", "-v", "--settings", file.to_str().unwrap(), "--", "task"]);
+        assert_eq!(
+            wired(&argv, &hooks(), &file).unwrap(),
+            ["agent", "-v", "--settings", file.to_str().unwrap(), "--", "task"]
+        );
         let merged = read_settings(&file).unwrap();
         assert!(merged["theme"] == "dark" && is_installed(&merged));
     }
@@ -156,7 +169,8 @@ mod tests {
     fn the_context_is_the_newest_request_of_the_main_conversation() {
         let file = tempfile::NamedTempFile::new().unwrap();
         let usage = |tokens, side| json!({"isSidechain": side, "message": {"usage": {"input_tokens": 5, "cache_read_input_tokens": tokens}}});
-        std::fs::write(&file, format!("{}\n{}\n{}\n{{\"torn", usage(10, false), usage(20, false), usage(30, true))).unwrap();
+        std::fs::write(&file, format!("{}\n{}\n{}\n{{\"torn", usage(10, false), usage(20, false), usage(30, true)))
+            .unwrap();
         assert_eq!(context_used(file.path().to_str().unwrap()), Some(25));
     }
 }

@@ -53,11 +53,16 @@ impl Plan {
         }
         let (task, recorder) = (task.as_deref(), ledger.recorder.clone());
         match place {
-            Place::Tmux(pane, _) => supervise(Watcher::new(pane.follow(recorder)?, reader).loyal(), ledger, task, &signals, tell),
+            Place::Tmux(pane, _) => {
+                supervise(Watcher::new(pane.follow(recorder)?, reader).loyal(), ledger, task, &signals, tell)
+            }
             Place::Own { mut argv, size, agent } => {
-                let program = argv.first().and_then(|it| Some(Path::new(it).file_name()?.to_string_lossy().into_owned()));
+                let program =
+                    argv.first().and_then(|it| Some(Path::new(it).file_name()?.to_string_lossy().into_owned()));
                 let profile = agent.or(program).and_then(|name| reader.profile(&name).ok());
-                if let Some(hooks) = profile.as_ref().and_then(|it| it.hooks.as_ref()).filter(|_| ledger.setup.settings.hooks) {
+                if let Some(hooks) =
+                    profile.as_ref().and_then(|it| it.hooks.as_ref()).filter(|_| ledger.setup.settings.hooks)
+                {
                     argv = hook::wired(&argv, hooks, &ledger.dir.path.join("agent-settings.json"))?;
                 }
                 let env = vec![(run_id::VARIABLE, record.id.clone().into()), ("PATH", path_with_codeman())];
@@ -74,10 +79,14 @@ impl Plan {
         let opening = Session::new(self.goal).opening(self.task.as_deref());
         let (rehearsal, reader) = (Rehearsal::new(self.setup, Session::new(None)), self.reader);
         match self.place {
-            Place::Tmux(pane, _) => dry_run(Watcher::new(pane.follow(None)?, reader).loyal(), rehearsal, opening, &signals, tell),
-            Place::Own { argv, size, .. } => with_pty(Launch { argv, env: Vec::new(), size, recorder: None }, tell, |pty, tell| {
-                dry_run(Watcher::new(pty, reader).loyal(), rehearsal, opening, &signals, tell)
-            }),
+            Place::Tmux(pane, _) => {
+                dry_run(Watcher::new(pane.follow(None)?, reader).loyal(), rehearsal, opening, &signals, tell)
+            }
+            Place::Own { argv, size, .. } => {
+                with_pty(Launch { argv, env: Vec::new(), size, recorder: None }, tell, |pty, tell| {
+                    dry_run(Watcher::new(pty, reader).loyal(), rehearsal, opening, &signals, tell)
+                })
+            }
         }
     }
 }

@@ -132,17 +132,21 @@ impl Run {
         runs.retain(|run| run.alive || !must_be_alive);
         runs.retain(|run| name.is_none_or(|name| run.record.id.starts_with(name) || run.record.target == name));
         let (caller, here) = (run_id::of_caller(), std::env::current_dir().ok());
-        let preferences: [&dyn Fn(&Self) -> bool; 2] =
-            [&|run| Some(&run.record.id) == caller.as_ref(), &|run| here.as_ref().is_some_and(|it| it.starts_with(&run.record.dir))];
+        let preferences: [&dyn Fn(&Self) -> bool; 2] = [&|run| Some(&run.record.id) == caller.as_ref(), &|run| {
+            here.as_ref().is_some_and(|it| it.starts_with(&run.record.dir))
+        }];
         for is_preferred in preferences {
             if runs.iter().any(is_preferred) {
                 runs.retain(is_preferred);
             }
         }
         let ids: Vec<_> = runs.iter().map(|run| run.record.id.clone()).collect();
-        let (live, named) = (if must_be_alive { "live " } else { "" }, name.map(|it| format!(" named {it:?}")).unwrap_or_default());
+        let (live, named) =
+            (if must_be_alive { "live " } else { "" }, name.map(|it| format!(" named {it:?}")).unwrap_or_default());
         match (runs.pop(), errors.into_iter().next()) {
-            (Some(_), _) if must_be_alive && ids.len() > 1 => bail!("which run? Add --run with one of {}", ids.join(", ")),
+            (Some(_), _) if must_be_alive && ids.len() > 1 => {
+                bail!("which run? Add --run with one of {}", ids.join(", "))
+            }
             (Some(run), _) => Ok(run),
             (None, Some(error)) => Err(error),
             (None, None) => bail!("there is no {live}run{named}; `codeman status` lists the runs"),
@@ -154,7 +158,7 @@ impl Run {
         run_id::of_caller().as_ref() == Some(&self.record.id)
     }
 
-        /// Keeps an agent from lifting its own pause or softening its own exam by a plain command.
+    /// Keeps an agent from lifting its own pause or softening its own exam by a plain command.
     pub fn refuse_own_agent(&self) -> Result<()> {
         ensure!(!self.owns_caller(), "only a person may do this, from outside the agent's own terminal");
         Ok(())
@@ -167,7 +171,9 @@ impl Run {
             true => Health::GaveUp,
             false if !self.alive => Health::Dead,
             false if machine.attention.is_some() => Health::NeedsPerson,
-            false if machine.idle_cycles() > 0 || machine.idle_check.disabled || machine.plan_check.disabled => Health::Degraded,
+            false if machine.idle_cycles() > 0 || machine.idle_check.disabled || machine.plan_check.disabled => {
+                Health::Degraded
+            }
             false => Health::Ok,
         }
     }
@@ -175,7 +181,8 @@ impl Run {
     pub fn status(&self) -> Status {
         let Record { id, pid, target, dir, session, history, .. } = self.record.clone();
         let (health, machine) = (self.health(), &session.machine);
-        let is_held = session.goal.as_ref().is_some_and(|it| matches!(it.status, GoalStatus::Paused | GoalStatus::Refining));
+        let is_held =
+            session.goal.as_ref().is_some_and(|it| matches!(it.status, GoalStatus::Paused | GoalStatus::Refining));
         let (waiting_for, waiting_until) = match health {
             Health::Dead => ("the same `codeman run` command, which resumes it".into(), None),
             Health::Ok | Health::Degraded if is_held => ("`codeman goal resume`".into(), None),
@@ -201,13 +208,17 @@ impl Run {
             stop_reason: machine.stop_reason,
             ending: session.ending(),
             goal: session.goal.as_ref().map(GoalView::from),
-            journal: [older_part(&self.dir.journal()), self.dir.journal()].into_iter().filter(|it| it.exists()).collect(),
+            journal: [older_part(&self.dir.journal()), self.dir.journal()]
+                .into_iter()
+                .filter(|it| it.exists())
+                .collect(),
         }
     }
 
     pub fn report(&self) -> Report {
         let Record { dir, first_head, last_head, history, .. } = self.record.clone();
-        let seconds = |activity| history.totals.get(&activity).copied().unwrap_or(Period::ZERO).as_millis() as f64 / 1000.0;
+        let seconds =
+            |activity| history.totals.get(&activity).copied().unwrap_or(Period::ZERO).as_millis() as f64 / 1000.0;
         Report {
             status: self.status(),
             seconds: Activity::ALL.into_iter().map(|activity| (activity, seconds(activity))).collect(),

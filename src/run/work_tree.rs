@@ -61,7 +61,8 @@ impl WorkTree {
 
     /// `None` if git fails, or there are too many files.
     pub fn fingerprint(&self) -> Option<String> {
-        let ignored = self.ignored.iter().filter_map(|path| path.metadata().ok()).map(|it| (it.dev(), it.ino())).collect();
+        let ignored =
+            self.ignored.iter().filter_map(|path| path.metadata().ok()).map(|it| (it.dev(), it.ino())).collect();
         let mut survey = Survey { ignored, sum: Fingerprint::default(), files: 0, bytes_read: 0 };
         if self.is_git { survey.repository(&self.root) } else { survey.entry(&self.root, 0) }?;
         Some(survey.sum.hex())
@@ -80,7 +81,8 @@ impl Survey {
         self.sum.add(git(root, &["rev-parse", "--verify", "--quiet", "HEAD"]).unwrap_or_default());
         // Through a file, because the runner bounds and cleans what it captures.
         let listing = tempfile::NamedTempFile::new().ok()?;
-        let status = "git --no-optional-locks -c core.fsmonitor=false status --porcelain -z --no-renames -uall >\"$LISTING\"";
+        let status =
+            "git --no-optional-locks -c core.fsmonitor=false status --porcelain -z --no-renames -uall >\"$LISTING\"";
         let job = Job::shell(status).dir(root).env("LISTING", listing.path()).timeout(Period::minutes(2));
         job.run().succeeded().then_some(())?;
         BufReader::new(listing.reopen().ok()?)
@@ -113,7 +115,9 @@ impl Survey {
     fn file(&mut self, path: &Path, metadata: &Metadata) {
         let is_small = metadata.is_file() && metadata.len() <= MOST_BYTES_PER_FILE && self.bytes_read < MOST_BYTES_READ;
         let mut content = Vec::new();
-        if is_small && File::open(path).and_then(|file| file.take(MOST_BYTES_PER_FILE).read_to_end(&mut content)).is_ok() {
+        if is_small
+            && File::open(path).and_then(|file| file.take(MOST_BYTES_PER_FILE).read_to_end(&mut content)).is_ok()
+        {
             self.bytes_read += metadata.len();
             self.sum.add(content);
         } else {

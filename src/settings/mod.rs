@@ -52,7 +52,7 @@ pub struct Settings {
     /// A goal gets a respawn cycle once this percentage of the context is known to be used; 0 never.
     pub cycle_above_context: u8,
     /// The commands that codeman may start. Absent allows all, and empty allows none.
-        #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub allow: Option<Allowlist>,
 }
 
@@ -81,7 +81,7 @@ impl Default for Settings {
 }
 
 impl Settings {
-        pub fn uses_verifier(&self) -> bool {
+    pub fn uses_verifier(&self) -> bool {
         self.verifier.trim() != "off"
     }
 
@@ -102,7 +102,7 @@ impl Settings {
         }
         let mut map = self.to_map()?;
         let changes = match legacy::translate(key, &value, self) {
-                        _ if key == "allow" && value.is_null() => bail!("allow cannot be null; leave it out to allow all"),
+            _ if key == "allow" && value.is_null() => bail!("allow cannot be null; leave it out to allow all"),
             _ if map.contains_key(key) || key == "allow" => vec![(key.to_owned(), value.clone())],
             Some(changes) => changes.with_context(|| format!("wrong value for {key}"))?,
             None => bail!("unknown setting {:?}; {}", one_line(key, 60), hint(key, &map)),

@@ -26,8 +26,12 @@ impl Bench {
     }
 
     fn checked(&mut self, verdict: Ruling, work_tree: Option<&str>) -> Vec<Effect> {
-        let result = |it: &String| CheckResult { command: it.clone(), verdict, end: "ended".into(), output: "boom".into() };
-        let checked = Checked { results: self.pursuit.goal.checks.iter().map(result).collect(), work_tree: work_tree.map(String::from) };
+        let result =
+            |it: &String| CheckResult { command: it.clone(), verdict, end: "ended".into(), output: "boom".into() };
+        let checked = Checked {
+            results: self.pursuit.goal.checks.iter().map(result).collect(),
+            work_tree: work_tree.map(String::from),
+        };
         self.feed(Event::Checked { ticket: self.pursuit.last_ticket, checked })
     }
 
@@ -37,12 +41,15 @@ impl Bench {
     }
 
     fn gave_up_for(&self, effects: &[Effect], words: &str) -> bool {
-        effects.last() == Some(&Effect::End) && self.pursuit.status == Status::Paused && self.pursuit.reason.as_ref().unwrap().contains(words)
+        effects.last() == Some(&Effect::End)
+            && self.pursuit.status == Status::Paused
+            && self.pursuit.reason.as_ref().unwrap().contains(words)
     }
 }
 
 fn prompt(effects: &[Effect]) -> &str {
-    let mut prompts = effects.iter().filter_map(|it| if let Effect::Prompt(text) = it { Some(text.as_str()) } else { None });
+    let mut prompts =
+        effects.iter().filter_map(|it| if let Effect::Prompt(text) = it { Some(text.as_str()) } else { None });
     let only = prompts.next().expect("no prompt");
     assert!(prompts.next().is_none());
     only
@@ -103,7 +110,9 @@ fn a_goal_with_no_checks_ends_by_a_submission_or_a_pause() {
 #[test]
 fn a_wish_waits_for_the_turn_and_beats_a_submission() {
     let edited = Goal::draft("ship more", vec![]).unwrap();
-    for (wish, status) in [(Wish::Pause, Status::Paused), (Wish::Cancel, Status::Cancelled), (Wish::Edit(edited), Status::Refining)] {
+    for (wish, status) in
+        [(Wish::Pause, Status::Paused), (Wish::Cancel, Status::Cancelled), (Wish::Edit(edited), Status::Refining)]
+    {
         let mut bench = Bench::new(&["t"]);
         bench.feed(Event::Person(Wish::Pause));
         assert_eq!((bench.feed(Event::Person(wish)), bench.pursuit.status), (vec![], Status::Active));

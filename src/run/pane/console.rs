@@ -88,7 +88,9 @@ mod tests {
 
     #[test]
     fn a_terminals_own_reports_are_not_typing() {
-        for report in ["\x1b[I", "\x1b[<35;1;2M", "\x1b[?1;2c\x1b[12;1R", "\x1b]11;rgb:0/0/0\x1b\\", "\x1bP>|tmux 3.3a\x1b\\"] {
+        for report in
+            ["\x1b[I", "\x1b[<35;1;2M", "\x1b[?1;2c\x1b[12;1R", "\x1b]11;rgb:0/0/0\x1b\\", "\x1bP>|tmux 3.3a\x1b\\"]
+        {
             assert!(!is_typed(report.as_bytes()), "{report:?}");
         }
         for keys in ["a", "\x1b", "\x1b[A", "\x1b[97;5u", "\x1b[Ix", "\x1b[200~x\x1b[201~"] {

@@ -25,7 +25,8 @@ impl Control {
         let stdout = BufReader::with_capacity(64 << 10, client.stdout.take()?);
         let (sender, replies) = sync_channel(4);
         let changed = Arc::new(AtomicBool::new(true));
-        let listener = Listener { prefix: format!("%output {pane} "), replies: sender, changed: changed.clone(), recorder };
+        let listener =
+            Listener { prefix: format!("%output {pane} "), replies: sender, changed: changed.clone(), recorder };
         std::thread::spawn(move || listener.listen(stdout));
         Some(Self { client, replies, changed })
     }
@@ -121,7 +122,8 @@ mod tests {
     fn a_screen_cannot_end_its_own_reply() {
         let (sender, replies) = sync_channel(4);
         let stream = "%begin 1 1 0\n%end 1 1 0\n%begin 2 7 1\n%end 2 6 1\n%output %1 x\n%end 2 7 1\n%begin 2 8 1\nno\n%error 2 8 1\n";
-        Listener { prefix: "%output %1 ".into(), replies: sender, changed: Arc::default(), recorder: None }.listen(stream.as_bytes());
+        Listener { prefix: "%output %1 ".into(), replies: sender, changed: Arc::default(), recorder: None }
+            .listen(stream.as_bytes());
         assert_eq!(replies.iter().collect::<Vec<_>>(), [Some(b"%end 2 6 1\n%output %1 x\n".to_vec()), None]);
     }
 

@@ -66,7 +66,7 @@ pub trait Pane {
         Ok(Ok(None))
     }
 
-        /// To be called at each poll.
+    /// To be called at each poll.
     fn attend(&mut self) -> Option<Happening> {
         None
     }

@@ -51,7 +51,9 @@ mod tests {
     #[test]
     fn text_cannot_act() {
         let profile = Profiles::built_in().get("claude").unwrap();
-        for (text, pasted) in [("!rm -r x", " !rm -r x"), ("see @a", "see @a "), ("c:\\", "c:\\ "), ("a\x1b[201~\rb\n", "a␛[201~␍b")] {
+        for (text, pasted) in
+            [("!rm -r x", " !rm -r x"), ("see @a", "see @a "), ("c:\\", "c:\\ "), ("a\x1b[201~\rb\n", "a␛[201~␍b")]
+        {
             assert_eq!(prepared(text, &profile.typing), pasted);
         }
     }

@@ -77,7 +77,10 @@ impl Pty {
             emulator.answer_queries();
         }
         // Without colours, a suggestion in the input box cannot be told from a draft.
-        let child = command.env_remove("NO_COLOR").spawn(slave).map_err(|error| anyhow!("cannot start {program:?}: {error}"))?;
+        let child = command
+            .env_remove("NO_COLOR")
+            .spawn(slave)
+            .map_err(|error| anyhow!("cannot start {program:?}: {error}"))?;
         let master = Arc::new(master);
         let (keys, queue) = sync_channel::<Vec<u8>>(64);
         *lock(&self.shared) = Shared { emulator, changed: true, keys: Some(keys) };
@@ -130,7 +133,9 @@ impl Drop for Agent {
         for signal in [Signal::HUP, Signal::TERM, Signal::KILL] {
             let _ = kill_process_group(group, signal);
             for _ in 0..100 {
-                if !matches!(self.child.try_wait(), Ok(None)) && rustix::process::test_kill_process_group(group).is_err() {
+                if !matches!(self.child.try_wait(), Ok(None))
+                    && rustix::process::test_kill_process_group(group).is_err()
+                {
                     return;
                 }
                 std::thread::sleep(Duration::from_millis(20));
@@ -171,7 +176,8 @@ impl Pane for Pty {
     }
 
     fn paste(&mut self, pieces: &[String]) -> Result<()> {
-        let (open, close) = if lock(&self.shared).emulator.bracketed_paste() { ("\x1b[200~", "\x1b[201~") } else { ("", "") };
+        let (open, close) =
+            if lock(&self.shared).emulator.bracketed_paste() { ("\x1b[200~", "\x1b[201~") } else { ("", "") };
         self.write(pieces.iter().map(|piece| format!("{open}{piece}{close}")).collect())
     }
 

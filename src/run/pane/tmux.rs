@@ -35,14 +35,18 @@ impl Server {
         // Its own group keeps a Ctrl-C that is meant for codeman from cutting a paste short.
         command.arg("-u").process_group(0);
         if let Some(socket) = &self.socket {
-            command.arg(if socket.as_encoded_bytes().contains(&b'/') { "-S" } else { "-L" }).arg(socket).env_remove("TMUX");
+            command
+                .arg(if socket.as_encoded_bytes().contains(&b'/') { "-S" } else { "-L" })
+                .arg(socket)
+                .env_remove("TMUX");
         }
         command
     }
 
     /// `Ok(Err)` is tmux's own complaint. This bypasses the guarded runner, which would strip a capture's colours.
     fn run(&self, arguments: &[&str]) -> Result<Result<Vec<u8>, String>> {
-        let spawned = self.command().args(arguments).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let spawned =
+            self.command().args(arguments).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
         let client = spawned.map_err(|error| match error.kind() {
             ErrorKind::NotFound => anyhow!("tmux is not on the PATH; install it, or use `codeman run -- COMMAND`"),
             _ => anyhow!("cannot start tmux: {error}"),
@@ -86,14 +90,23 @@ impl TmuxPane {
         let mut arguments = vec!["capture-pane", "-p", "-E0", "-t", target];
         format.lines().for_each(|field| arguments.extend([";", "display-message", "-p", "-t", target, field]));
         let answer = server.run(&arguments)?.map_err(|complaint| {
-            anyhow!("no tmux pane {target:?}: {complaint}; `tmux list-panes -a` lists them, and --socket picks a server")
+            anyhow!(
+                "no tmux pane {target:?}: {complaint}; `tmux list-panes -a` lists them, and --socket picks a server"
+            )
         })?;
         let answer = String::from_utf8_lossy(&answer);
         let [_, id, session, pid, socket, dir] = answer.lines().collect::<Vec<_>>()[..] else {
             bail!("tmux gave an answer that codeman cannot read; it needs tmux 3.0 or later");
         };
         let run_id = run_id::for_pane(socket, pid, id);
-        Ok(Self { server: server.clone(), id: id.into(), session: session.into(), run_id, dir: dir.into(), following: None })
+        Ok(Self {
+            server: server.clone(),
+            id: id.into(),
+            session: session.into(),
+            run_id,
+            dir: dir.into(),
+            following: None,
+        })
     }
 
     /// From now on hears of output through control mode, instead of starting tmux for each view.
@@ -118,7 +131,7 @@ impl TmuxPane {
         Ok(())
     }
 
-        pub fn capture(&self) -> Result<Vec<u8>> {
+    pub fn capture(&self) -> Result<Vec<u8>> {
         self.tell(&["capture-pane", "-ept", &self.id])
     }
 
@@ -131,9 +144,11 @@ impl TmuxPane {
         // The user's `tmux attach -d` detaches this client too.
         if following.control.is_none() && Instant::now() >= following.attach_at {
             following.attach_at = Instant::now() + Duration::from_secs(10);
-            following.control = Control::attach(self.server.command(), &self.session, &self.id, following.recorder.clone());
+            following.control =
+                Control::attach(self.server.command(), &self.session, &self.id, following.recorder.clone());
         }
-        let commands = [format!("display-message -pt '{}' '{FACTS}'", self.id), format!("capture-pane -ept '{}'", self.id)];
+        let commands =
+            [format!("display-message -pt '{}' '{FACTS}'", self.id), format!("capture-pane -ept '{}'", self.id)];
         let answer = following.control.as_mut()?.ask(&commands);
         following.control.take_if(|_| answer.is_none());
         answer
@@ -150,17 +165,22 @@ impl Pane for TmuxPane {
     fn view(&mut self) -> Result<View> {
         let answer = match self.ask_by_control() {
             Some(answer) => Ok(answer),
-            None => self.server.run(&["display-message", "-pt", &self.id, FACTS, ";", "capture-pane", "-ept", &self.id])?,
+            None => {
+                self.server.run(&["display-message", "-pt", &self.id, FACTS, ";", "capture-pane", "-ept", &self.id])?
+            }
         };
         // The pane was there when it was opened, so it has closed, or its server has ended.
         let Ok(answer) = answer else { return Ok(View { presence: Presence::Gone, ..View::default() }) };
         let (facts, capture) = answer.split_at(memchr::memchr(b'\n', &answer).map_or(0, |end| end + 1));
         let facts = String::from_utf8_lossy(facts);
-        let [dead, mode, synchronized, input_off, pid, size, command, title] = facts.trim_end().splitn(8, '|').collect::<Vec<_>>()[..]
+        let [dead, mode, synchronized, input_off, pid, size, command, title] =
+            facts.trim_end().splitn(8, '|').collect::<Vec<_>>()[..]
         else {
             bail!("tmux gave an answer that codeman cannot read: {}", one_line(&facts, 100));
         };
-        if let Some((recorder, size)) = self.following.as_ref().and_then(|it| it.recorder.as_ref()).zip(size.parse::<Size>().ok()) {
+        if let Some((recorder, size)) =
+            self.following.as_ref().and_then(|it| it.recorder.as_ref()).zip(size.parse::<Size>().ok())
+        {
             recorder.resize(size);
         }
         let is_on = |flag: &str| !matches!(flag, "" | "0");
@@ -195,7 +215,12 @@ impl Pane for TmuxPane {
         let mut file = tempfile::NamedTempFile::new_in(files::state_dir("panes")?).context("cannot stage the text")?;
         file.write_all(script.as_bytes()).context("cannot stage the text")?;
         // `source-file` takes a glob pattern.
-        let pattern: String = file.path().to_string_lossy().chars().flat_map(|c| "*?[\\".contains(c).then_some('\\').into_iter().chain([c])).collect();
+        let pattern: String = file
+            .path()
+            .to_string_lossy()
+            .chars()
+            .flat_map(|c| "*?[\\".contains(c).then_some('\\').into_iter().chain([c]))
+            .collect();
         self.tell(&["source-file", &pattern]).map(drop)
     }
 

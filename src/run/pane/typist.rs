@@ -88,9 +88,9 @@ impl<P: Pane> Typist<'_, P> {
             self.check_prompt()?;
             return self.type_and_submit(text);
         }
-        let typing = self.0.reader.profile(&verdict.agent)?.typing.clone();
+        let typing = &self.0.reader.profile(&verdict.agent)?.typing;
         match &verdict.input {
-            Some(input) if is_echo_of(input, &paste::prepared(text, &typing)) => self.submit(&verdict, typing.enter_gap),
+            Some(input) if is_echo_of(input, &paste::prepared(text, typing)) => self.submit(&verdict, typing.enter_gap),
             _ => refuse("the input box no longer holds the text"),
         }
     }
@@ -100,8 +100,12 @@ impl<P: Pane> Typist<'_, P> {
         let Look { verdict, barrier, .. } = &self.0.latest;
         match barrier {
             Some(reason) => refuse(*reason),
-            None if verdict.state == AgentState::Exited => refuse("the agent has exited, and the keys would go to a shell"),
-            None if verdict.agent == GENERIC && !verdict.named => refuse("no known agent is on the screen; --agent names one"),
+            None if verdict.state == AgentState::Exited => {
+                refuse("the agent has exited, and the keys would go to a shell")
+            }
+            None if verdict.agent == GENERIC && !verdict.named => {
+                refuse("no known agent is on the screen; --agent names one")
+            }
             None => Ok(verdict.clone()),
         }
     }
@@ -135,11 +139,11 @@ impl<P: Pane> Typist<'_, P> {
 
     fn type_and_submit(&mut self, text: &str) -> Result<(), Miss> {
         let before = self.0.latest.clone();
-        let typing = self.0.reader.profile(&before.verdict.agent)?.typing.clone();
-        let text = paste::prepared(text, &typing);
+        let typing = &self.0.reader.profile(&before.verdict.agent)?.typing;
+        let text = paste::prepared(text, typing);
         self.0.pane.paste(&paste::pieces(&text, typing.piece_chars))?;
         let gap = if text.starts_with('/') { typing.enter_gap.max(COMMAND_GAP) } else { typing.enter_gap };
-        let is_ready = |look: &Look| takes_text(&look.verdict) && shows_echo(look, &before, &text, &typing);
+        let is_ready = |look: &Look| takes_text(&look.verdict) && shows_echo(look, &before, &text, typing);
         // A long text is drawn bit by bit, so an echo counts once it stands still.
         for _ in 0..10 {
             if !self.wait(ECHO_PATIENCE, is_ready)? {
@@ -192,10 +196,12 @@ impl<P: Pane> Typist<'_, P> {
             let Some(menu) = verdict.menu.as_ref().filter(|_| verdict.kind == kind) else {
                 return refuse(format!("the dialog has gone; the agent is now {verdict}"));
             };
-            let Some((wanted, selected)) = menu.rows.iter().position(|row| row.label == label).zip(menu.selected) else {
+            let Some((wanted, selected)) = menu.rows.iter().position(|row| row.label == label).zip(menu.selected)
+            else {
                 return refuse(format!("the dialog shows no row {label:?}, or no selection"));
             };
-            let has_changed = |look: &Look| look.verdict.state != AgentState::Unknown && look.verdict.menu != verdict.menu;
+            let has_changed =
+                |look: &Look| look.verdict.state != AgentState::Unknown && look.verdict.menu != verdict.menu;
             if wanted != selected {
                 let keys = if menu.horizontal { ["Left", "Right"] } else { ["Up", "Down"] };
                 self.0.pane.press(keys[usize::from(wanted > selected)])?;
@@ -207,7 +213,11 @@ impl<P: Pane> Typist<'_, P> {
                 self.0.pane.pause(COMMAND_GAP);
             } else {
                 self.0.pane.press("Enter")?;
-                return if self.wait(REACTION_PATIENCE, has_changed)? { Ok(()) } else { fail("the dialog stayed open") };
+                return if self.wait(REACTION_PATIENCE, has_changed)? {
+                    Ok(())
+                } else {
+                    fail("the dialog stayed open")
+                };
             }
         }
         fail("the selection does not reach the row")
@@ -228,7 +238,11 @@ impl<P: Pane> Typist<'_, P> {
                 return Ok(());
             }
         }
-        if self.wait(REACTION_PATIENCE, |look| !applies(look))? { Ok(()) } else { fail("the agent did not react to the key") }
+        if self.wait(REACTION_PATIENCE, |look| !applies(look))? {
+            Ok(())
+        } else {
+            fail("the agent did not react to the key")
+        }
     }
 }
 
@@ -239,7 +253,8 @@ fn takes_text(verdict: &Verdict) -> bool {
 fn shows_echo(look: &Look, before: &Look, text: &str, typing: &Typing) -> bool {
     if look.verdict.is_named_generic() {
         let end: String = tail(text, 60).split_whitespace().collect();
-        let whole = |look: &Look| look.screen.rows.iter().flat_map(|row| row.text.split_whitespace()).collect::<String>();
+        let whole =
+            |look: &Look| look.screen.rows.iter().flat_map(|row| row.text.split_whitespace()).collect::<String>();
         let (now, then) = (whole(look), whole(before));
         return now.matches(&end).count() > then.matches(&end).count() || now != then && now.ends_with(&end);
     }

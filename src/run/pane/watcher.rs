@@ -34,7 +34,7 @@ pub struct Watcher<P> {
     pub latest: Look,
     looked_at: Option<Timestamp>,
     /// Keeps to the first agent seen, and takes no verdict from the generic profile unless that was named.
-        loyal: bool,
+    loyal: bool,
     /// How far the time that verdicts are read at is from the clock.
     shift: SignedDuration,
 }
@@ -51,7 +51,7 @@ impl<P: Pane> Watcher<P> {
         Self { loyal: true, ..self }
     }
 
-        pub fn starting_at(self, now: Option<Timestamp>) -> Self {
+    pub fn starting_at(self, now: Option<Timestamp>) -> Self {
         Self { shift: now.map_or(self.shift, |now| now.duration_since(self.pane.now())), ..self }
     }
 

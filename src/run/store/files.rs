@@ -11,7 +11,6 @@ use anyhow::{Context, Result, anyhow, bail};
 use crate::goal::{Goal, Judgement};
 use crate::settings::Settings;
 
-
 /// No settings, goal, profile or state comes near this.
 const MOST_FILE_BYTES: u64 = 8 << 20;
 
@@ -106,7 +105,7 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
         let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let dir = path.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let mut file = tempfile::NamedTempFile::new_in(dir)?;
-                path.metadata().iter().try_for_each(|old| file.as_file().set_permissions(old.permissions()))?;
+        path.metadata().iter().try_for_each(|old| file.as_file().set_permissions(old.permissions()))?;
         file.write_all(content)?;
         file.as_file().sync_data()?;
         file.persist(&path)?;

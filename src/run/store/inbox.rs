@@ -23,7 +23,10 @@ pub enum Message {
     /// `KEY=VALUE`, each.
     Set(Vec<String>),
     Hook(Hook),
-    Context { used: u64, size: Option<u64> },
+    Context {
+        used: u64,
+        size: Option<u64>,
+    },
     Wish(Wish),
     Submit(String),
     AgentPause(String),
@@ -35,7 +38,8 @@ impl Inbox {
     /// Oldest first.
     pub fn waiting(&self) -> Vec<PathBuf> {
         let paths = self.0.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        let mut paths: Vec<_> = paths.filter(|path| path.extension().is_some_and(|it| it == "json")).take(MOST_MESSAGES).collect();
+        let mut paths: Vec<_> =
+            paths.filter(|path| path.extension().is_some_and(|it| it == "json")).take(MOST_MESSAGES).collect();
         paths.sort();
         paths
     }
@@ -46,7 +50,8 @@ impl Inbox {
         }
         let path = self.0.join(format!("{:020}-{}.json", Timestamp::now().as_nanosecond(), std::process::id()));
         let draft = path.with_extension("part");
-        let written = std::fs::write(&draft, serde_json::to_vec(message)?).and_then(|()| std::fs::rename(&draft, &path));
+        let written =
+            std::fs::write(&draft, serde_json::to_vec(message)?).and_then(|()| std::fs::rename(&draft, &path));
         written.with_context(|| format!("cannot write {}", path.display()))?;
         Ok(path)
     }

@@ -72,6 +72,9 @@ mod tests {
             journal.length = MOST_BYTES;
             assert!(journal.rotate_if_full().unwrap() && !journal.rotate_if_full().unwrap());
         }
-        assert_eq!((dir.path().read_dir().unwrap().count(), std::fs::read(older_part(&path)).unwrap()), (2, b"2\n".to_vec()));
+        assert_eq!(
+            (dir.path().read_dir().unwrap().count(), std::fs::read(older_part(&path)).unwrap()),
+            (2, b"2\n".to_vec())
+        );
     }
 }

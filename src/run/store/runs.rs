@@ -103,11 +103,17 @@ impl RunDir {
         let parse = |text: String| -> Result<Record> {
             let json: serde_json::Value = serde_json::from_str(&text)?;
             if json["version"] != VERSION {
-                bail!("it has format version {}, and this codeman reads version {VERSION}; upgrade it", json["version"]);
+                bail!(
+                    "it has format version {}, and this codeman reads version {VERSION}; upgrade it",
+                    json["version"]
+                );
             }
             Ok(serde_json::from_value(json)?)
         };
-        files::read_text_if_present(&path)?.map(parse).transpose().with_context(|| format!("cannot use {}", path.display()))
+        files::read_text_if_present(&path)?
+            .map(parse)
+            .transpose()
+            .with_context(|| format!("cannot use {}", path.display()))
     }
 
     pub fn save(&self, record: &Record) -> Result<()> {
@@ -120,10 +126,14 @@ impl RunDir {
         let _ = std::fs::remove_dir_all(&previous);
         let old: Vec<_> = self.path.read_dir()?.flatten().filter(|it| it.file_name() != "lock").collect();
         files::state_dir(&previous)?;
-        old.iter().try_for_each(|it| std::fs::rename(it.path(), previous.join(it.file_name()))).context("cannot keep the last run")?;
+        old.iter()
+            .try_for_each(|it| std::fs::rename(it.path(), previous.join(it.file_name())))
+            .context("cannot keep the last run")?;
         files::state_dir(self.inbox().0)?;
         for run in Self::all()? {
-            if run.load().ok().flatten().is_some_and(|it| it.history.until + KEPT_FOR < Timestamp::now()) && !run.is_alive() {
+            if run.load().ok().flatten().is_some_and(|it| it.history.until + KEPT_FOR < Timestamp::now())
+                && !run.is_alive()
+            {
                 let _ = std::fs::remove_dir_all(run.path);
             }
         }

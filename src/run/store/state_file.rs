@@ -18,7 +18,6 @@ pub struct StateFile {
 
 impl StateFile {
     pub fn open(path: &Path) -> Result<Self> {
-        
         let lock = files::lock(&files::with_suffix(path, ".lock"), Duration::from_secs(10))?.with_context(|| {
             format!("{} is locked by another `codeman step`; give each loop its own file", path.display())
         })?;

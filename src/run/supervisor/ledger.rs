@@ -54,7 +54,8 @@ impl Ledger {
         let Start { id, target, mut setup, goal, fresh, record_to, .. } = start;
         let dir = RunDir::named(&id)?;
         let claim = dir.claim()?;
-        let earlier = if fresh { None } else { dir.load().context("the last run cannot be resumed, but --fresh starts anew")? };
+        let earlier =
+            if fresh { None } else { dir.load().context("the last run cannot be resumed, but --fresh starts anew")? };
         let unfinished = earlier.filter(|it| !it.has_finished() && it.session.machine.started_at.is_some());
         let earlier = unfinished.filter(|it| it.session.goal.is_some() || goal.is_none());
         let resumed = earlier.is_some();
@@ -64,8 +65,11 @@ impl Ledger {
             setup.settings.assign(assignment)?;
         }
         // The same `--until 07:00` must not come to mean tomorrow.
-        let clock = |at: Timestamp| at.to_zoned(jiff::tz::TimeZone::system()).time();
-        record.until = record.until.filter(|old| setup.host.until.is_none_or(|new| clock(new) == clock(*old))).or(setup.host.until);
+        let clock = |at: Timestamp| jiff::tz::TimeZone::system().to_datetime(at).time();
+        record.until = record
+            .until
+            .filter(|old| setup.host.until.is_none_or(|new| clock(new) == clock(*old)))
+            .or(setup.host.until);
         setup.host.until = record.until;
 
         let own_files = [record.dir.join(&setup.settings.machine.handoff_file), dir.path.join("../..")];
@@ -77,9 +81,11 @@ impl Ledger {
             dir.make_room()?;
             record.first_head = work_tree.head();
         }
-        let (journal, recorder) = (JournalFile::open(&dir.journal())?, record_to.as_deref().map(Recorder::create).transpose()?);
+        let (journal, recorder) =
+            (JournalFile::open(&dir.journal())?, record_to.as_deref().map(Recorder::create).transpose()?);
         let saved_at = Timestamp::now();
-        let mut ledger = Self { dir, record, setup, work_tree, resumed, recorder, journal, saved_at, _locks: (claim, tree_lock) };
+        let mut ledger =
+            Self { dir, record, setup, work_tree, resumed, recorder, journal, saved_at, _locks: (claim, tree_lock) };
         ledger.snapshot()?;
         Ok(ledger)
     }
@@ -153,6 +159,8 @@ fn lock_work_tree(work_tree: &WorkTree, record: &Record) -> Result<DirLock> {
     let mut entered = dir_lock::entered_owners();
     entered.retain(|owner| RunDir::named(owner).is_ok_and(|run| !run.is_alive()));
     dir_lock::acquire(&work_tree.root, claim, &entered, Period::ZERO, &Cancel::default())?.map_err(|holder| {
-        anyhow!("the work tree is locked: {holder}; give each run its own `git worktree`, or --set lock_work_tree=false")
+        anyhow!(
+            "the work tree is locked: {holder}; give each run its own `git worktree`, or --set lock_work_tree=false"
+        )
     })
 }

@@ -58,7 +58,8 @@ pub fn supervise<P: Pane>(
     let result = supervisor.open(task).and_then(|()| supervisor.watch(signals));
     let Supervisor { watcher, mut ledger, workers, notifier, tell, .. } = supervisor;
     drop((workers, watcher));
-    let result = result.and_then(|()| ledger.close()).context("nothing more is typed, and the same command resumes the run");
+    let result =
+        result.and_then(|()| ledger.close()).context("nothing more is typed, and the same command resumes the run");
     notifier.finish(&ledger, result.as_ref().err()).for_each(|warning| tell(Progress::Warning(warning)));
     result.map(|()| ledger.record.session)
 }
@@ -105,7 +106,9 @@ impl<P: Pane> Supervisor<'_, P> {
                 (self.tell)(Progress::Warning(warning));
             }
             let until_due = self.wake_at().map(|at| Period::between(Timestamp::now(), at) + Period::millis(1));
-            if let Some(result) = self.workers.wait(until_due.map_or(Watcher::<P>::POLL, |it| it.min(Watcher::<P>::POLL))) {
+            if let Some(result) =
+                self.workers.wait(until_due.map_or(Watcher::<P>::POLL, |it| it.min(Watcher::<P>::POLL)))
+            {
                 self.read_screen()?;
                 self.read_inbox()?;
                 self.feed(result)?;

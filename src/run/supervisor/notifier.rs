@@ -44,7 +44,8 @@ impl Notifier {
         let ((queue, jobs), (complain, failures)) = (sync_channel::<Job>(BACKLOG), sync_channel(BACKLOG));
         let thread = std::thread::spawn(move || {
             for outcome in jobs.iter().map(|job| job.run()).filter(|outcome| !outcome.succeeded()) {
-                let _ = complain.try_send(one_line(&format!("the notify command failed: {} {}", outcome.end, outcome.output), 300));
+                let _ = complain
+                    .try_send(one_line(&format!("the notify command failed: {} {}", outcome.end, outcome.output), 300));
             }
         });
         Self { queue, failures, thread }
@@ -76,11 +77,19 @@ impl Notifier {
     }
 }
 
-fn job(ledger: &Ledger, kind: &'static str, reason: Option<String>, message: String, screen: Option<String>) -> Option<Job> {
+fn job(
+    ledger: &Ledger,
+    kind: &'static str,
+    reason: Option<String>,
+    message: String,
+    screen: Option<String>,
+) -> Option<Job> {
     let (settings, record) = (&ledger.setup.settings, &ledger.record);
     let command = Some(settings.notify.trim()).filter(|command| !command.is_empty())?;
     let (run, target, dir) = (record.id.clone(), record.target.clone(), record.dir.clone());
     let notification = Notification { r#type: kind, reason, message, run, target, dir, at: Timestamp::now(), screen };
     let job = Site { settings, dir: &record.dir, cancel: &Cancel::default() }.prepare(Job::shell(command));
-    Some(job.stdin(serde_json::to_string(&notification).ok()? + "\n").timeout(settings.notify_timeout).keep_background())
+    Some(
+        job.stdin(serde_json::to_string(&notification).ok()? + "\n").timeout(settings.notify_timeout).keep_background(),
+    )
 }

@@ -18,11 +18,16 @@ impl<P: Pane> Supervisor<'_, P> {
         let mut answers = Vec::new();
         for notice in &effects.events {
             match notice {
-                Notice::CycleCompleted { .. } => answers.push(Event::WorkTree { fingerprint: self.ledger.work_tree.progress() }),
+                Notice::CycleCompleted { .. } => {
+                    answers.push(Event::WorkTree { fingerprint: self.ledger.work_tree.progress() })
+                }
                 Notice::NeedsPerson { reason, message } => {
                     let is_unknown = *reason == Attention::UnknownScreen;
-                    let screen = is_unknown.then(|| self.ledger.save_screen(&self.watcher.latest.screen)).transpose()?;
-                    screen.iter().for_each(|path| (self.tell)(Progress::Warning(format!("the screen is saved in {path}"))));
+                    let screen =
+                        is_unknown.then(|| self.ledger.save_screen(&self.watcher.latest.screen)).transpose()?;
+                    screen
+                        .iter()
+                        .for_each(|path| (self.tell)(Progress::Warning(format!("the screen is saved in {path}"))));
                     self.notifier.call_person(&self.ledger, *reason, message, screen);
                 }
                 _ => {}
@@ -39,7 +44,12 @@ impl<P: Pane> Supervisor<'_, P> {
         match *action {
             Action::Type { ticket, .. } | Action::Choose { ticket, .. } | Action::Press { ticket, .. } => {
                 // A pane that closes in mid-word is for the machine to deal with.
-                let failed = |error| Event::Sent { ticket: Some(ticket), outcome: Outcome::Failed, reason: format!("{error:#}"), screen: None };
+                let failed = |error| Event::Sent {
+                    ticket: Some(ticket),
+                    outcome: Outcome::Failed,
+                    reason: format!("{error:#}"),
+                    screen: None,
+                };
                 return Ok(Some(Typist(&mut self.watcher).perform(action).unwrap_or_else(failed)));
             }
             Action::RestartAgent { .. } => {
@@ -51,7 +61,8 @@ impl<P: Pane> Supervisor<'_, P> {
                 let (settings, dir) = (self.ledger.setup.settings.clone(), self.ledger.record.dir.clone());
                 let (screen, profile) = (self.watcher.latest.screen.clone(), self.print_profile());
                 self.workers.start(Task::Check(ticket), move |cancel| {
-                    let (verdict, reason) = Site { settings: &settings, dir: &dir, cancel }.second_opinion(check, &screen, &profile);
+                    let (verdict, reason) =
+                        Site { settings: &settings, dir: &dir, cancel }.second_opinion(check, &screen, &profile);
                     Event::AiResult { ticket, verdict, reason }.into()
                 });
             }
@@ -68,16 +79,21 @@ impl<P: Pane> Supervisor<'_, P> {
 
     fn start_job(&mut self, job: Job) {
         let Some(goal) = self.ledger.record.session.goal.as_ref().map(|pursuit| pursuit.goal.clone()) else { return };
-        let (settings, profile, work_tree) = (self.ledger.setup.settings.clone(), self.print_profile(), self.ledger.work_tree.clone());
+        let (settings, profile, work_tree) =
+            (self.ledger.setup.settings.clone(), self.print_profile(), self.ledger.work_tree.clone());
         let (dir, run_id) = (self.ledger.record.dir.clone(), Some(self.ledger.record.id.clone()));
-        let examiner = move |cancel: &_| Examiner { settings, profile, dir, work_tree, run_id, cancel: Clone::clone(cancel) };
+        let examiner =
+            move |cancel: &_| Examiner { settings, profile, dir, work_tree, run_id, cancel: Clone::clone(cancel) };
         match job {
             Job::Cancel { ticket } => self.workers.cancel(Task::Goal(ticket)),
             Job::Check { ticket } => self.workers.start(Task::Goal(ticket), move |cancel| {
                 Input::Goal(goal::Event::Checked { ticket, checked: examiner(cancel).check(&goal) })
             }),
             Job::Verify { ticket, result } => self.workers.start(Task::Goal(ticket), move |cancel| {
-                Input::Goal(goal::Event::Verified { ticket, judgement: examiner(cancel).verify(&goal, result.as_deref()) })
+                Input::Goal(goal::Event::Verified {
+                    ticket,
+                    judgement: examiner(cancel).verify(&goal, result.as_deref()),
+                })
             }),
         }
     }

@@ -7,7 +7,8 @@ use crate::run::pane::{Presence, View};
 use crate::terminal::capture_screen;
 use crate::time::Timestamp;
 
-const PLAN_ROWS: [&str; 3] = ["Yes, clear context and auto-accept edits", "Yes, auto-accept edits", "No, keep planning"];
+const PLAN_ROWS: [&str; 3] =
+    ["Yes, clear context and auto-accept edits", "Yes, auto-accept edits", "No, keep planning"];
 
 /// An agent on a virtual clock, with the faults that real ones have.
 #[derive(Default)]
@@ -27,7 +28,11 @@ struct Fake {
 impl Pane for Fake {
     fn view(&mut self) -> Result<View> {
         let rule = "─".repeat(80);
-        let words = if self.streams { "word ".repeat(self.now.as_millisecond() as usize / 200 % 10 + 1) } else { "Done".into() };
+        let words = if self.streams {
+            "word ".repeat(self.now.as_millisecond() as usize / 200 % 10 + 1)
+        } else {
+            "Done".into()
+        };
         let bottom = match self.selected {
             None => format!("❯ {}\n{rule}\n  ? for shortcuts", self.input.replace('\n', "\n  ")),
             Some(selected) => {
@@ -75,7 +80,9 @@ impl Pane for Fake {
 
 fn drive(fake: Fake, work: impl FnOnce(&mut Typist<Fake>) -> Result<Event>) -> (Outcome, String, Fake) {
     let mut watcher = Watcher::new(fake, Reader::new(Profiles::built_in(), None, TimeZone::UTC).unwrap());
-    let Event::Sent { outcome, reason, .. } = work(&mut Typist(&mut watcher)).unwrap() else { panic!("not an outcome") };
+    let Event::Sent { outcome, reason, .. } = work(&mut Typist(&mut watcher)).unwrap() else {
+        panic!("not an outcome")
+    };
     (outcome, reason, watcher.pane)
 }
 
@@ -116,7 +123,8 @@ fn nothing_that_happens_after_the_paste_gets_an_enter() {
         |fake| fake.presence = Presence::Gone,
     ];
     for mishap in mishaps {
-        let (outcome, _, fake) = drive(Fake { after_paste: Some(mishap), ..Fake::default() }, |typist| typist.send("go"));
+        let (outcome, _, fake) =
+            drive(Fake { after_paste: Some(mishap), ..Fake::default() }, |typist| typist.send("go"));
         assert_eq!((outcome, fake.keys), (Outcome::Failed, vec!["paste".to_owned()]));
     }
 }
@@ -133,11 +141,14 @@ fn text_left_in_the_box_gets_only_its_enter() {
 
 #[test]
 fn a_row_is_chosen_by_its_label_from_anywhere() {
-    let choose = |kind| Action::Choose { ticket: 1, step: Step::AutoAccept, label: PLAN_ROWS[1].into(), kind: Some(kind) };
+    let choose =
+        |kind| Action::Choose { ticket: 1, step: Step::AutoAccept, label: PLAN_ROWS[1].into(), kind: Some(kind) };
     for start in 0..PLAN_ROWS.len() {
-        let (outcome, _, fake) = drive(Fake { selected: Some(start), ..Fake::default() }, |it| it.perform(&choose(Kind::Plan)));
+        let (outcome, _, fake) =
+            drive(Fake { selected: Some(start), ..Fake::default() }, |it| it.perform(&choose(Kind::Plan)));
         assert_eq!((outcome, fake.submitted), (Outcome::Delivered, vec![PLAN_ROWS[1].to_owned()]));
     }
-    let (outcome, _, fake) = drive(Fake { selected: Some(1), ..Fake::default() }, |it| it.perform(&choose(Kind::Quota)));
+    let (outcome, _, fake) =
+        drive(Fake { selected: Some(1), ..Fake::default() }, |it| it.perform(&choose(Kind::Quota)));
     assert!(outcome == Outcome::Refused && fake.keys.is_empty());
 }
