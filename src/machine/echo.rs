@@ -18,6 +18,7 @@ pub fn begins_as(shown: &str, text: &str) -> bool {
     let (start, whole) = (letters(shown), letters(text));
     let is_telling = start.chars().count() >= 10 || start == letters(text.lines().next().unwrap_or_default());
     match (start.is_empty(), whole.is_empty()) {
+        _ if shown.trim().is_empty() || text.starts_with('/') && !shown.starts_with('/') => false,
         (false, false) => start.starts_with(&whole) || is_telling && whole.starts_with(&start),
         _ => squashed(shown) == squashed(text),
     }
@@ -47,6 +48,7 @@ mod tests {
         let text = "**Your** context is about to be cleared.";
         assert!(begins_as("Your context is ab…", text) && begins_as("Goal", "# Goal\nShip it"));
         assert!(begins_as("/init is analyzing", "/init") && begins_as("...", "..."));
+        assert!(!begins_as("", "") && !begins_as("clear the cache", "/clear"));
         assert!(!begins_as("Y", text) && !begins_as("?", text) && !begins_as("anything", "..."));
     }
 }

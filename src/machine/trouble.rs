@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::delivery::Delivery;
-use super::echo::begins_as;
+use super::echo::{begins_as, is_echo_of};
 use super::screen::shows_a_turn;
 use super::{Config, Machine, Notice, Phase, Step, StopReason, Timer};
 use crate::time::{Period, Timestamp};
@@ -30,6 +30,8 @@ pub struct Trouble {
     pub hidden_at: Option<Timestamp>,
     /// The prompt of an interrupted turn, which some agents put back into the box.
     pub prompt: Option<String>,
+    /// The box as it first held that prompt. Any change to it is a person's.
+    pub given_back: Option<String>,
 }
 
 impl Trouble {
@@ -38,8 +40,11 @@ impl Trouble {
     }
 
     pub fn gave_back(&self, input: &str) -> bool {
-        let restores = |prompt: &String| input.len() * 2 >= prompt.len() && begins_as(input, prompt);
-        self.hidden_at.is_some() && self.prompt.as_ref().is_some_and(restores)
+        // Only the start of a long prompt is known.
+        let is_longer =
+            |prompt: &str| prompt.len() >= 40 && input.len() * 2 >= prompt.len() && begins_as(input, prompt);
+        let restores = self.prompt.as_deref().is_some_and(|prompt| is_echo_of(input, prompt) || is_longer(prompt));
+        restores && self.given_back.as_ref().is_none_or(|first| first == input)
     }
 }
 
@@ -53,6 +58,11 @@ impl Machine<'_> {
 
     pub(super) fn settle_trouble(&mut self) {
         let (state, kind) = (self.state.screen.state, self.state.screen.kind);
+        if let Some((trouble, input)) = self.state.trouble.as_mut().zip(self.state.screen.input.as_ref())
+            && trouble.gave_back(input)
+        {
+            trouble.given_back = Some(input.clone());
+        }
         let is_settled = self.keys_are_settled();
         let step_is_running = is_settled
             && matches!(self.state.phase, Phase::WaitingUpdate | Phase::WaitingInit | Phase::WaitingKickstart);

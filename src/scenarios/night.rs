@@ -201,6 +201,21 @@ fn a_prompt_that_an_interrupt_gives_back_only_gets_its_enter() {
 }
 
 #[test]
+fn a_draft_that_only_resembles_the_interrupted_prompt_gets_no_enter() {
+    let long = "port the parser to the new syntax tree, and keep its tests";
+    for (prompt, drafts) in [("", vec![""]), ("port", vec!["port it later"]), (long, vec![long, &long[..50]])] {
+        let mut sim = Sim::new(&["hung_interrupt=20m"]);
+        sim.show(working().after_prompt(prompt));
+        sim.next();
+        for draft in drafts {
+            sim.show(idle().with_draft(draft));
+        }
+        sim.does_nothing_for("1h");
+        assert_eq!(sim.calls(), [Attention::Hung, Attention::Draft]);
+    }
+}
+
+#[test]
 fn an_exit_stops_the_run_and_the_shell_gets_no_key() {
     for phase in PHASES.into_iter().chain([WaitingUpdate, WaitingClear]) {
         let mut sim = Sim::at(phase, &[]);
