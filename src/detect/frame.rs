@@ -86,6 +86,9 @@ fn box_ending_at<'a>(profile: &Profile, shape: &BoxShape, rows: &[Line<'a>], end
     let top = opens_at(first);
     let text_of = |index: usize| {
         let line = rows[index];
+        if line.text.is_empty() {
+            return Some(line);
+        }
         let prompt = shape.prompt.find(line.text, |_| None).filter(|_| index == first);
         Some(line.part(prompt.or_else(|| shape.more.find(line.text, |_| None))?))
     };

@@ -99,13 +99,9 @@ impl Judgement {
 }
 
 fn steady_text(profile: &Profile, text: &str) -> String {
-    let mut steady = String::new();
-    let mut kept = 0;
-    for span in profile.transcript.ticking.iter().flat_map(|ticking| ticking.spans(text)) {
-        steady += &text[kept..span.start];
-        kept = span.end;
-    }
-    (steady + &text[kept..]).trim().to_owned()
+    let ticking: Vec<_> = profile.transcript.ticking.iter().flat_map(|ticking| ticking.spans(text)).collect();
+    let steady = text.char_indices().filter(|(at, _)| !ticking.iter().any(|span| span.contains(at)));
+    steady.map(|(_, c)| c).collect::<String>().trim().to_owned()
 }
 
 /// Fills in all that does not depend on the rule.
@@ -139,7 +135,9 @@ fn describe(verdict: &mut Verdict, profile: &Profile, regions: &Regions, frame: 
         verdict.completion_seconds = line.and_then(length_of).map(|length: Period| length.as_millis() / 1000);
     }
     let last = &regions.get(Region::Last).text;
-    if verdict.state == AgentState::Idle && !fits(&shape.prompt, last) && regions.get(Region::Notice).text.is_empty() {
+    let is_reply =
+        || shape.reply.fits(last) && !fits(&shape.prompt, last) && regions.get(Region::Notice).text.is_empty();
+    if verdict.state == AgentState::Idle && is_reply() {
         verdict.signal = signal::ending(last);
     }
 }

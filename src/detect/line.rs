@@ -59,6 +59,6 @@ pub fn conversation<'a>(profile: &Profile, rows: &'a [Row]) -> Vec<Line<'a>> {
     let sidebar = lines.clone().next_back().zip(profile.sidebar.as_ref());
     let edge = sidebar.and_then(|(last, sidebar)| Some(last.part(sidebar.span(last.text)?).column()));
     let toast = |line: Line| profile.toast.as_ref()?.span(line.text);
-    let lines = lines.map(|line| toast(line).map_or(line, |toast| line.part(0..toast.start)));
-    lines.map(|line| edge.map_or(line, |edge| line.before_column(edge))).collect()
+    let lines = lines.map(|line| edge.map_or(line, |edge| line.before_column(edge)));
+    lines.map(|line| toast(line).map_or(line, |toast| line.part(0..toast.start))).collect()
 }

@@ -6,6 +6,7 @@ mod frame;
 mod hue;
 mod judge;
 mod line;
+mod matcher;
 mod menu;
 mod pattern;
 mod profile;
@@ -19,3 +20,12 @@ mod signal;
 pub use profile::{Hooks, Profile, Typing};
 pub use reader::Reader;
 pub use registry::Profiles;
+
+#[cfg(test)]
+mod tests;
+
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}

@@ -197,6 +197,8 @@ pub(super) struct Transcript {
     pub aside: Option<Test>,
     /// An entry that echoes a prompt. Its group is the prompt.
     pub prompt: Option<Test>,
+    /// An entry that is the model's own text, if it is not a prompt or a notice.
+    pub reply: Test,
     /// The entry that ends a turn. Its group is the turn's length.
     pub completion: Option<Test>,
     /// What changes in a row with time alone.

@@ -110,9 +110,13 @@ impl Reader {
 
     fn follow_movement(&mut self, judgement: &mut Judgement, now: Timestamp) {
         let verdict = &mut judgement.verdict;
+        self.recheck_at = None;
+        // It may be half painted, so the next screen is compared with the one before it.
+        if verdict.state == AgentState::Unknown {
+            return;
+        }
         // A draft pushes the transcript about, and its pop-ups cover it.
-        let rows =
-            (verdict.draft != Some(true) && verdict.state != AgentState::Unknown).then(|| judgement.transcript.clone());
+        let rows = (verdict.draft != Some(true)).then(|| judgement.transcript.clone());
         if let Some((old, new)) = self.transcript.as_ref().zip(rows.as_ref()) {
             // Rows that scroll off the top or back in are no news.
             let is_same = old.iter().rev().zip(new.iter().rev()).all(|(old, new)| old == new);

@@ -243,3 +243,6 @@ fn zone(text: &str, next_word: Option<&str>) -> Option<Option<TimeZone>> {
     let is_a_name = name.starts_with(|c: char| c.is_ascii_uppercase()) && name.contains('/');
     (known.is_some() || !is_a_name).then_some(known)
 }
+
+#[cfg(test)]
+mod tests;

@@ -5,5 +5,8 @@ mod exec;
 mod generated;
 mod inputs;
 mod locks;
+mod profiles;
+mod recordings;
+mod screens;
 mod step;
 mod support;
