@@ -119,8 +119,11 @@ fn dialog<'a>(profile: &Profile, shape: &DialogShape, rows: &[Line<'a>], sure: b
     };
     let mut lines: Vec<Line> = (floor..rows.len()).map(content).collect();
     let width = rows.iter().map(|row| row.text.width()).max().unwrap_or(0);
-    // A menu that ends above the dialog's top is only quoted in the transcript.
-    let menu = menu::find(&profile.menu, &lines, width).filter(|menu| top_above(mark) < Some(menu.rows.end));
+    // An indented menu that ends above the nearest top is only quoted in the transcript.
+    let is_flush =
+        |menu: &Found| menu.rows.clone().any(|at| text(at).starts_with(|c| profile.menu.cursors.contains(c)));
+    let menu =
+        menu::find(&profile.menu, &lines, width).filter(|menu| top_above(mark) < Some(menu.rows.end) || is_flush(menu));
     let body = menu.as_ref().map_or(mark, |menu| menu.rows.start.min(mark));
     let top = top_above(body);
     let clipped = shape.top.is_some() && top.is_none();

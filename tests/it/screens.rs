@@ -144,9 +144,12 @@ fn signs_of_work() {
     ] {
         assert_state(&framed(&format!("⏺ On it.\n\n{status}"), "", ""), "working");
     }
-    for footer in
-        ["  esc to inter…", "  -- INSERT -- ⏵⏵ accept edits on · esc to interrupt", "  3 teammates · ↓ to view"]
-    {
+    for footer in [
+        "  esc to inter…",
+        "  ⏸ plan mode on · esc t…",
+        "  -- INSERT -- ⏵⏵ accept edits on · esc to interrupt",
+        "  3 teammates · ↓ to view",
+    ] {
         assert_state(&framed("⏺ On it.", "", footer), "working");
     }
     assert_eq!(detect(&at_prompt("✶ Musing… (4s · ↓ 1.2k tokens)"))["tokens"], 1200);
@@ -238,6 +241,14 @@ fn a_dialog_is_what_it_asks_and_not_what_it_quotes() {
     assert_state(&dialog(&plan), "blocked plan");
     let help = format!("● It asks:\n\n {quoted}\n\n{}\n Help\n\n Esc to close\n", rule());
     assert_eq!((state(&detect(&help)).as_str(), &detect(&help)["menu"]), ("blocked menu", &json!(null)));
+}
+
+#[test]
+fn a_question_with_the_cursor_below_its_inner_rule_is_not_a_broken_box() {
+    let screen = recording("claude-2.1.25-84x26/dialogs-question.txt");
+    assert_state(&screen.replace("❯ 1.", "  1.").replace("  Chat about", "❯ Chat about"), "blocked question");
+    let screen = recording("claude-2.1.196-80x24/dialogs-question.txt");
+    assert_state(&screen.replace("❯ 1.", "  1.").replace("  4. Chat", "❯ 4. Chat"), "blocked question");
 }
 
 #[test]
