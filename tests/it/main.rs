@@ -9,4 +9,5 @@ mod profiles;
 mod recordings;
 mod screens;
 mod step;
+mod rig_run;
 mod support;

@@ -14,3 +14,20 @@ shows() { [[ $(tmux capture-pane -p -t agent) == *"$1"* ]]; }
 
 # logged PATTERN: whether a line of the model's log matches.
 logged() { grep -qsE -- "$1" ~/out/model.jsonl; }
+
+# start_agent COMMAND: starts it from a shell in the pane `agent`, and waits for its prompt.
+start_agent() {
+  tmux -u new -d -s agent -x 100 -y 30 'bash --norc'
+  tmux send-keys -t agent "$1" Enter
+  codeman wait --tmux agent --timeout 90s >/dev/null
+}
+
+# agent_pid: the program that the pane's shell is running.
+agent_pid() { pgrep -P "$(tmux display -pt agent '#{pane_pid}')"; }
+
+# status_has PATTERN: whether `codeman status --json` matches.
+status_has() { codeman status --json | grep -qE -- "$1"; }
+
+# Settings for the scenes that are not about timing.
+# shellcheck disable=SC2034
+quick=(--set completion_confirm=1s --set auto_accept_delay=1s --set inter_step_delay=200ms)
