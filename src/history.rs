@@ -95,8 +95,9 @@ impl History {
         }
         if self.spans.len() > KEPT {
             let length = |at: &usize| Period::between(self.spans[*at].from, self.spans[at + 1].from);
-            let shortest = (1..self.spans.len() - 1).min_by_key(length);
-            shortest.into_iter().for_each(|at| drop(self.spans.remove(at)));
+            if let Some(shortest) = (1..self.spans.len() - 1).min_by_key(length) {
+                self.spans.remove(shortest);
+            }
         }
     }
 

@@ -5,12 +5,6 @@ use crate::terminal::Screen;
 use crate::text::{one_line, tagged, tail};
 use crate::verdict::name_of;
 
-impl Screen {
-    pub fn text(&self) -> String {
-        self.rows.iter().flat_map(|row| [row.text.as_str(), "\n"]).collect()
-    }
-}
-
 pub fn question(check: Check, screen: &Screen, most_bytes: usize) -> String {
     let task = match check {
         Check::Idle => {

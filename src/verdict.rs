@@ -23,7 +23,25 @@ pub enum AgentState {
     Unknown,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+impl AgentState {
+    /// `Err` says which kinds go with this state.
+    pub fn check_kind(self, kind: Option<Kind>) -> Result<(), String> {
+        let kinds: &[Kind] = match self {
+            Self::Blocked => &[Kind::Plan, Kind::Permission, Kind::Question, Kind::Trust, Kind::Menu],
+            Self::Limited => &[Kind::Quota],
+            Self::Error => &[Kind::Api, Kind::Auth, Kind::Billing, Kind::Context],
+            _ => &[],
+        };
+        if kind.map_or(kinds.is_empty(), |kind| kinds.contains(&kind)) {
+            return Ok(());
+        }
+        let kinds = kinds.iter().map(name_of).collect::<Vec<_>>().join(", ");
+        let cure = if kinds.is_empty() { "no kind".to_owned() } else { format!("one of these kinds: {kinds}") };
+        Err(format!("the state {}, which takes {cure}", name_of(&self)))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     Plan,
@@ -119,6 +137,9 @@ pub struct Verdict {
     /// The dialog is a survey that the profile knows how to dismiss without answering it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub dismissible: bool,
+    /// The newest turn was cut short by a key.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub interrupted: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub signal: Option<Signal>,
 }

@@ -1,3 +1,5 @@
+//! `codeman generate`
+
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -25,6 +27,9 @@ const SCHEMAS: &[(&str, &str, MakeSchema)] = &[
     ("verification", "what `verify --json` prints", printed::<super::verify::Verification>),
     ("outcome", "what `exec --json` prints", printed::<crate::run::process::Outcome>),
     ("lock", "a line of `locks --json`", printed::<crate::run::store::dir_lock::Holder>),
+    ("finding", "a line of `doctor --json`", printed::<crate::run::doctor::Finding>),
+    ("profile", "a profile", accepted::<crate::detect::Profile>),
+    ("label", "a line of labels.jsonl, for `profile test`", accepted::<crate::detect::Label>),
     ("settings", "a settings file", accepted::<crate::settings::Settings>),
 ];
 

@@ -4,6 +4,7 @@ mod check_plan;
 mod classify;
 mod ctl;
 mod detect;
+mod doctor;
 mod exec;
 mod generate;
 mod goal;
@@ -11,6 +12,7 @@ mod hook;
 mod judge;
 mod locks;
 mod output;
+mod profile;
 mod reader;
 mod replay;
 mod report;
@@ -56,6 +58,8 @@ enum Command {
     Send(send::Args),
     Wait(wait::Args),
     Replay(replay::Args),
+    Doctor(doctor::Args),
+    Profile(profile::Args),
     Hook(hook::Args),
     Exec(exec::Args),
     Locks(locks::Args),
@@ -79,6 +83,8 @@ impl Command {
             Self::Send(args) => send::run(args),
             Self::Wait(args) => wait::run(args),
             Self::Replay(args) => replay::run(args),
+            Self::Doctor(args) => doctor::run(args),
+            Self::Profile(args) => profile::run(args),
             Self::Hook(args) => hook::run(args),
             Self::Exec(args) => exec::run(args),
             Self::Locks(args) => locks::run(args),

@@ -25,11 +25,15 @@ pub struct SettingsArgs {
 }
 
 impl SettingsArgs {
+    pub fn file(&self) -> Option<PathBuf> {
+        let default = || files::config_dir().map(|dir| dir.join("config.toml")).filter(|path| path.exists());
+        self.config.clone().or_else(default)
+    }
+
     pub fn load(&self) -> Result<Settings> {
         let mut settings = Settings::default();
         self.preset.iter().for_each(|preset| preset.apply(&mut settings));
-        let default = || files::config_dir().map(|dir| dir.join("config.toml")).filter(|path| path.exists());
-        if let Some(path) = self.config.clone().or_else(default) {
+        if let Some(path) = self.file() {
             settings.apply_file(&files::read_text(&path)?).with_context(|| path.display().to_string())?;
         }
         for assignment in &self.assignments {

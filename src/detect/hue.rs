@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use crate::terminal::Colour;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Hue {
     /// The terminal's own foreground.

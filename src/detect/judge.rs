@@ -71,6 +71,7 @@ impl Judgement {
         let verdict = &mut self.verdict;
         (verdict.state, verdict.kind, verdict.rule) = (rule.state, rule.kind, Some(rule.name.clone()));
         (verdict.auto_resume, verdict.dismissible) = (rule.auto_resume, rule.dismissible);
+        (verdict.interrupted, verdict.draft) = (rule.interrupted, Some(rule.draft));
         if rule.state == AgentState::Limited {
             let mut sources = [Region::Notice].into_iter().chain(rule.when.keys().copied());
             self.reset = sources.find_map(|region| Reset::find(&regions.get(region).text));

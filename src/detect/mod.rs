@@ -5,6 +5,7 @@ mod explain;
 mod frame;
 mod hue;
 mod judge;
+mod label;
 mod line;
 mod matcher;
 mod menu;
@@ -17,6 +18,7 @@ mod reset;
 mod shell;
 mod signal;
 
+pub use label::Label;
 pub use profile::{Hooks, Profile, Typing};
 pub use reader::Reader;
 pub use registry::Profiles;

@@ -1,9 +1,11 @@
 //! A profile's patterns, and the tests made of them.
 
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::fmt;
 use std::ops::Range;
 
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
@@ -158,5 +160,27 @@ impl<'de> Visitor<'de> for TestVisitor {
 impl<'de> Deserialize<'de> for Test {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(TestVisitor)
+    }
+}
+
+impl JsonSchema for Pattern {
+    fn schema_name() -> Cow<'static, str> {
+        "Pattern".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"type": ["string", "array"], "items": {"type": "string"}})
+    }
+}
+
+impl JsonSchema for Test {
+    fn schema_name() -> Cow<'static, str> {
+        "Test".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let (pattern, hues) = (generator.subschema_for::<Pattern>(), generator.subschema_for::<Vec<Hue>>());
+        let keys = serde_json::json!({"match": pattern, "not": pattern, "hue": hues, "plain": {"type": "boolean"}});
+        json_schema!({"anyOf": [pattern, {"type": "object", "properties": keys, "additionalProperties": false}]})
     }
 }

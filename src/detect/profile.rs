@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::pattern::{Pattern, Test};
@@ -10,7 +11,7 @@ use crate::time::Period;
 use crate::verdict::{AgentState, Kind, Role};
 
 /// All that is particular to one agent.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Profile {
     pub(super) version: u32,
@@ -48,7 +49,7 @@ pub struct Profile {
     pub(super) rules: Vec<Rule>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Commands {
     pub clear: String,
@@ -61,7 +62,7 @@ impl Default for Commands {
     }
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Typing {
     /// The least time between the text and its Enter.
@@ -91,7 +92,7 @@ impl Default for Typing {
 }
 
 /// Keys by their names in tmux.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Keys {
     pub interrupt: Vec<String>,
@@ -100,7 +101,7 @@ pub struct Keys {
 }
 
 /// Commands that answer a prompt on stdin. Empty if the agent has none.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Print {
     /// With no tools.
@@ -110,7 +111,7 @@ pub struct Print {
     pub model_flag: Option<String>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Hooks {
     /// Passes a settings file to the agent.
@@ -121,7 +122,7 @@ pub struct Hooks {
 }
 
 /// An input box, as a run of rows: `above`, `prompt`, any number of `more`, `below`.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct BoxShape {
     pub above: Vec<Test>,
@@ -139,7 +140,7 @@ pub(super) struct BoxShape {
     pub exited: bool,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Input {
     /// Every row that a live agent draws below its box.
@@ -153,7 +154,7 @@ pub(super) struct Input {
     pub suggestions: bool,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct DialogShape {
     /// The row that gives a dialog away. The lowest counts.
@@ -172,7 +173,7 @@ pub(super) struct DialogShape {
     pub inside: Option<Pattern>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct MenuShape {
     /// The characters that can point at the selected row. With none, its background tells.
@@ -182,7 +183,7 @@ pub(super) struct MenuShape {
     pub roles: BTreeMap<Role, Test>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Transcript {
     /// The row that touches the box, if it is for notifications.
@@ -208,7 +209,7 @@ pub(super) struct Transcript {
 }
 
 /// Where to find numbers: each is the group of the first test that matches.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Counts {
     pub tokens: Conditions,
@@ -217,7 +218,7 @@ pub(super) struct Counts {
 
 pub(super) type Conditions = BTreeMap<Region, Test>;
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Rule {
     pub name: String,
@@ -237,4 +238,9 @@ pub(super) struct Rule {
     pub auto_resume: bool,
     #[serde(default)]
     pub dismissible: bool,
+    #[serde(default)]
+    pub interrupted: bool,
+    /// For an agent with no box to read a draft from.
+    #[serde(default)]
+    pub draft: bool,
 }

@@ -12,7 +12,7 @@ use super::pattern::{Test, fits};
 use super::profile::{Conditions, Profile, Transcript};
 use crate::terminal::Colour;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Region {
     /// `Last`, if it has the shape of the agent's own message.

@@ -1,6 +1,7 @@
 //! The profiles by name: the user's, then the built-in ones.
 
 use std::cmp::Reverse;
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -8,7 +9,6 @@ use toml::{Table, Value};
 
 use super::pattern::checking;
 use super::profile::Profile;
-use crate::verdict::{AgentState, Kind, name_of};
 
 const VERSION: u32 = 1;
 const MOST_PROFILE_BYTES: usize = 64 << 10;
@@ -25,6 +25,8 @@ const BUILT_IN: &[(&str, &str)] = &[
 
 struct Entry {
     name: String,
+    /// The file of a user's profile.
+    file: Option<String>,
     source: std::borrow::Cow<'static, str>,
     parsed: OnceLock<Arc<Profile>>,
 }
@@ -45,7 +47,7 @@ pub struct Profiles {
 impl Profiles {
     pub fn built_in() -> Self {
         let entry = |&(name, source): &(&str, &'static str)| {
-            Arc::new(Entry { name: name.into(), source: source.into(), parsed: OnceLock::new() })
+            Arc::new(Entry { name: name.into(), file: None, source: source.into(), parsed: OnceLock::new() })
         };
         let entries: Vec<_> = BUILT_IN.iter().map(entry).collect();
         Self { default: entries[0].clone(), entries }
@@ -61,8 +63,17 @@ impl Profiles {
     }
 
     /// Each is parsed when it is reached.
-    pub(super) fn all(&self) -> impl Iterator<Item = Arc<Profile>> {
+    pub fn all(&self) -> impl Iterator<Item = Arc<Profile>> {
         self.entries.iter().map(|entry| entry.profile())
+    }
+
+    /// Each name, with the profile's file or `built in`.
+    pub fn origins(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.entries.iter().map(|entry| (entry.name.as_str(), entry.file.as_deref().unwrap_or("built in")))
+    }
+
+    pub fn source(&self, name: &str) -> Result<&str> {
+        Ok(&self.entry(name)?.source)
     }
 
     fn entry(&self, name: &str) -> Result<&Arc<Entry>> {
@@ -73,8 +84,8 @@ impl Profiles {
     }
 
     /// Adds a user's profile, in place of any of the same name, and returns the name: its own, else that of
-    /// the profile that it extends, else `file_stem`.
-    pub fn add(&mut self, source: &str, file_stem: &str) -> Result<String> {
+    /// the profile that it extends, else that of its file.
+    pub fn add(&mut self, source: &str, file: &Path) -> Result<String> {
         ensure!(source.len() <= MOST_PROFILE_BYTES, "it is over the limit of {} KiB", MOST_PROFILE_BYTES >> 10);
         let mut table: Table = toml::from_str(source)?;
         // A later version's keys would be refused one by one, so its number is looked at first.
@@ -85,11 +96,18 @@ impl Profiles {
         check_rules(&own, source)?;
         if let Some(base) = &own.extends {
             table = extended(toml::from_str(&self.entry(base)?.source)?, table);
+            table.remove("extends");
         }
-        let name = table.entry("name").or_insert(file_stem.into()).as_str().unwrap_or(file_stem).to_owned();
+        let stem = &*file.file_stem().unwrap_or_default().to_string_lossy();
+        let name = table.entry("name").or_insert(stem.into()).as_str().unwrap_or(stem).to_owned();
         let source = toml::to_string(&table)?;
         let parsed = OnceLock::from(Arc::new(parse(&source)?));
-        let entry = Arc::new(Entry { name: name.clone(), source: source.into(), parsed });
+        let entry = Arc::new(Entry {
+            name: name.clone(),
+            file: Some(file.display().to_string()),
+            source: source.into(),
+            parsed,
+        });
         match self.entries.iter_mut().find(|old| old.name == name) {
             Some(old) => *old = entry,
             None => self.entries.insert(0, entry),
@@ -107,18 +125,10 @@ fn parse(source: &str) -> Result<Profile> {
 
 fn check_rules(profile: &Profile, source: &str) -> Result<()> {
     for rule in &profile.rules {
-        let kinds: &[Kind] = match rule.state {
-            AgentState::Blocked => &[Kind::Plan, Kind::Permission, Kind::Question, Kind::Trust, Kind::Menu],
-            AgentState::Limited => &[Kind::Quota],
-            AgentState::Error => &[Kind::Api, Kind::Auth, Kind::Billing, Kind::Context],
-            _ => &[],
-        };
-        if !rule.kind.map_or(kinds.is_empty(), |kind| kinds.contains(&kind)) {
+        if let Err(mismatch) = rule.state.check_kind(rule.kind) {
             let names_it = |line: &str| line.contains("name") && line.contains(&rule.name);
             let line = source.lines().position(names_it).unwrap_or(0) + 1;
-            let kinds = kinds.iter().map(name_of).collect::<Vec<_>>().join(", ");
-            let cure = if kinds.is_empty() { "no kind".to_owned() } else { format!("one of these kinds: {kinds}") };
-            bail!("line {line}: rule {:?} has the state {}, which takes {cure}", rule.name, name_of(&rule.state));
+            bail!("line {line}: rule {:?} has {mismatch}", rule.name);
         }
     }
     Ok(())
@@ -155,7 +165,7 @@ mod tests {
     #[test]
     fn the_built_in_profiles_pass_the_checks_on_a_users() {
         for (name, source) in BUILT_IN {
-            assert_eq!(Profiles::built_in().add(source, "other").unwrap(), *name);
+            assert_eq!(Profiles::built_in().add(source, "other.toml".as_ref()).unwrap(), *name);
         }
     }
 }

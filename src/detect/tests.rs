@@ -113,7 +113,7 @@ proptest! {
         let setting = line.get(&settings);
         let mangled = source.replacen(setting, &format!("{} = {value}", setting.split(" = ").next().unwrap()), 1);
         let mut profiles = Profiles::built_in();
-        match profiles.add(&mangled, "mangled") {
+        match profiles.add(&mangled, "mangled".as_ref()) {
             Ok(name) => {
                 let reader = Reader::new(profiles, Some(&name), TimeZone::UTC).unwrap();
                 for screen in &screens {

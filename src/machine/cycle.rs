@@ -158,7 +158,9 @@ impl Machine<'_> {
 
     pub(super) fn finish_step(&mut self) {
         let Some(step) = self.current_step() else { return };
-        if std::mem::take(&mut self.state.step_spoiled) {
+        // A person may cut any other step short, but a clear without its hand-off costs the context.
+        let lacks_hand_off = step == Step::Update && self.state.screen.interrupted;
+        if std::mem::take(&mut self.state.step_spoiled) || lacks_hand_off {
             return self.enter_sending(step);
         }
         if step == Step::Init && self.text_of(Step::Kickstart).is_some() {

@@ -190,7 +190,6 @@ pub enum Attention {
     Hung,
     Undelivered,
     Exited,
-    Goal,
 }
 
 impl Display for Attention {
@@ -209,7 +208,6 @@ impl Display for Attention {
             Self::Hung => "the turn makes no progress",
             Self::Undelivered => "keys do not get through",
             Self::Exited => "the agent has exited",
-            Self::Goal => "the goal is paused",
         })
     }
 }

@@ -50,10 +50,12 @@ fn is_ours(handler: &Value) -> bool {
     handler["command"].as_str().is_some_and(|command| command.ends_with(COMMAND_END))
 }
 
-pub fn is_installed(settings: &Value) -> bool {
+/// The codeman that the installed hook calls.
+pub fn installed_program(settings: &Value) -> Option<PathBuf> {
     let groups =
         settings["hooks"].as_object().into_iter().flat_map(|events| events.values()).filter_map(Value::as_array);
-    groups.flatten().filter_map(|group| group["hooks"].as_array()).flatten().any(is_ours)
+    let ours = groups.flatten().filter_map(|group| group["hooks"].as_array()).flatten().find(|it| is_ours(it))?;
+    Some(shlex::split(ours["command"].as_str()?)?.first()?.into())
 }
 
 /// Takes out our handlers, and whatever held nothing else.
@@ -146,7 +148,8 @@ mod tests {
         {
             let mut settings = original.clone();
             (0..2).for_each(|_| install(&mut settings, &hooks()).unwrap());
-            assert!(is_installed(&settings) && settings["hooks"]["Notification"].as_array().unwrap().len() == 1);
+            assert_eq!(installed_program(&settings), std::env::current_exe().ok());
+            assert_eq!(settings["hooks"]["Notification"].as_array().unwrap().len(), 1);
             uninstall(&mut settings);
             assert_eq!(settings.to_string(), original.to_string());
         }
@@ -162,7 +165,7 @@ mod tests {
             ["agent", "-v", "--settings", file.to_str().unwrap(), "--", "task"]
         );
         let merged = read_settings(&file).unwrap();
-        assert!(merged["theme"] == "dark" && is_installed(&merged));
+        assert!(merged["theme"] == "dark" && installed_program(&merged).is_some());
     }
 
     #[test]

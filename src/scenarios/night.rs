@@ -69,6 +69,35 @@ fn a_hand_off_that_a_login_error_cut_short_is_asked_for_again() {
 }
 
 #[test]
+fn a_hand_off_that_a_person_interrupted_is_asked_for_again() {
+    let mut sim = Sim::at(WaitingUpdate, &[]);
+    sim.turn(Verdict { interrupted: true, ..idle() });
+    sim.types(Step::Update);
+    // The old notice is still on the screen when the keys have gone out.
+    sim.sent(Outcome::Delivered, Some(sim.state.screen.clone()));
+    sim.turn(idle());
+    sim.types(Step::Clear);
+}
+
+#[test]
+fn silence_does_not_type_over_text_at_a_bare_prompt() {
+    let mut sim = Sim::new(&[]);
+    sim.show(Verdict { draft: Some(true), ..unknown().under_named_generic() });
+    sim.does_nothing_for("1h");
+}
+
+#[test]
+fn a_night_of_sleep_is_not_a_hung_turn() {
+    let mut sim = Sim::new(&["hung_interrupt=30m"]);
+    let screen = working();
+    sim.show(screen.clone());
+    sim.now = sim.now + Period::minutes(8 * 60);
+    sim.feed(Event::Reattached {});
+    sim.show(screen);
+    sim.does_nothing_for("29m");
+}
+
+#[test]
 fn api_errors_back_off_up_to_a_bound() {
     let mut sim = Sim::new(&["max_error_retries=3"]);
     for back_off in [15_000, 30_000, 60_000] {

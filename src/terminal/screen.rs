@@ -62,3 +62,9 @@ pub struct Screen {
     /// False for a plain capture, where dimmed text looks like any other.
     pub has_styles: bool,
 }
+
+impl Screen {
+    pub fn text(&self) -> String {
+        self.rows.iter().flat_map(|row| [row.text.as_str(), "\n"]).collect()
+    }
+}

@@ -7,7 +7,7 @@ mod inputs;
 mod locks;
 mod profiles;
 mod recordings;
+mod rig_run;
 mod screens;
 mod step;
-mod rig_run;
 mod support;

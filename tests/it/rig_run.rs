@@ -21,7 +21,8 @@ fn play(release: &str, script: &str, arguments: &[&str]) -> Scene {
 #[track_caller]
 fn assert_prompts(scene: &Scene, expected: &[&str]) {
     let prompts: Vec<_> = scene.prompts().into_iter().map(|it| it.prompt).collect();
-    let are_expected = prompts.len() == expected.len() && prompts.iter().zip(expected).all(|(it, part)| it.contains(part));
+    let are_expected =
+        prompts.len() == expected.len() && prompts.iter().zip(expected).all(|(it, part)| it.contains(part));
     assert!(are_expected, "expected {expected:?}, got {prompts:.70?}");
 }
 
@@ -84,7 +85,8 @@ fn run_in_its_own_pty_adds_hooks_and_keeps_the_users_ticking_status_line() {
 
 fn send_delivers_and_refuses(release: &str) {
     let scene = play(release, "send.sh", &[]);
-    let texts = (0..9).map(|n| scene.file(&format!("text-{n}")).replace('\x03', "␃").replace('\x1b', "␛").replace('\r', "␍"));
+    let texts =
+        (0..9).map(|n| scene.file(&format!("text-{n}")).replace('\x03', "␃").replace('\x1b', "␛").replace('\r', "␍"));
     let texts: Vec<_> = texts.chain(["one writer".into()]).collect();
     assert_prompts(&scene, &texts.iter().map(String::as_str).collect::<Vec<_>>());
     // Only the 100 KB text is too long to arrive as the user's own words.
@@ -167,7 +169,17 @@ fn errors_a_hang_and_a_crash_of_the_agent_are_recovered_from() {
     let scene = play(LATEST, "faults.sh", &[]);
     let text = scene.file("run.txt");
     let mut lines = text.lines();
-    for part in ["API error", "type continue", "type clear", "type kickstart", "interrupt", "continue", "restart", "Restarted", "has exited"] {
+    for part in [
+        "API error",
+        "type continue",
+        "type clear",
+        "type kickstart",
+        "interrupt",
+        "continue",
+        "restart",
+        "Restarted",
+        "has exited",
+    ] {
         assert!(lines.any(|line| line.contains(part)), "{part} is missing or out of order");
     }
     assert_eq!((scene.file("code").trim(), text.matches("restart the agent").count()), ("1", 1));

@@ -432,3 +432,19 @@ fn an_explanation_shows_the_rule_and_its_rows() {
         "{shown}"
     );
 }
+
+#[test]
+fn text_at_a_bare_prompt_is_a_draft() {
+    assert_eq!(detect_with(&["--agent", "generic"], "Worked for 3s\n❯ rename the")["draft"], true);
+}
+
+#[test]
+fn an_interrupt_is_told_from_a_finished_turn() {
+    let sizes = ["claude-1.0.98", "codex-0.177.3", "gemini-0.72.0", "opencode-1.19.5", "pi-0.73.1"];
+    for folder in sizes.map(|release| format!("{release}-100x30")) {
+        for (screen, interrupted) in [("interrupted", true), ("done", false)] {
+            let verdict = detect(&recording(&format!("{folder}/turns-{screen}.ansi")));
+            assert_eq!((state(&verdict).as_str(), verdict["interrupted"] == true), ("idle", interrupted), "{folder}");
+        }
+    }
+}

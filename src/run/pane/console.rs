@@ -24,10 +24,16 @@ fn is_typed(bytes: &[u8]) -> bool {
     REPORTS.as_ref().is_none_or(|reports| !reports.is_match(bytes))
 }
 
+/// Plain, and as the two extended keyboard protocols spell it.
+fn holds_ctrl_z(bytes: &[u8]) -> bool {
+    ["\x1a", "\x1b[122;5", "\x1b[27;5;122~"].iter().any(|key| memchr::memmem::find(bytes, key.as_bytes()).is_some())
+}
+
 /// Holds the terminal in raw mode, and restores it when dropped.
 pub struct Console {
     original: Termios,
     typed: Arc<AtomicBool>,
+    suspended: Arc<AtomicBool>,
 }
 
 impl Console {
@@ -41,7 +47,7 @@ impl Console {
         let mut raw = original.clone();
         raw.make_raw();
         termios::tcsetattr(stdin(), OptionalActions::Now, &raw).context("cannot put the terminal in raw mode")?;
-        Ok(Some(Self { original, typed: Arc::default() }))
+        Ok(Some(Self { original, typed: Arc::default(), suspended: Arc::default() }))
     }
 
     pub fn size(&self) -> Option<Size> {
@@ -50,11 +56,12 @@ impl Console {
     }
 
     pub(super) fn forward_keys(&self, mut deliver: impl FnMut(&[u8]) + Send + 'static) {
-        let typed = self.typed.clone();
+        let (typed, suspended) = (self.typed.clone(), self.suspended.clone());
         std::thread::spawn(move || {
             let mut buffer = [0; 4096];
             while let Ok(count @ 1..) = stdin().read(&mut buffer) {
                 typed.fetch_or(is_typed(&buffer[..count]), Ordering::Relaxed);
+                suspended.fetch_or(holds_ctrl_z(&buffer[..count]), Ordering::Relaxed);
                 deliver(&buffer[..count]);
             }
         });
@@ -63,6 +70,11 @@ impl Console {
     /// Whether the person has pressed a key since this was last reset.
     pub(super) fn has_typed(&self, reset: bool) -> bool {
         self.typed.fetch_and(!reset, Ordering::Relaxed)
+    }
+
+    /// Whether the person has pressed Ctrl-Z since the last call.
+    pub(super) fn has_suspended(&self) -> bool {
+        self.suspended.swap(false, Ordering::Relaxed)
     }
 
     pub(super) fn show(bytes: &[u8]) {

@@ -1,5 +1,6 @@
-//! Whether a terminal's keys go to a shell's prompt. The only code that reads `/proc`; elsewhere it asks `ps`.
+//! Whether a terminal's keys go to a shell's prompt.
 
+use crate::run::linux;
 use crate::run::process::Job;
 use crate::time::Period;
 
@@ -10,7 +11,7 @@ const SHELLS: &[&str] =
 pub fn is_shell_prompt(name: &str, pid: &str) -> bool {
     // A shell that runs a script or `-c` stays in the foreground, under its own name, while the agent runs.
     SHELLS.contains(&name.trim_start_matches('-'))
-        && from_proc(pid).or_else(|| from_ps(pid)).is_none_or(|arguments| is_interactive(&arguments))
+        && linux::foreground_arguments(pid).or_else(|| from_ps(pid)).is_none_or(|arguments| is_interactive(&arguments))
 }
 
 fn is_interactive(arguments: &[String]) -> bool {
@@ -23,13 +24,6 @@ fn is_interactive(arguments: &[String]) -> bool {
         }
     }
     true
-}
-
-fn from_proc(pid: &str) -> Option<Vec<String>> {
-    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
-    let leader = stat.rsplit_once(')')?.1.split_whitespace().nth(5)?;
-    let command_line = std::fs::read(format!("/proc/{leader}/cmdline")).ok()?;
-    Some(String::from_utf8_lossy(&command_line).split_terminator('\0').map(String::from).collect())
 }
 
 fn from_ps(pid: &str) -> Option<Vec<String>> {

@@ -6,6 +6,7 @@ mod foreground;
 mod paste;
 mod pty;
 mod recorder;
+mod server;
 mod tmux;
 mod typist;
 mod watcher;
@@ -13,7 +14,8 @@ mod watcher;
 pub use console::Console;
 pub use pty::{Launch, Pty};
 pub use recorder::Recorder;
-pub use tmux::{Server, TmuxPane};
+pub use server::{Listed, Server};
+pub use tmux::TmuxPane;
 pub use typist::Typist;
 pub use watcher::{Look, Watcher};
 

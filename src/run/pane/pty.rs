@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 use std::process::Child;
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 use rustix::process::{Pid, Signal, kill_process_group};
@@ -14,6 +14,8 @@ use super::{Console, Happening, Pane, Presence, Recorder, View};
 use crate::terminal::{Emulator, Size};
 
 const HEADLESS_SIZE: Size = Size { cols: 120, rows: 40 };
+/// How long an agent may take to stop itself after Ctrl-Z.
+const SUSPEND_TIME: Duration = Duration::from_secs(1);
 
 pub struct Launch {
     pub argv: Vec<String>,
@@ -42,6 +44,8 @@ pub struct Pty {
 struct Agent {
     child: Child,
     master: Arc<pty_process::blocking::Pty>,
+    /// No shell stands behind the agent to take an `fg`.
+    continue_at: Option<Instant>,
 }
 
 fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
@@ -100,7 +104,7 @@ impl Pty {
                 }
             }
         });
-        self.agent = Some(Agent { child, master });
+        self.agent = Some(Agent { child, master, continue_at: None });
         Ok(())
     }
 
@@ -166,6 +170,12 @@ impl Pane for Pty {
             lock(&self.shared).emulator.resize(size);
             self.launch.recorder.iter().for_each(|recorder| recorder.resize(size));
             self.agent.iter().for_each(|agent| drop(agent.master.resize(pty_process::Size::new(size.rows, size.cols))));
+        }
+        if let Some(agent) = &mut self.agent {
+            agent.continue_at = console.has_suspended().then(|| Instant::now() + SUSPEND_TIME).or(agent.continue_at);
+            if agent.continue_at.take_if(|at| *at <= Instant::now()).is_some() {
+                let _ = kill_process_group(Pid::from_child(&agent.child), Signal::CONT);
+            }
         }
         let typed = console.has_typed(true);
         if self.ending() == Some(true) { Some(Happening::Quit) } else { typed.then_some(Happening::Typed) }

@@ -1,68 +1,21 @@
 //! A pane of the user's tmux server.
 
-use std::ffi::OsString;
 use std::fmt::Write as _;
 use std::fs::File;
-use std::io::{ErrorKind, Write};
-use std::os::unix::process::CommandExt;
+use std::io::Write;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::control::Control;
-use super::{Pane, Presence, Recorder, View, foreground};
+use super::{Pane, Presence, Recorder, Server, View, foreground};
 use crate::run::store::{files, run_id};
 use crate::terminal::{Size, capture_screen};
 use crate::text::one_line;
 
-const PATIENCE: Duration = Duration::from_secs(20);
 const FACTS: &str = "#{pane_dead}|#{pane_in_mode}|#{pane_synchronized}|#{pane_input_off}|#{pane_pid}|\
     #{pane_width}x#{pane_height}|#{pane_current_command}|#{pane_title}";
-
-/// Which tmux server to talk to. By default tmux decides, by `$TMUX`.
-#[derive(Clone, Debug, Default)]
-pub struct Server {
-    /// A name as for `tmux -L`, or with a slash in it a path as for `tmux -S`.
-    pub socket: Option<OsString>,
-}
-
-impl Server {
-    fn command(&self) -> Command {
-        let mut command = Command::new("tmux");
-        // Its own group keeps a Ctrl-C that is meant for codeman from cutting a paste short.
-        command.arg("-u").process_group(0);
-        if let Some(socket) = &self.socket {
-            command
-                .arg(if socket.as_encoded_bytes().contains(&b'/') { "-S" } else { "-L" })
-                .arg(socket)
-                .env_remove("TMUX");
-        }
-        command
-    }
-
-    /// `Ok(Err)` is tmux's own complaint. This bypasses the guarded runner, which would strip a capture's colours.
-    fn run(&self, arguments: &[&str]) -> Result<Result<Vec<u8>, String>> {
-        let spawned =
-            self.command().args(arguments).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        let client = spawned.map_err(|error| match error.kind() {
-            ErrorKind::NotFound => anyhow!("tmux is not on the PATH; install it, or use `codeman run -- COMMAND`"),
-            _ => anyhow!("cannot start tmux: {error}"),
-        })?;
-        let pid = rustix::process::Pid::from_child(&client);
-        let (sender, done) = mpsc::channel();
-        std::thread::spawn(move || sender.send(client.wait_with_output()));
-        let Ok(output) = done.recv_timeout(PATIENCE) else {
-            let _ = rustix::process::kill_process(pid, rustix::process::Signal::KILL);
-            bail!("the tmux server has not answered for {} s; is it stopped?", PATIENCE.as_secs());
-        };
-        let output = output.context("cannot read from tmux")?;
-        let complaint = || one_line(&String::from_utf8_lossy(&output.stderr), 300);
-        Ok(if output.status.success() { Ok(output.stdout) } else { Err(complaint()) })
-    }
-}
 
 pub struct TmuxPane {
     server: Server,
@@ -152,12 +105,6 @@ impl TmuxPane {
         let answer = following.control.as_mut()?.ask(&commands);
         following.control.take_if(|_| answer.is_none());
         answer
-    }
-
-    /// The ids of all panes on a server.
-    pub fn list(server: &Server) -> Result<Result<Vec<String>, String>> {
-        let answer = server.run(&["list-panes", "-a", "-F", "#{pane_id}"])?;
-        Ok(answer.map(|ids| String::from_utf8_lossy(&ids).lines().map(String::from).collect()))
     }
 }
 

@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::{Context, Result};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
+use crate::run::linux;
+
 /// Clones share one flag, which holds the number of the signal that set it.
 #[derive(Clone, Debug, Default)]
 pub struct Cancel(Arc<AtomicUsize>);
@@ -28,17 +30,11 @@ impl Cancel {
 /// From now on, the signals that would end this process set the returned flag instead.
 pub fn cancel_on_signals() -> Result<Cancel> {
     let cancel = Cancel::default();
-    let hangup = (!ignores_hangup()).then_some(SIGHUP);
+    // A handler would undo `nohup`.
+    let hangup = (linux::ignores_signal(SIGHUP) != Some(true)).then_some(SIGHUP);
     for signal in [SIGINT, SIGTERM, SIGQUIT].into_iter().chain(hangup) {
         signal_hook::flag::register_usize(signal, cancel.0.clone(), signal as usize)
             .context("cannot handle signals")?;
     }
     Ok(cancel)
-}
-
-/// A handler would undo `nohup`. Only Linux tells without unsafe code.
-fn ignores_hangup() -> bool {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let mask = status.lines().find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    mask.is_some_and(|mask| mask & (1 << (SIGHUP - 1)) != 0)
 }

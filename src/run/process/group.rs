@@ -1,6 +1,5 @@
 //! A child and everything that it starts, as one thing to watch and to end.
 
-use std::fs::DirEntry;
 use std::io;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command};
@@ -9,6 +8,7 @@ use process_wrap::std::{CommandWrap, CommandWrapper, ProcessSession};
 use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
 
 use super::End;
+use crate::run::linux;
 
 pub struct Group(Child);
 
@@ -34,34 +34,11 @@ impl Group {
 
     /// Like `is_gone`, but on Linux it does not count zombies, which a container may collect late or never.
     pub fn is_dead(&mut self) -> bool {
-        let group = self.0.id().to_string();
-        let is_member = |process: DirEntry| {
-            std::fs::read(process.path().join("stat"))
-                .is_ok_and(|stat| lives_in(&String::from_utf8_lossy(&stat), &group))
-        };
-        let none_lives = || std::fs::read_dir("/proc").is_ok_and(|all| !all.flatten().any(is_member));
-        self.is_gone() || (cfg!(target_os = "linux") && self.end().is_some() && none_lives())
+        self.is_gone() || self.end().is_some() && linux::has_live_member(self.0.id()) == Some(false)
     }
 
     pub fn signal(&self, signal: Signal) {
         // It fails only if nobody is left whom we may signal.
         let _ = kill_process_group(Pid::from_child(&self.0), signal);
-    }
-}
-
-/// `stat` is `PID (NAME) STATE PARENT GROUP ...`, and a name may hold anything.
-fn lives_in(stat: &str, group: &str) -> bool {
-    let mut fields = stat.rsplit(')').next().unwrap_or_default().split_whitespace();
-    fields.next() != Some("Z") && fields.nth(1) == Some(group)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_live_member_counts() {
-        assert!(lives_in("12 (a) Z 1 7) S 1 40 40", "40"));
-        assert!(!lives_in("12 (sleep) Z 1 40 40", "40") && !lives_in("12 (sleep) S 40 41 40", "40"));
     }
 }

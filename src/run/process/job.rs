@@ -37,7 +37,7 @@ pub struct Job {
     /// What the allowlist judges.
     text: String,
     dir: Option<PathBuf>,
-    env: Vec<(OsString, Option<OsString>)>,
+    env: Vec<(OsString, OsString)>,
     stdin: Vec<u8>,
     timeout: Period,
     allow: Option<Allowlist>,
@@ -73,12 +73,7 @@ impl Job {
     }
 
     pub fn env(mut self, name: impl Into<OsString>, value: impl Into<OsString>) -> Self {
-        self.env.push((name.into(), Some(value.into())));
-        self
-    }
-
-    pub fn env_remove(mut self, name: impl Into<OsString>) -> Self {
-        self.env.push((name.into(), None));
+        self.env.push((name.into(), value.into()));
         self
     }
 
@@ -142,13 +137,7 @@ impl Job {
         if self.dir.is_some() {
             command.env("PWD", dir);
         }
-        for (name, value) in &self.env {
-            match value {
-                Some(value) => command.env(name, value),
-                None => command.env_remove(name),
-            };
-        }
-        command.envs(PAGERS.map(|name| (name, "cat")));
+        command.envs(self.env.clone()).envs(PAGERS.map(|name| (name, "cat")));
         let pipes = Pipes::attach(&mut command, &self.stdin, self.separate_stdout);
         pipes.and_then(|pipes| Ok((Group::start(command)?, pipes))).map_err(|error| match error.kind() {
             ErrorKind::NotFound => {
@@ -252,8 +241,8 @@ mod tests {
 
     #[test]
     fn the_last_word_on_a_variable_wins_but_pagers_stay_off() {
-        let job = Job::shell("echo ${A-unset} $B $PAGER").env("A", "1").env_remove("A").env("B", "2");
-        assert_eq!(job.env("PAGER", "less").run().output, "unset 2 cat\n");
+        let job = Job::shell("echo $B $PAGER").env("B", "2");
+        assert_eq!(job.env("PAGER", "less").run().output, "2 cat\n");
     }
 
     #[test]

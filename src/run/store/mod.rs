@@ -8,4 +8,5 @@ pub mod lines;
 pub mod profiles;
 pub mod run_id;
 pub mod runs;
+pub mod screens;
 pub mod state_file;

@@ -38,6 +38,5 @@ fn in_config_dir() -> Result<Vec<PathBuf>> {
 }
 
 fn add(profiles: &mut Profiles, path: &Path) -> Result<String> {
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    profiles.add(&read_text(path)?, &stem).with_context(|| format!("the profile {} is not valid", path.display()))
+    profiles.add(&read_text(path)?, path).with_context(|| format!("the profile {} is not valid", path.display()))
 }

@@ -28,7 +28,7 @@ impl StateFile {
     }
 
     pub fn state(&self) -> State {
-        self.saved.clone().unwrap_or_else(State::new)
+        self.saved.as_ref().map_or_else(State::new, State::clone)
     }
 
     pub fn save(&mut self, state: &State) -> Result<()> {

@@ -1,5 +1,6 @@
 //! `codeman run`: feeds a session from a pane, an inbox and its workers, and carries out what it decides.
 
+mod clock;
 mod ledger;
 mod notifier;
 mod perform;
@@ -12,6 +13,7 @@ use std::collections::VecDeque;
 
 use anyhow::{Context, Result};
 
+use self::clock::Clocks;
 use self::notifier::Notifier;
 use self::workers::Workers;
 use super::pane::{Happening, Pane, Watcher};
@@ -41,6 +43,7 @@ pub struct Supervisor<'a, P> {
     workers: Workers,
     notifier: Notifier,
     screen_fed_at: Timestamp,
+    clocks: Clocks,
     tell: &'a mut dyn FnMut(Progress),
 }
 
@@ -54,7 +57,8 @@ pub fn supervise<P: Pane>(
     tell: &mut dyn FnMut(Progress),
 ) -> Result<crate::session::Session> {
     let (workers, notifier) = (Workers::new(), Notifier::new());
-    let mut supervisor = Supervisor { watcher, ledger, workers, notifier, screen_fed_at: Timestamp::MIN, tell };
+    let (screen_fed_at, clocks) = (Timestamp::MIN, Clocks::read());
+    let mut supervisor = Supervisor { watcher, ledger, workers, notifier, screen_fed_at, clocks, tell };
     let result = supervisor.open(task).and_then(|()| supervisor.watch(signals));
     let Supervisor { watcher, mut ledger, workers, notifier, tell, .. } = supervisor;
     drop((workers, watcher));
@@ -169,6 +173,11 @@ impl<P: Pane> Supervisor<'_, P> {
 
     fn feed(&mut self, input: impl Into<Input>) -> Result<()> {
         let mut inputs = VecDeque::from([input.into()]);
+        // Any input fires the timers that are due, and after a sleep those have watched nothing.
+        let before = std::mem::replace(&mut self.clocks, Clocks::read());
+        if self.clocks.have_parted_since(&before) {
+            inputs.push_front(Event::Reattached {}.into());
+        }
         // A stopped machine would take a late `resume` for a new start.
         while let Some(input) = inputs.pop_front().filter(|_| !self.ledger.record.has_finished()) {
             let (effects, moment) = self.ledger.step(input)?;

@@ -17,6 +17,9 @@ inside
 # Keys that leave the box empty hold the loop all the same.
 for _ in {1..10}; do tmux send-keys -t agent BSpace && sleep 1; done
 if logged request; then exit 1; fi
+tmux send-keys -t agent C-z
+sleep 2
+codeman wait --tmux agent --timeout 20s >/dev/null
 tmux resize-window -t agent -x 70 -y 24
 eventually 10 bash -c "tmux capture-pane -pt agent | tail -4 | grep -qxE '(─){70}'"
 eventually 40 logged 'hand-off'

@@ -1,0 +1,139 @@
+//! `codeman profile`
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::output;
+use super::reader::{AgentArgs, SocketArgs};
+use crate::detect::Label;
+use crate::run::pane::Watcher;
+use crate::run::store::{files, profiles, screens};
+use crate::terminal::{Log, capture_screen};
+use crate::text::printable;
+use crate::time::{Period, Timestamp};
+use crate::verdict::{AgentState, Kind};
+
+/// List, print and test the profiles that read agents, or save a screen to test them on
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  codeman profile list
+  codeman profile save busy --tmux agent --state working
+  codeman profile test screens --agent ./my-agent.toml")]
+pub struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Print each profile's name and where it comes from; the default
+    #[command(after_help = "Examples:\n  codeman profile list")]
+    List,
+    /// Print a profile as TOML, merged with the one that it extends
+    #[command(visible_alias = "print", after_help = "Examples:\n  codeman profile show pi > my-agent.toml")]
+    Show {
+        /// A name or a TOML file
+        profile: String,
+    },
+    /// Read folders of labelled screens; exits 1 if one is misread
+    #[command(
+        after_help = "Examples:\n  codeman profile test screens\n  codeman profile test screens --agent ./acme.toml"
+    )]
+    Test {
+        /// Each holds captures and their labels.jsonl
+        #[arg(value_name = "DIR", default_value = "screens")]
+        dirs: Vec<PathBuf>,
+        #[command(flatten)]
+        agent: AgentArgs,
+    },
+    /// Save a pane with its label and codeman's explanation, for a test or a bug report
+    #[command(
+        after_help = "Examples:\n  codeman profile save new-dialog --tmux agent --state blocked --kind permission"
+    )]
+    Save(SaveArgs),
+}
+
+#[derive(clap::Args)]
+struct SaveArgs {
+    /// A name for the screen
+    name: String,
+    /// The pane
+    #[arg(long, value_name = "TARGET")]
+    tmux: String,
+    /// The state that the agent is really in
+    #[arg(long)]
+    state: AgentState,
+    /// The kind of dialog, limit or error
+    #[arg(long)]
+    kind: Option<Kind>,
+    /// A person's text is in the input box
+    #[arg(long)]
+    draft: bool,
+    /// The folder of screens, made if missing
+    #[arg(long, default_value = "screens")]
+    dir: PathBuf,
+    #[command(flatten)]
+    socket: SocketArgs,
+    #[command(flatten)]
+    agent: AgentArgs,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    match args.command.unwrap_or(Command::List) {
+        Command::List => {
+            let profiles = profiles::load(None)?.0;
+            profiles.origins().try_for_each(|(name, origin)| output::line(format_args!("{name:10} {origin}")))
+        }
+        Command::Show { profile } => {
+            let (profiles, named) = profiles::load(Some(&profile))?;
+            output::line(profiles.source(&named.unwrap_or(profile))?.trim_end())
+        }
+        Command::Test { dirs, agent } => return test(&dirs, &agent),
+        Command::Save(args) => save(args),
+    }?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn test(dirs: &[PathBuf], agent: &AgentArgs) -> Result<ExitCode> {
+    let (reader, mut read_by, mut faults) = (agent.reader()?, BTreeMap::<String, usize>::new(), Vec::new());
+    for dir in dirs {
+        for label in screens::labels(dir)? {
+            for path in screens::captures(dir, &label)? {
+                let ending = Log::open(files::open_input(Some(&path))?, None).and_then(|log| log.ending(Period::ZERO));
+                let (_, screen) = ending.with_context(|| path.display().to_string())?.pop().unwrap_or_default();
+                let verdict = reader.clone().read(&screen, Timestamp::now());
+                let rule = verdict.rule.as_deref().unwrap_or("none");
+                let describe =
+                    |fault| format!("{}: {fault} (profile {}, rule {rule})\n", path.display(), verdict.agent);
+                faults.extend(label.fault(&verdict).map(describe));
+                *read_by.entry(verdict.agent).or_default() += 1;
+            }
+        }
+    }
+    let asked: usize = read_by.values().sum();
+    ensure!(asked > 0, "there is no still screen to test; `codeman profile save` makes one");
+    let shares: Vec<_> = read_by.iter().map(|(name, count)| format!("{count} by {name}")).collect();
+    let summary = format!("{}/{asked} right; read {}", asked - faults.len(), shares.join(", "));
+    output::answer(output::line(faults.concat() + &summary), faults.is_empty())
+}
+
+fn save(args: SaveArgs) -> Result<()> {
+    let SaveArgs { name: screen, state, kind, draft, .. } = args;
+    if let Some(mismatch) = kind.and(state.check_kind(kind).err()) {
+        bail!("--kind does not go with {mismatch}");
+    }
+    let mut watcher = Watcher::new(args.socket.pane(&args.tmux)?, args.agent.reader()?);
+    let capture = watcher.pane.capture()?;
+    let title = watcher.look()?.screen.title.clone().unwrap_or_default();
+    let (shown, label) = (capture_screen(&capture), Label { screen, state, kind, draft, ..Label::default() });
+    let reading = args.agent.reader()?.explain(&shown, Timestamp::now());
+    let version = env!("CARGO_PKG_VERSION");
+    let explanation = format!("codeman {version} reads: {reading}\n\ntitle: {title}\n\n{}", shown.text());
+    let path = screens::save(&args.dir, &label, &capture, &printable(&explanation))?;
+    let fault = label.fault(&reading.verdict).unwrap_or_else(|| "read right".into());
+    output::note("a screen can hold secrets: read the saved files before you share them");
+    output::line(format_args!("{}: {fault}", path.display()))
+}
