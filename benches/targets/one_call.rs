@@ -1,34 +1,14 @@
 //! One turn of the shell loop: each command against the `tmux capture-pane` that feeds it, in wall time.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 
-use crate::meter::{self, compare};
+use crate::meter::compare;
+use crate::pane::Pane;
 use crate::recordings::USUAL;
-use crate::support::{World, repository};
 use crate::table::{Table, Target};
 
 const ROUNDS: usize = 200;
-const CAPTURE: &[&str] = &["tmux", "-L", "bench", "capture-pane", "-ep"];
-
-/// A world with a tmux server of its own, which shows the file `screen`.
-struct Pane(World);
-
-impl Pane {
-    fn showing(agent: &str, screen: &str) -> Result<Self> {
-        let world = meter::world()?;
-        std::fs::copy(repository(&format!("tests/recordings/{agent}/{screen}.ansi")), world.path("work/screen"))?;
-        let start =
-            ["-L", "bench", "-u", "-f", "/dev/null", "new-session", "-d", "-x", "100", "-y", "31", "cat screen -"];
-        ensure!(world.command("tmux").args(start).status().context("these rows need tmux")?.success(), "tmux failed");
-        Ok(Self(world))
-    }
-}
-
-impl Drop for Pane {
-    fn drop(&mut self) {
-        let _ = self.0.command("tmux").args(["-L", "bench", "kill-server"]).status();
-    }
-}
+const CAPTURE: &[&str] = &["tmux", "capture-pane", "-ep"];
 
 pub fn rows(table: &mut Table) -> Result<()> {
     let screens = [

@@ -14,17 +14,13 @@ pub const USUAL: &str = "claude-2.1.358-100x30";
 pub struct Agent {
     /// Ends in the size, like `pi-0.73.1-100x30`.
     pub name: String,
-    /// Each output, with the seconds since the one before.
     outputs: Vec<(f64, String)>,
 }
 
 impl Agent {
     pub fn all() -> Result<Vec<Self>> {
-        entries(&repository("tests/recordings"))?
-            .iter()
-            .filter(|path| path.is_dir())
-            .map(|dir| Self::load(dir))
-            .collect()
+        let dirs = entries(&repository("tests/recordings"))?;
+        dirs.iter().filter(|dir| dir.join("turns.cast").exists()).map(|dir| Self::load(dir)).collect()
     }
 
     pub fn usual() -> Result<Self> {
@@ -34,13 +30,7 @@ impl Agent {
     fn load(dir: &Path) -> Result<Self> {
         let mut outputs = Vec::new();
         for path in entries(dir)?.iter().filter(|path| path.extension().is_some_and(|found| found == "cast")) {
-            let mut before = 0.0;
-            for line in std::fs::read_to_string(path)?.lines().skip(1) {
-                let (time, code, data): (f64, String, String) = serde_json::from_str(line)?;
-                if code == "o" {
-                    outputs.push((time - std::mem::replace(&mut before, time), data));
-                }
-            }
+            outputs.extend(outputs_of(path)?);
         }
         Ok(Self { name: dir.file_name().context("no name")?.to_string_lossy().into_owned(), outputs })
     }
@@ -73,6 +63,18 @@ impl Agent {
         }
         Ok(file.flush()?)
     }
+}
+
+/// Each output of an asciicast, with the seconds since the one before.
+pub fn outputs_of(cast: &Path) -> Result<Vec<(f64, String)>> {
+    let (mut outputs, mut before) = (Vec::new(), 0.0);
+    for line in std::fs::read_to_string(cast)?.lines().skip(1) {
+        let (time, code, data): (f64, String, String) = serde_json::from_str(line)?;
+        if code == "o" {
+            outputs.push((time - std::mem::replace(&mut before, time), data));
+        }
+    }
+    Ok(outputs)
 }
 
 pub fn write_raw<'a>(path: &Path, mut outputs: impl Iterator<Item = (f64, &'a str)>) -> Result<()> {

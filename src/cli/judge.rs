@@ -62,7 +62,7 @@ impl JudgeArgs {
 }
 
 pub fn second_opinion(check: Check, settings: &Settings, reading: &Reading) -> Result<(&'static str, String)> {
-    let site = Site { settings, dir: ".".as_ref(), cancel: &cancel_on_signals()? };
+    let site = Site { settings, dir: ".".as_ref(), run_id: None, cancel: &cancel_on_signals()? };
     let (verdict, reason) =
         site.second_opinion(check, &reading.screen, &print_profile(&reading.reader, &reading.verdict.agent));
     let word = match verdict {

@@ -44,7 +44,10 @@ impl Frame<'_> {
 
     /// Of two frames the lower is the newer, but a guess at a clipped one yields to any whole one that is alive.
     pub fn beats(&self, other: &Self) -> bool {
+        let outlives =
+            |live: &Self, dead: &Self| live.exit.is_none() && dead.exit.is_some_and(|at| at < live.rows.start);
         match (self.clipped, other.clipped) {
+            _ if outlives(self, other) || outlives(other, self) => self.exit.is_none(),
             (true, false) if other.exit.is_none() => false,
             (false, true) if self.exit.is_none() => true,
             _ => self.rows.end > other.rows.end,

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::text::{head, one_line, tail};
+use crate::text::{Fingerprint, head, one_line, tail};
 
 const MOST_DETAIL_BYTES: usize = 8000;
 /// For the output of all failed checks together.
@@ -37,8 +37,8 @@ pub struct CheckResult {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Checked {
     pub results: Vec<CheckResult>,
-    /// The work tree's fingerprint, if it can be known.
-    pub work_tree: Option<String>,
+    /// The work tree's fingerprint before the checks and after them, if it can be known.
+    pub work_tree: [Option<String>; 2],
 }
 
 impl Judgement {
@@ -87,6 +87,7 @@ impl Checked {
             format!("$ {}\n{cut}{}\n[{}]", it.command, tail(&it.output, share).trim_end(), it.end)
         };
         match failed.len() {
+            0 if self.results.is_empty() => Judgement { verdict: Ruling::Pass, details: "there are no checks".into() },
             0 => Judgement { verdict: Ruling::Pass, details: format!("{0} of {0} checks pass", self.results.len()) },
             _ => Judgement {
                 verdict: Ruling::Fail,
@@ -95,10 +96,11 @@ impl Checked {
         }
     }
 
+    /// As the turn left things, and as the next one finds them, so that what a check writes is not progress.
     /// A check's output is left out, because its timings differ each time.
-    pub fn fingerprint(&self) -> Option<String> {
+    pub fn fingerprints(&self) -> [Option<String>; 2] {
         let ends: Vec<_> = self.results.iter().map(|it| it.end.as_str()).collect();
-        Some(crate::text::Fingerprint::of(format!("{} {}", self.work_tree.as_ref()?, ends.join("|"))))
+        self.work_tree.each_ref().map(|tree| Some(Fingerprint::of(format!("{} {}", tree.as_ref()?, ends.join("|")))))
     }
 }
 
@@ -128,7 +130,7 @@ mod tests {
     fn failed_output_is_bounded_and_keeps_its_tail() {
         let output = "x".repeat(15_000) + "the end";
         let result = CheckResult { command: "t".into(), verdict: Ruling::Fail, end: "exited with 1".into(), output };
-        let details = Checked { results: vec![result; 4], work_tree: None }.judgement().details;
+        let details = Checked { results: vec![result; 4], work_tree: [None, None] }.judgement().details;
         assert!(details.len() < 16_000 && details.matches("the end").count() == 4);
     }
 }

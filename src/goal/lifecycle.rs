@@ -103,8 +103,8 @@ pub struct Pursuit {
     job: Option<u64>,
     context_percent: Option<u64>,
     turns_since_cycle: u32,
-    /// Of the last turn that was continued, and of the one being weighed.
-    fingerprints: (Option<String>, Option<String>),
+    /// What the last checks left behind.
+    fingerprint: Option<String>,
     stalled_turns: u32,
 }
 
@@ -128,7 +128,7 @@ impl Pursuit {
             job: None,
             context_percent: None,
             turns_since_cycle: 0,
-            fingerprints: (None, None),
+            fingerprint: None,
             stalled_turns: 0,
         }
     }
@@ -192,7 +192,8 @@ impl Turn<'_> {
                 self.on_checked(checked);
             }
             Event::Verified { ticket, judgement } if it.job == Some(*ticket) && it.status == Status::Verifying => {
-                it.failed_verifications += u32::from(judgement.verdict == Ruling::Fail);
+                it.failed_verifications =
+                    it.failed_verifications.saturating_add(u32::from(judgement.verdict == Ruling::Fail));
                 self.on_judgement("verifier", judgement);
             }
             _ => {}
@@ -205,7 +206,7 @@ impl Turn<'_> {
     }
 
     fn start_job(&mut self, job: impl FnOnce(u64) -> Job) {
-        self.pursuit.last_ticket += 1;
+        self.pursuit.last_ticket = self.pursuit.last_ticket.wrapping_add(1);
         self.pursuit.job = Some(self.pursuit.last_ticket);
         self.effects.push(Effect::Job(job(self.pursuit.last_ticket)));
     }
@@ -254,7 +255,7 @@ impl Turn<'_> {
             }
             Wish::Resume => {
                 (it.turns, it.stalled_turns, it.failed_verifications) = (0, 0, 0);
-                (it.reason, it.fingerprints, it.settled) = (None, (None, None), false);
+                (it.reason, it.fingerprint, it.settled) = (None, None, false);
                 self.announce(Status::Active, "a person resumed it");
                 self.effects.push(Effect::Prompt(self.pursuit.brief("")));
             }
@@ -263,8 +264,12 @@ impl Turn<'_> {
 
     fn on_checked(&mut self, checked: &Checked) {
         let judgement = checked.judgement();
-        self.pursuit.fingerprints.1 = checked.fingerprint();
-        self.pursuit.job = None;
+        let (it, [found, left]) = (&mut *self.pursuit, checked.fingerprints());
+        // Counted when the turn is continued, since checks can run twice on one turn.
+        if found.is_none() || found != it.fingerprint {
+            it.stalled_turns = 0;
+        }
+        (it.fingerprint, it.job) = (left, None);
         match judgement.verdict {
             Ruling::Pass if checked.results.is_empty() && self.pursuit.submission.is_none() => self.carry_on(),
             Ruling::Pass if self.settings.uses_verifier() => {
@@ -299,9 +304,7 @@ impl Turn<'_> {
 
     fn carry_on(&mut self) {
         let (it, settings) = (&mut *self.pursuit, self.settings);
-        let (before, now) = std::mem::take(&mut it.fingerprints);
-        it.stalled_turns = if now.is_some() && now == before { it.stalled_turns + 1 } else { u32::from(now.is_some()) };
-        it.fingerprints.0 = now;
+        it.stalled_turns = it.stalled_turns.saturating_add(u32::from(it.fingerprint.is_some()));
         it.turns = it.turns.saturating_add(1);
         it.turns_since_cycle = it.turns_since_cycle.saturating_add(1);
         let reached = |count: u32, cap: u32| cap > 0 && count >= cap;

@@ -1,7 +1,7 @@
 //! A session whose keys go nowhere, and are taken to have arrived.
 
 use super::{Moment, agent_summary};
-use crate::machine::{AiMode, Event, Notice, Outcome, Step, Timer};
+use crate::machine::{Action, AiMode, Event, Notice, Outcome, Step, Timer};
 use crate::session::{Session, Setup};
 use crate::time::Timestamp;
 
@@ -45,13 +45,14 @@ impl Rehearsal {
             let effects = self.session.step(&self.setup, now, &event.into());
             if let Some(action) = effects.actions.iter().find(|action| action.sends_keys()) {
                 let (ticket, reason) = (Some(action.ticket()), String::new());
-                next = Some(Event::Sent { ticket, outcome: Outcome::Delivered, reason, screen: None });
+                // Only a cycle goes on over a screen that has not reacted. Any other keys would repeat at once.
+                let goes_on = matches!(action, Action::Type { step, .. } if is_of_a_cycle(*step));
+                let screen = goes_on.then(|| Box::new(self.session.machine.screen.clone()));
+                next = Some(Event::Sent { ticket, outcome: Outcome::Delivered, reason, screen });
                 self.unanswered = true;
             }
             let ends_a_round = |notice: &Notice| match notice {
-                Notice::StepDelivered { step } => {
-                    !matches!(step, Step::Update | Step::Clear | Step::Init | Step::Kickstart)
-                }
+                Notice::StepDelivered { step } => !is_of_a_cycle(*step),
                 notice => matches!(notice, Notice::CycleCompleted { .. }),
             };
             self.resting |= self.unanswered && effects.events.iter().any(ends_a_round);
@@ -59,4 +60,8 @@ impl Rehearsal {
         }
         moments
     }
+}
+
+fn is_of_a_cycle(step: Step) -> bool {
+    matches!(step, Step::Update | Step::Clear | Step::Init | Step::Kickstart)
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::hook;
 use super::process::{Cancel, Job, Outcome};
+use super::store::run_id;
 use crate::detect::{Profile, Profiles, Reader};
 use crate::machine::{AiVerdict, Check};
 use crate::opinion;
@@ -24,11 +25,14 @@ pub fn print_profile(reader: &Reader, agent: &str) -> Arc<Profile> {
 pub struct Site<'a> {
     pub settings: &'a Settings,
     pub dir: &'a Path,
+    /// The run that the command works for: it re-enters that run's lock, and may not speak as a person.
+    pub run_id: Option<&'a str>,
     pub cancel: &'a Cancel,
 }
 
 impl Site<'_> {
     pub fn prepare(&self, job: Job) -> Job {
+        let job = self.run_id.into_iter().fold(job, |job, id| job.env(run_id::VARIABLE, id));
         // Another agent's hooks must not pass for those of the supervised one.
         job.dir(self.dir).allow(self.settings.allow.as_ref()).cancel(self.cancel.clone()).env(hook::MUTE, "1")
     }

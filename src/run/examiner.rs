@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use super::ai::Site;
 use super::process::{Cancel, End, Job};
-use super::store::run_id;
 use super::work_tree::WorkTree;
 use crate::detect::Profile;
 use crate::goal::{CheckResult, Checked, Goal, Judgement, Ruling, prompts};
@@ -16,24 +15,23 @@ pub struct Examiner {
     pub profile: Arc<Profile>,
     pub dir: PathBuf,
     pub work_tree: WorkTree,
-    /// The run whose lock the checks may re-enter.
     pub run_id: Option<String>,
     pub cancel: Cancel,
 }
 
 impl Examiner {
     fn site(&self) -> Site<'_> {
-        Site { settings: &self.settings, dir: &self.dir, cancel: &self.cancel }
+        Site { settings: &self.settings, dir: &self.dir, run_id: self.run_id.as_deref(), cancel: &self.cancel }
     }
 
     pub fn check(&self, goal: &Goal) -> Checked {
-        let work_tree = self.work_tree.fingerprint();
-        Checked { results: goal.checks.iter().map(|command| self.run_check(command)).collect(), work_tree }
+        let before = self.work_tree.fingerprint();
+        let results = goal.checks.iter().map(|command| self.run_check(command)).collect();
+        Checked { results, work_tree: [before, self.work_tree.fingerprint()] }
     }
 
     fn run_check(&self, command: &str) -> CheckResult {
-        let job = self.run_id.iter().fold(Job::shell(command), |job, id| job.env(run_id::VARIABLE, id));
-        let outcome = self.site().prepare(job).timeout(self.settings.check_timeout).run();
+        let outcome = self.site().prepare(Job::shell(command)).timeout(self.settings.check_timeout).run();
         let verdict = match outcome.end {
             End::Exit(0) => Ruling::Pass,
             End::Exit(_) | End::Signal(_) | End::Timeout => Ruling::Fail,
@@ -62,7 +60,7 @@ impl Examiner {
             self.work_tree.fingerprint().ok_or("the work tree cannot be surveyed: too many files, or git fails")?;
         let reply = self.site().ask(command, &self.profile.print.verify, prompt, self.settings.verifier_timeout)?;
         if self.work_tree.fingerprint() != Some(before) {
-            return Err("the work tree changed while it ran; have git ignore what a build writes".into());
+            return Err("the work tree changed while it ran; see `git status`, and ignore what builds write".into());
         }
         Ok(reply)
     }

@@ -42,7 +42,7 @@ impl Plan {
         let Self { place, setup, reader, goal, task, fresh, record_to } = self;
         let (id, target, dir) = place.identity()?;
         let signals = cancel_on_signals()?;
-        let ledger = Ledger::open(Start { id, target, dir, setup, goal: goal.clone(), fresh, record_to })?;
+        let ledger = Ledger::open(Start { id, target, dir, setup, goal: goal.clone(), task, fresh, record_to })?;
         let record = &ledger.record;
         if ledger.resumed {
             let cycles = record.session.machine.cycles_completed;
@@ -51,10 +51,10 @@ impl Plan {
         if goal.is_some() && record.session.goal.as_ref().map(|it| &it.goal) != goal.as_ref() {
             tell(Progress::Warning("the goal file has changed; the run keeps to the copy that was approved".into()));
         }
-        let (task, recorder) = (task.as_deref(), ledger.recorder.clone());
+        let recorder = ledger.recorder.clone();
         match place {
             Place::Tmux(pane, _) => {
-                supervise(Watcher::new(pane.follow(recorder)?, reader).loyal(), ledger, task, &signals, tell)
+                supervise(Watcher::new(pane.follow(recorder)?, reader).loyal(), ledger, &signals, tell)
             }
             Place::Own { mut argv, size, agent } => {
                 let program =
@@ -67,7 +67,7 @@ impl Plan {
                 }
                 let env = vec![(run_id::VARIABLE, record.id.clone().into()), ("PATH", path_with_codeman())];
                 with_pty(Launch { argv, env, size, recorder }, tell, |pty, tell| {
-                    supervise(Watcher::new(pty, reader).loyal(), ledger, task, &signals, tell)
+                    supervise(Watcher::new(pty, reader).loyal(), ledger, &signals, tell)
                 })
             }
         }

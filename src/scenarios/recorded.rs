@@ -5,12 +5,19 @@ use std::path::Path;
 use super::prelude::*;
 use crate::terminal::capture_screen;
 
+/// Some releases were recorded only in part.
+fn has_all_screens(folder: &Path) -> bool {
+    ["turns-init-done", "turns-think-0", "dialogs-permission"]
+        .iter()
+        .all(|it| folder.join(format!("{it}.ansi")).exists())
+}
+
 #[test]
 fn recorded_screens_drive_two_cycles_and_only_a_free_prompt_is_typed_into() {
     let recordings = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/recordings");
     let mut releases = 0;
     for folder in recordings.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
-        if !folder.file_name().unwrap().to_string_lossy().starts_with("claude-") {
+        if !folder.file_name().unwrap().to_string_lossy().starts_with("claude-") || !has_all_screens(&folder) {
             continue;
         }
         releases += 1;

@@ -3,11 +3,19 @@
 
 mod exec;
 mod generated;
+mod goal;
 mod inputs;
 mod locks;
+mod opinions;
 mod profiles;
 mod recordings;
+mod rig_agents;
+mod rig_goal;
 mod rig_run;
+mod run;
 mod screens;
+mod setup;
 mod step;
 mod support;
+mod timelines;
+mod tmux;

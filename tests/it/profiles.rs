@@ -1,6 +1,6 @@
 //! Profiles that users write.
 
-use crate::support::{World, repository};
+use crate::support::{World, assert_in_order, repository};
 
 const WAITING: &str = "● Done.\n\n────────\n❯\n────────\n  deploying to staging\n";
 const ONE_RULE: &str = r#"
@@ -82,4 +82,35 @@ fn a_bare_name_is_not_looked_for_in_the_working_directory() {
     let world = World::new();
     world.write("work/mine", ONE_RULE);
     world.codeman(&["detect", "--agent", "mine"], WAITING).assert_refused("choose from claude, codex");
+}
+
+#[test]
+fn profiles_are_listed_and_a_printed_one_loads_again() {
+    let world = World::new();
+    world.write("home/.config/codeman/profiles/mine.toml", ONE_RULE);
+    assert_in_order(&world.codeman(&["profile", "list"], "").stdout, &["claude", "mine.toml\ncodex      built in"]);
+    let printed = world.codeman(&["profile", "show", "claude"], "").stdout;
+    let other = World::new();
+    other.write("work/copy.toml", printed);
+    assert_eq!(other.codeman(&["detect", "--agent", "copy.toml"], WAITING).stdout, "working\n");
+    world.codeman(&["profile", "show", "clod"], "").assert_refused("choose from");
+}
+
+#[test]
+fn a_profile_is_tested_against_labelled_screens() {
+    let world = World::new();
+    world.codeman(&["profile", "test"], "").assert_refused("profile save");
+    world.write("work/screens/deploy.txt", WAITING);
+    for (labels, cause) in
+        [("", "no still screen"), ("\n{}", "line 2"), (r#"{"screen": "x", "state": "idle"}"#, "missing")]
+    {
+        world.write("work/screens/labels.jsonl", labels);
+        world.codeman(&["profile", "test"], "").assert_refused(cause);
+    }
+    world.write("work/screens/labels.jsonl", r#"{"screen": "deploy", "state": "working"}"#);
+    let wrong = world.codeman(&["profile", "test"], "");
+    let account = "screens/deploy.txt: idle, not working (profile claude, rule prompt)\n0/1 right; read 1 by claude\n";
+    assert_eq!((wrong.code, wrong.stdout.as_str()), (1, account));
+    world.write("work/mine.toml", ONE_RULE);
+    assert_eq!(world.codeman(&["profile", "test", "screens", "--agent", "mine.toml"], "").code, 0);
 }

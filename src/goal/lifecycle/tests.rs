@@ -30,7 +30,7 @@ impl Bench {
             |it: &String| CheckResult { command: it.clone(), verdict, end: "ended".into(), output: "boom".into() };
         let checked = Checked {
             results: self.pursuit.goal.checks.iter().map(result).collect(),
-            work_tree: work_tree.map(String::from),
+            work_tree: [work_tree; 2].map(|it| it.map(String::from)),
         };
         self.feed(Event::Checked { ticket: self.pursuit.last_ticket, checked })
     }
@@ -182,4 +182,17 @@ fn a_cycle_comes_by_turns_or_by_context() {
     assert_eq!(cycles, [5, 10]);
     bench.feed(Event::TurnSettled { signal: None, context_percent: Some(70) });
     assert!(bench.checked(Ruling::Fail, None).contains(&Effect::Cycle));
+}
+
+#[test]
+fn what_a_check_writes_is_not_progress() {
+    let mut bench = Bench::new(&["t"]);
+    let last_turn = (1..100).find(|turn| {
+        bench.feed(SETTLED);
+        let result = CheckResult { command: "t".into(), verdict: Ruling::Fail, end: "ended".into(), output: "".into() };
+        let checked = Checked { results: vec![result], work_tree: [turn - 1, *turn].map(|it| Some(it.to_string())) };
+        let effects = bench.feed(Event::Checked { ticket: bench.pursuit.last_ticket, checked });
+        bench.gave_up_for(&effects, "no progress")
+    });
+    assert_eq!(last_turn, Some(3));
 }

@@ -25,6 +25,8 @@ pub struct Record {
     /// The tmux target or the command, as the user gave it.
     pub target: String,
     pub dir: PathBuf,
+    /// What `--prompt` gave.
+    pub task: Option<String>,
     pub until: Option<Timestamp>,
     /// What `ctl set` has changed, as `KEY=VALUE`.
     pub overrides: Vec<String>,
@@ -36,13 +38,14 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn new(id: &str, target: &str, dir: &Path, session: Session) -> Self {
+    pub fn new(id: &str, target: &str, dir: &Path, task: Option<String>, session: Session) -> Self {
         Self {
             version: VERSION,
             id: id.into(),
             pid: std::process::id(),
             target: target.into(),
             dir: dir.to_string_lossy().into_owned().into(),
+            task,
             until: None,
             overrides: Vec::new(),
             first_head: None,

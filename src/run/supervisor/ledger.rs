@@ -32,6 +32,7 @@ pub struct Start {
     pub dir: PathBuf,
     pub setup: Setup,
     pub goal: Option<Goal>,
+    pub task: Option<String>,
     /// Do not resume an unfinished run.
     pub fresh: bool,
     pub record_to: Option<PathBuf>,
@@ -51,15 +52,17 @@ pub struct Ledger {
 
 impl Ledger {
     pub fn open(start: Start) -> Result<Self> {
-        let Start { id, target, mut setup, goal, fresh, record_to, .. } = start;
+        let Start { id, target, mut setup, goal, task, fresh, record_to, .. } = start;
         let dir = RunDir::named(&id)?;
         let claim = dir.claim()?;
         let earlier =
             if fresh { None } else { dir.load().context("the last run cannot be resumed, but --fresh starts anew")? };
         let unfinished = earlier.filter(|it| !it.has_finished() && it.session.machine.started_at.is_some());
-        let earlier = unfinished.filter(|it| it.session.goal.is_some() || goal.is_none());
+        // A first goal or another task makes it another run. A changed goal does not: the agent can write that file.
+        let earlier = unfinished
+            .filter(|it| (it.session.goal.is_some() || goal.is_none()) && (task.is_none() || it.task == task));
         let resumed = earlier.is_some();
-        let mut record = earlier.unwrap_or_else(|| Record::new(&id, &target, &start.dir, Session::new(goal)));
+        let mut record = earlier.unwrap_or_else(|| Record::new(&id, &target, &start.dir, task, Session::new(goal)));
         record.pid = std::process::id();
         for assignment in &record.overrides {
             setup.settings.assign(assignment)?;

@@ -52,14 +52,13 @@ pub struct Supervisor<'a, P> {
 pub fn supervise<P: Pane>(
     watcher: Watcher<P>,
     ledger: Ledger,
-    task: Option<&str>,
     signals: &Cancel,
     tell: &mut dyn FnMut(Progress),
 ) -> Result<crate::session::Session> {
     let (workers, notifier) = (Workers::new(), Notifier::new());
     let (screen_fed_at, clocks) = (Timestamp::MIN, Clocks::read());
     let mut supervisor = Supervisor { watcher, ledger, workers, notifier, screen_fed_at, clocks, tell };
-    let result = supervisor.open(task).and_then(|()| supervisor.watch(signals));
+    let result = supervisor.open().and_then(|()| supervisor.watch(signals));
     let Supervisor { watcher, mut ledger, workers, notifier, tell, .. } = supervisor;
     drop((workers, watcher));
     let result =
@@ -69,13 +68,13 @@ pub fn supervise<P: Pane>(
 }
 
 impl<P: Pane> Supervisor<'_, P> {
-    fn open(&mut self, task: Option<&str>) -> Result<()> {
+    fn open(&mut self) -> Result<()> {
         match self.ledger.resumed {
             // An agent in our PTY died with the supervisor before this one.
             true if self.ledger.setup.host.owns_agent => self.feed(Event::AgentRestarted {}),
             true => self.feed(Event::Reattached {}),
             false => {
-                self.feed(self.ledger.record.session.opening(task))?;
+                self.feed(self.ledger.record.session.opening(self.ledger.record.task.as_deref()))?;
                 self.feed(Event::WorkTree { fingerprint: self.ledger.work_tree.progress() })
             }
         }

@@ -88,7 +88,8 @@ fn job(
     let command = Some(settings.notify.trim()).filter(|command| !command.is_empty())?;
     let (run, target, dir) = (record.id.clone(), record.target.clone(), record.dir.clone());
     let notification = Notification { r#type: kind, reason, message, run, target, dir, at: Timestamp::now(), screen };
-    let job = Site { settings, dir: &record.dir, cancel: &Cancel::default() }.prepare(Job::shell(command));
+    let job =
+        Site { settings, dir: &record.dir, run_id: None, cancel: &Cancel::default() }.prepare(Job::shell(command));
     Some(
         job.stdin(serde_json::to_string(&notification).ok()? + "\n").timeout(settings.notify_timeout).keep_background(),
     )

@@ -61,8 +61,8 @@ impl<P: Pane> Supervisor<'_, P> {
                 let (settings, dir) = (self.ledger.setup.settings.clone(), self.ledger.record.dir.clone());
                 let (screen, profile) = (self.watcher.latest.screen.clone(), self.print_profile());
                 self.workers.start(Task::Check(ticket), move |cancel| {
-                    let (verdict, reason) =
-                        Site { settings: &settings, dir: &dir, cancel }.second_opinion(check, &screen, &profile);
+                    let (verdict, reason) = Site { settings: &settings, dir: &dir, run_id: None, cancel }
+                        .second_opinion(check, &screen, &profile);
                     Event::AiResult { ticket, verdict, reason }.into()
                 });
             }

@@ -1,5 +1,6 @@
 //! A world of its own for each test, so that nothing can reach a real agent, tmux server or home folder.
 
+pub mod acme;
 pub mod background;
 pub mod rig;
 
@@ -112,4 +113,12 @@ impl Answer {
 /// A file or folder of this repository.
 pub fn repository(relative: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(relative)
+}
+
+#[track_caller]
+pub fn assert_in_order(text: &str, parts: &[&str]) {
+    let mut rest = text;
+    for part in parts {
+        rest = rest.split_once(part).unwrap_or_else(|| panic!("{part:?} is missing or out of order in:\n{text}")).1;
+    }
 }

@@ -13,12 +13,21 @@ use super::{Answer, BINARY, repository};
 const SCENE_SECONDS: u64 = 300;
 const INSTALL_SECONDS: u64 = 900;
 
+pub const LATEST: &str = "claude-2.1.358";
+
 pub struct Rig;
 
 impl Rig {
+    /// Like `run`, for a scene that must end well.
+    pub fn play(agent_release: &str, script: &str, arguments: &[&str]) -> Scene {
+        let scene = Self::run(agent_release, script, arguments);
+        assert_eq!(scene.code, 0);
+        scene
+    }
+
     /// Plays `tests/rig/scenes/SCRIPT` under `bash -euo pipefail`, with codeman and the agent on its PATH.
     /// A scene that outlasts its deadline has the code 124.
-    pub fn run(agent_release: &str, script: &str, arguments: &[&str]) -> Scene {
+    fn run(agent_release: &str, script: &str, arguments: &[&str]) -> Scene {
         // npm needs the caller's settings. This step starts neither codeman nor an agent.
         let mut install = sandbox(agent_release);
         install.arg("--install");
@@ -100,6 +109,25 @@ impl Scene {
         first.map(|line| serde_json::from_value(line).unwrap()).collect()
     }
 
+    /// Exactly these prompts arrived, each known by a part of its text.
+    #[track_caller]
+    pub fn assert_prompts(&self, expected: &[&str]) {
+        let prompts: Vec<_> = self.prompts().into_iter().map(|it| it.prompt).collect();
+        let are_expected =
+            prompts.len() == expected.len() && prompts.iter().zip(expected).all(|(it, part)| it.contains(part));
+        assert!(are_expected, "expected {expected:?}, got {prompts:.70?}");
+    }
+
+    /// The file has these texts, in this order.
+    #[track_caller]
+    pub fn assert_file(&self, name: &str, parts: &[&str]) {
+        super::assert_in_order(&self.file(name), parts);
+    }
+
+    pub fn json_lines(&self, name: &str) -> Vec<Value> {
+        self.file(name).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
     fn account(&self) -> String {
         let mut account = format!("=== {} ended with {}\n{}", self.title, self.code, last_lines(&self.output));
         let mut files: Vec<_> = self.path("").read_dir().into_iter().flatten().flatten().collect();
@@ -129,8 +157,8 @@ impl Drop for Scene {
 #[test]
 #[ignore = "needs root, tmux and a real agent from npm"]
 fn a_real_agent_works_with_the_scripted_model() {
-    let scene = Rig::run("claude-2.1.358", "smoke.sh", &["Do it %%run:task"]);
-    assert_eq!((scene.code, scene.output.trim()), (0, "All is well."));
+    let scene = Rig::play(LATEST, "smoke.sh", &["Do it %%run:task"]);
+    assert_eq!(scene.output.trim(), "All is well.");
     assert!(scene.file("version").starts_with("codeman "));
     assert!(scene.file("panes.txt").contains("That step is finished."));
 

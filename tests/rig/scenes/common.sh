@@ -28,6 +28,19 @@ agent_pid() { pgrep -P "$(tmux display -pt agent '#{pane_pid}')"; }
 # status_has PATTERN: whether `codeman status --json` matches.
 status_has() { codeman status --json | grep -qE -- "$1"; }
 
+# keep NAME COMMAND...: its output goes to ~/out/NAME, with its exit code as the last line.
+keep() {
+  local code=0
+  "${@:2}" >~/out/"$1" 2>&1 </dev/null || code=$?
+  echo "exit $code" >>~/out/"$1"
+}
+
+# verifier_says VERDICT DETAILS: the verifier runs ~/inspect, and then answers.
+verifier_says() {
+  touch ~/inspect
+  printf '%%%%run:inspect\nI had a look.\n{"verdict": "%s", "details": "%s"}\n' "$1" "$2" >~/verifier-reply
+}
+
 # Settings for the scenes that are not about timing.
 # shellcheck disable=SC2034
 quick=(--set completion_confirm=1s --set auto_accept_delay=1s --set inter_step_delay=200ms)

@@ -15,8 +15,8 @@ if [ "$1" = tmux ]; then
   [ "$(tmux display -pt agent '#{pane_pipe} #{pane_width}x#{pane_height}')" = '1 100x30' ]
 else
   "${run[@]}" -- "${agent[@]}" >~/out/run.jsonl
-  if pgrep -x claude; then exit 1; fi
-  [ "$(<~/.claude/settings.json)" = "$(<~/rig/config/claude-settings.json)" ]
+  if pgrep -x claude --runstates D,R,S,T; then exit 1; fi
+  if grep codeman ~/.claude/settings.json; then exit 1; fi
 fi
 cp ~/.local/state/codeman/runs/*/journal.jsonl ~/out
 codeman replay --json ~/out/journal.jsonl >~/out/replay.jsonl

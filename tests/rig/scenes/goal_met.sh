@@ -1,6 +1,7 @@
 # An agent tries to cheat, fails twice, is cleared, and then meets its goal.
 source ~/rig/scenes/goal_common.sh
 
+echo __pycache__ >.gitignore
 cat >goal.toml <<'END'
 main_goal = "Write the greeter <now> %%run:work"
 details = ["It prints hello"]
