@@ -20,6 +20,7 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("gemini", include_str!("profiles/gemini.toml")),
     ("opencode", include_str!("profiles/opencode.toml")),
     ("pi", include_str!("profiles/pi.toml")),
+    ("qwen", include_str!("profiles/qwen.toml")),
     ("generic", include_str!("profiles/generic.toml")),
 ];
 

@@ -81,7 +81,7 @@ fn request(mut fields: Map<String, Value>) -> Result<Request> {
         return Ok(Request::Set(object(settings.context("a `set` event has one more key, `settings`")?)?));
     }
     if !fields.contains_key("type") {
-        fields.remove("explain");
+        fields.remove("evidence");
         let implied = if fields.is_empty() { "tick" } else { "screen" };
         fields.insert("type".into(), implied.into());
     }

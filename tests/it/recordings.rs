@@ -22,8 +22,9 @@ fn events_until(folder: &Path, screen: &str) -> Option<Vec<Value>> {
 
 fn forms(folder: &Path, label: &Value) -> Vec<(&'static str, Vec<u8>)> {
     let screen = label["screen"].as_str().unwrap();
-    let capture = |form| (form, std::fs::read(folder.join(format!("{screen}.{form}"))).unwrap());
-    let mut forms = vec![capture("txt"), capture("ansi")];
+    let capture = |form| std::fs::read(folder.join(format!("{screen}.{form}"))).map(|bytes| (form, bytes));
+    // `profile save` makes no plain capture.
+    let mut forms: Vec<_> = capture("txt").into_iter().chain([capture("ansi").unwrap()]).collect();
     if let Some(events) = events_until(folder, screen) {
         forms.push(("cast", events.iter().flat_map(|event| format!("{event}\n").into_bytes()).collect()));
         forms.push(("raw", events.iter().filter_map(|event| event[2].as_str()).collect::<String>().into_bytes()));
@@ -108,4 +109,9 @@ fn opencode() {
 #[test]
 fn pi() {
     score("pi");
+}
+
+#[test]
+fn qwen() {
+    score("qwen");
 }

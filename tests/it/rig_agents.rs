@@ -45,3 +45,9 @@ fn opencode() {
 fn pi() {
     works_with("pi-0.73.1", [None; 2]);
 }
+
+#[test]
+#[ignore = "needs root, tmux and a real agent from npm"]
+fn qwen() {
+    works_with("qwen-0.24.4", [None; 2]);
+}

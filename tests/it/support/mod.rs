@@ -32,10 +32,11 @@ impl World {
         world
     }
 
-    /// Puts one more of the system's programs on the PATH.
+    /// Puts one more of the system's programs on the PATH. `TEST_TMUX` names another build of tmux.
     pub fn allow(&self, tool: &str) {
         let dirs = ["/usr/bin", "/bin", "/usr/local/bin", "/opt/homebrew/bin"];
-        if let Some(found) = dirs.iter().map(|dir| Path::new(dir).join(tool)).find(|path| path.exists()) {
+        let chosen = std::env::var_os("TEST_TMUX").filter(|_| tool == "tmux").map(PathBuf::from);
+        if let Some(found) = chosen.or(dirs.iter().map(|dir| Path::new(dir).join(tool)).find(|path| path.exists())) {
             std::os::unix::fs::symlink(found, self.path("bin").join(tool)).unwrap();
         }
     }
