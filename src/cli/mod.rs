@@ -29,7 +29,7 @@ mod which;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Read a terminal coding agent's screen and keep it working through the night
 #[derive(Parser)]
@@ -43,7 +43,9 @@ struct Cli {
     command: Command,
 }
 
+// Only the command that is called gets built, since scripts start this every second.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     Run(run::Args),
     Status(status::Args),
@@ -94,9 +96,17 @@ impl Command {
     }
 }
 
+fn whole_command() -> clap::Command {
+    let mut command = Cli::command();
+    command.build();
+    command
+}
+
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
-    match Cli::try_parse().unwrap_or_else(|error| error.exit()).command.run() {
+    // Help needs every command's summary.
+    let explain = |error: clap::Error| whole_command().try_get_matches().err().unwrap_or(error).exit();
+    match Cli::try_parse().unwrap_or_else(explain).command.run() {
         Ok(code) => code,
         Err(error) if error.is::<output::Closed>() => ExitCode::SUCCESS,
         Err(error) => {

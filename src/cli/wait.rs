@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::output;
 use super::reader::{AgentArgs, SocketArgs};
-use crate::run::pane::{Pane, TmuxPane, Watcher};
+use crate::run::pane::{TmuxPane, Watcher};
 use crate::time::Period;
 use crate::verdict::AgentState;
 
@@ -53,6 +53,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
             }
             return output::answer(if args.json { output::json(verdict) } else { output::line(verdict) }, holds);
         }
-        watcher.pane.pause(Watcher::<TmuxPane>::POLL);
+        watcher.rest();
     }
 }

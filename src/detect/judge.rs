@@ -101,6 +101,9 @@ impl Judgement {
 
 fn steady_text(profile: &Profile, text: &str) -> String {
     let ticking: Vec<_> = profile.transcript.ticking.iter().flat_map(|ticking| ticking.spans(text)).collect();
+    if ticking.is_empty() {
+        return text.trim().to_owned();
+    }
     let steady = text.char_indices().filter(|(at, _)| !ticking.iter().any(|span| span.contains(at)));
     steady.map(|(_, c)| c).collect::<String>().trim().to_owned()
 }

@@ -10,11 +10,12 @@ use regex::{Regex, RegexBuilder};
 use regex_automata::nfa::thompson::Compiler;
 use regex_automata::nfa::thompson::backtrack::BoundedBacktracker;
 use regex_syntax::ParserBuilder;
-use regex_syntax::hir::{Class, Hir, HirKind};
+use regex_syntax::hir::Hir;
+
+use super::needles;
 
 const MOST_COMPILED_BYTES: usize = 1 << 20;
 const USES_BEFORE_OPTIMISING: u32 = 200;
-const MOST_CLASS_NEEDLES: usize = 12;
 
 thread_local! {
     /// Its tables are dearer to set up than most patterns are to compile.
@@ -39,6 +40,7 @@ impl Groups {
 #[derive(Debug, Default)]
 pub struct Matcher {
     source: String,
+    glanced: OnceLock<Option<Vec<String>>>,
     /// With its needles.
     parsed: OnceLock<Option<(Option<Vec<String>>, Hir)>>,
     bare: OnceLock<Option<BoundedBacktracker>>,
@@ -65,9 +67,15 @@ impl Matcher {
         if let Some(regex) = self.optimised.get() {
             return regex.as_ref().map(Engine::Optimised);
         }
+        let lacks = |needles: &Option<Vec<String>>| {
+            needles.as_ref().is_some_and(|needles| !needles.iter().any(|needle| text.contains(needle)))
+        };
+        if lacks(self.glanced.get_or_init(|| needles::of_source(&self.source))) {
+            return None;
+        }
         let parse = || ParserBuilder::new().multi_line(true).build().parse(&self.source).ok();
-        let (needles, hir) = self.parsed.get_or_init(|| parse().map(|hir| (needles(&hir), hir))).as_ref()?;
-        if needles.as_ref().is_some_and(|needles| !needles.iter().any(|needle| text.contains(needle))) {
+        let (needles, hir) = self.parsed.get_or_init(|| parse().map(|hir| (needles::of_parsed(&hir), hir))).as_ref()?;
+        if lacks(needles) {
             return None;
         }
         let build = || BoundedBacktracker::new_from_nfa(COMPILER.with(|it| it.build_from_hir(hir).ok())?).ok();
@@ -101,66 +109,28 @@ impl Matcher {
     }
 }
 
-/// Literals of which every match holds at least one.
-fn needles(hir: &Hir) -> Option<Vec<String>> {
-    match hir.kind() {
-        HirKind::Literal(literal) => Some(vec![String::from_utf8(literal.0.to_vec()).ok()?]),
-        HirKind::Class(Class::Unicode(class)) => {
-            let members = class.ranges().iter().flat_map(|range| range.start()..=range.end());
-            members.clone().nth(MOST_CLASS_NEEDLES).is_none().then(|| members.map(String::from).collect())
-        }
-        HirKind::Capture(group) => needles(&group.sub),
-        HirKind::Repetition(repeat) if repeat.min > 0 => needles(&repeat.sub),
-        HirKind::Alternation(branches) => Some(branches.iter().map(needles).collect::<Option<Vec<_>>>()?.concat()),
-        HirKind::Concat(parts) => {
-            let rarity = |needles: &Vec<String>| needles.iter().map(|needle| needle.trim().len()).min();
-            parts.iter().filter_map(needles).max_by_key(rarity)
-        }
-        _ => None,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
 
     use super::*;
 
+    #[rustfmt::skip]
     const PIECES: &[&str] = &[
-        "a",
-        "ab",
-        "❯",
-        " ",
-        "^",
-        "$",
-        r"\A",
-        r"\z",
-        r"\n",
-        ".",
-        "(.*)",
-        "(a|❯)",
-        "(b)?",
-        "(?:ab|)",
-        "[ab]",
-        "[^a]",
-        "a*",
-        "b+",
-        "|",
-        "(?i:A)",
-        r"\b",
-        "[❯─]{2}",
+        "a", "ab", "❯", " ", "^", "$", r"\A", r"\z", r"\n", ".", "(.*)", "(a|❯)", "(b)?", "(?:ab|)", "[ab]", "[^a]", "a*",
+        "b+", "|", "(?i:A)", r"\b", "[❯─]{2}", "?", "*", "+", "{0,1}", "{2}", "(", ")", "[", "]", "(?i)", "-", r"\]", r"\x61",
     ];
 
     proptest! {
-        #![proptest_config(crate::detect::seeded(1500))]
+        #![proptest_config(crate::detect::seeded(6000))]
 
         #[test]
         fn no_shortcut_changes_a_match(
             pieces in prop::collection::vec(prop::sample::select(PIECES), 0..6),
-            text in "[abA❯─ \n]{0,12}",
+            text in "[abA❯─ \n\\]]{0,12}",
         ) {
             let (lazy, plain) = (Matcher::new(pieces.concat()), Matcher::new(pieces.concat()));
-            plain.optimised.get_or_init(|| Some(plain.compile().unwrap()));
+            plain.optimised.get_or_init(|| plain.compile().ok());
             prop_assert_eq!(lazy.is_match(&text), plain.is_match(&text));
             prop_assert_eq!(lazy.matches(&text), plain.matches(&text));
         }

@@ -9,6 +9,7 @@ mod label;
 mod line;
 mod matcher;
 mod menu;
+mod needles;
 mod pattern;
 mod profile;
 mod reader;

@@ -18,6 +18,10 @@ pub struct Profile {
     #[serde(default)]
     pub name: String,
     pub(super) extends: Option<String>,
+    /// Each frame shows one of these texts. A built-in profile is not even parsed for a screen with none.
+    #[serde(default)]
+    #[expect(dead_code, reason = "the registry reads it ahead of the rest")]
+    signs: Vec<String>,
     #[serde(default)]
     pub commands: Commands,
     #[serde(default)]

@@ -99,8 +99,8 @@ impl Reader {
 
     fn lowest_frame<'a>(&self, rows: &'a [Row]) -> Option<Sighting<'a>> {
         let mut best: Option<Sighting> = None;
-        let with_boxes = self.profiles.all().filter(|profile| !profile.boxes.is_empty());
-        for next in with_boxes.filter_map(|profile| Sighting::of(profile, rows, false)) {
+        let text: String = rows.iter().flat_map(|row| [&row.text, "\n"]).collect();
+        for next in self.profiles.candidates(&text).filter_map(|profile| Sighting::of(profile, rows, false)) {
             if best.as_ref().is_none_or(|best| next.frame.beats(&best.frame)) && best.insert(next).frame.is_live_box() {
                 break;
             }

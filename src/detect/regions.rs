@@ -1,5 +1,6 @@
 //! The parts of a screen that rules look at, cut out around the frame.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -96,6 +97,8 @@ impl<'a> Passage<'a> {
 
 pub struct Regions<'a> {
     passages: BTreeMap<Region, Passage<'a>>,
+    /// Few rules read it.
+    screen: OnceCell<Passage<'a>>,
     nothing: Passage<'a>,
     has_colours: bool,
     rows: &'a [Line<'a>],
@@ -116,6 +119,7 @@ impl<'a> Regions<'a> {
         let transcript = rows[..status].iter().rposition(|row| !row.text.is_empty()).map_or(0, |last| last + 1);
         let mut regions = Self {
             passages: BTreeMap::new(),
+            screen: OnceCell::new(),
             nothing: Passage::default(),
             has_colours: rows
                 .iter()
@@ -126,7 +130,6 @@ impl<'a> Regions<'a> {
             transcript,
         };
         regions.passages.extend([
-            (Region::Screen, Passage::of_rows(lines(0..rows.len()).map(Line::whole))),
             (Region::Title, Passage::of_text(title.unwrap_or_default().to_owned())),
             (Region::Status, Passage::of_rows(lines(status..frame.rows.start))),
         ]);
@@ -183,7 +186,10 @@ impl<'a> Regions<'a> {
     }
 
     pub fn get(&self, region: Region) -> &Passage<'a> {
-        self.passages.get(&region).unwrap_or(&self.nothing)
+        match region {
+            Region::Screen => self.screen.get_or_init(|| Passage::of_rows(self.rows.iter().map(|line| line.whole()))),
+            _ => self.passages.get(&region).unwrap_or(&self.nothing),
+        }
     }
 
     /// What the test's group matches in a passage.

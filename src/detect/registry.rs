@@ -9,6 +9,7 @@ use toml::{Table, Value};
 
 use super::pattern::checking;
 use super::profile::Profile;
+use crate::verdict::GENERIC;
 
 const VERSION: u32 = 1;
 const MOST_PROFILE_BYTES: usize = 64 << 10;
@@ -29,10 +30,20 @@ struct Entry {
     /// The file of a user's profile.
     file: Option<String>,
     source: std::borrow::Cow<'static, str>,
+    signs: OnceLock<Vec<String>>,
     parsed: OnceLock<Arc<Profile>>,
 }
 
 impl Entry {
+    /// A user's profile may have added shapes that the inherited signs do not cover.
+    fn may_be_on(&self, screen: &str) -> bool {
+        let line =
+            || self.source.lines().find_map(|line| line.strip_prefix("signs = ")).filter(|_| self.file.is_none());
+        let signs =
+            self.signs.get_or_init(|| line().and_then(|list| serde_json::from_str(list).ok()).unwrap_or_default());
+        signs.is_empty() || signs.iter().any(|sign| screen.contains(sign))
+    }
+
     #[expect(clippy::expect_used, reason = "a user's profile is parsed when added, and a test parses the others")]
     fn profile(&self) -> Arc<Profile> {
         self.parsed.get_or_init(|| Arc::new(parse(&self.source).expect("a built-in profile is valid"))).clone()
@@ -48,7 +59,13 @@ pub struct Profiles {
 impl Profiles {
     pub fn built_in() -> Self {
         let entry = |&(name, source): &(&str, &'static str)| {
-            Arc::new(Entry { name: name.into(), file: None, source: source.into(), parsed: OnceLock::new() })
+            Arc::new(Entry {
+                name: name.into(),
+                file: None,
+                source: source.into(),
+                signs: OnceLock::new(),
+                parsed: OnceLock::new(),
+            })
         };
         let entries: Vec<_> = BUILT_IN.iter().map(entry).collect();
         Self { default: entries[0].clone(), entries }
@@ -66,6 +83,13 @@ impl Profiles {
     /// Each is parsed when it is reached.
     pub fn all(&self) -> impl Iterator<Item = Arc<Profile>> {
         self.entries.iter().map(|entry| entry.profile())
+    }
+
+    /// The agents whose frame this text can hold. `generic` has none.
+    pub(super) fn candidates(&self, screen: &str) -> impl Iterator<Item = Arc<Profile>> {
+        let is_candidate =
+            |entry: &&Arc<Entry>| (entry.name != GENERIC || entry.file.is_some()) && entry.may_be_on(screen);
+        self.entries.iter().filter(is_candidate).map(|entry| entry.profile()).filter(|it| !it.boxes.is_empty())
     }
 
     /// Each name, with the profile's file or `built in`.
@@ -107,6 +131,7 @@ impl Profiles {
             name: name.clone(),
             file: Some(file.display().to_string()),
             source: source.into(),
+            signs: OnceLock::new(),
             parsed,
         });
         match self.entries.iter_mut().find(|old| old.name == name) {

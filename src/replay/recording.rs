@@ -16,7 +16,10 @@ use crate::verdict::AgentState;
 /// Output that follows this closely is still the same frame.
 const FRAME: Period = Period::millis(20);
 const GAP: Period = Period::millis(200);
-const GAP_WHILE_WORKING: Period = Period::seconds(1);
+/// A spinner draws more often than this, so such a pause may be the end of its turn.
+const PAUSE: Period = Period::millis(250);
+/// For output that does not pause.
+const LONGEST_GAP: Period = Period::seconds(2);
 
 struct Player<'a, R> {
     log: Log<R>,
@@ -56,9 +59,8 @@ pub fn replay_recording<R: Read>(
 impl<R: Read> Player<'_, R> {
     fn look_at(&self) -> Option<Timestamp> {
         let Some((first, last)) = self.unseen else { return self.reader.recheck_at() };
-        let gap =
-            if self.rehearsal.session.machine.screen.state == AgentState::Working { GAP_WHILE_WORKING } else { GAP };
-        Some((last + FRAME).min(first + GAP_WHILE_WORKING).max(self.looked_at.map_or(first, |at| at + gap)))
+        let quiet = if self.rehearsal.session.machine.screen.state == AgentState::Working { PAUSE } else { FRAME };
+        Some((last + quiet).min(first + LONGEST_GAP).max(self.looked_at.map_or(first, |at| at + GAP)))
     }
 
     fn play_until(&mut self, end: Timestamp) -> Result<()> {

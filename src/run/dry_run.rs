@@ -27,7 +27,7 @@ pub fn dry_run<P: Pane>(
         if rehearsal.session.has_stopped() {
             break;
         }
-        watcher.pane.pause(Watcher::<P>::POLL);
+        watcher.rest();
         if watcher.poll()? {
             rehearsal.setup.adopt(&*watcher.reader.profile(&watcher.latest.verdict.agent)?);
             next = Some(Event::Screen(Box::new(watcher.latest.verdict.clone())));

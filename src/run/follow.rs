@@ -37,9 +37,9 @@ pub fn pane<P: Pane>(mut watcher: Watcher<P>, tell: Tell) -> Result<()> {
             return Ok(());
         }
         while !watcher.poll()? {
-            watcher.pane.pause(Watcher::<P>::POLL);
+            watcher.rest();
         }
-        watcher.pane.pause(Watcher::<P>::POLL);
+        watcher.rest();
     }
 }
 

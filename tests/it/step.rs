@@ -87,7 +87,7 @@ fn the_time_is_the_events_then_the_flags_then_the_clocks() {
 #[test]
 fn the_output_of_detect_is_an_event() {
     let (world, capture) = (World::new(), repository("tests/recordings/claude-2.1.73-120x40/plan-approval.ansi"));
-    let verdict = world.codeman(&["detect", "--json", capture.to_str().unwrap()], "").stdout;
+    let verdict = world.codeman(&["detect", "--json", "--explain", capture.to_str().unwrap()], "").stdout;
     let answer = world.codeman(&["step", "--set", "auto_accept_delay=0"], verdict).json();
     assert_eq!(answer["actions"][0]["label"], "Yes, auto-accept edits");
 }

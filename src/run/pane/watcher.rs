@@ -11,6 +11,9 @@ use crate::verdict::{AgentState, GENERIC, Verdict};
 
 /// Some changes, such as another foreground process, come with no output.
 const LONGEST_GAP: Period = Period::seconds(2);
+const POLL: Period = Period::millis(100);
+/// For a pane that has been silent for `LONGEST_GAP`. Waking up is most of what a quiet night costs.
+const QUIET_POLL: Period = Period::millis(300);
 /// A spinner draws many times a second, and says the same each time.
 const GAP_WHILE_WORKING: Period = Period::millis(250);
 
@@ -33,6 +36,7 @@ pub struct Watcher<P> {
     pub reader: Reader,
     pub latest: Look,
     looked_at: Option<Timestamp>,
+    output_at: Timestamp,
     /// Keeps to the first agent seen, and takes no verdict from the generic profile unless that was named.
     loyal: bool,
     /// How far the time that verdicts are read at is from the clock.
@@ -40,11 +44,17 @@ pub struct Watcher<P> {
 }
 
 impl<P: Pane> Watcher<P> {
-    /// How long a caller that waits for a change should sleep between two polls.
-    pub const POLL: Period = Period::millis(100);
-
     pub fn new(pane: P, reader: Reader) -> Self {
-        Self { pane, reader, latest: Look::default(), looked_at: None, loyal: false, shift: SignedDuration::ZERO }
+        let output_at = pane.now();
+        Self {
+            pane,
+            reader,
+            latest: Look::default(),
+            looked_at: None,
+            output_at,
+            loyal: false,
+            shift: SignedDuration::ZERO,
+        }
     }
 
     pub fn loyal(self) -> Self {
@@ -60,6 +70,9 @@ impl<P: Pane> Watcher<P> {
     }
 
     pub fn look(&mut self) -> Result<&Look> {
+        if self.pane.has_changed() {
+            self.output_at = self.pane.now();
+        }
         let view = self.pane.view()?;
         let now = self.now();
         let mut verdict = self.reader.read(&view.screen, now);
@@ -81,6 +94,15 @@ impl<P: Pane> Watcher<P> {
         self.looked_at = Some(now);
         self.latest = Look { verdict, screen: view.screen, barrier: view.barrier };
         Ok(&self.latest)
+    }
+
+    /// How long a caller that waits for a change should sleep before the next poll.
+    pub fn poll_gap(&self) -> Period {
+        if self.pane.now() < self.output_at + LONGEST_GAP { POLL } else { QUIET_POLL }
+    }
+
+    pub fn rest(&mut self) {
+        self.pane.pause(self.poll_gap());
     }
 
     /// Looks if there may be something new, and says whether it did.

@@ -109,9 +109,8 @@ impl<P: Pane> Supervisor<'_, P> {
                 (self.tell)(Progress::Warning(warning));
             }
             let until_due = self.wake_at().map(|at| Period::between(Timestamp::now(), at) + Period::millis(1));
-            if let Some(result) =
-                self.workers.wait(until_due.map_or(Watcher::<P>::POLL, |it| it.min(Watcher::<P>::POLL)))
-            {
+            let gap = self.watcher.poll_gap();
+            if let Some(result) = self.workers.wait(until_due.map_or(gap, |it| it.min(gap))) {
                 self.read_screen()?;
                 self.read_inbox()?;
                 self.feed(result)?;

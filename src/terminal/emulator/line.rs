@@ -102,7 +102,7 @@ impl Line {
 
     pub fn read(&self) -> Row {
         let length = self.cells.iter().rposition(Cell::is_inked).map_or(0, |last| last + 1);
-        let mut row = Row { text: String::with_capacity(length), styles: Vec::new() };
+        let mut row = Row { text: String::with_capacity(3 * length), styles: Vec::new() };
         let mut style = Style::default();
         for cell in self.cells[..length].iter().filter(|cell| cell.glyph != RIGHT_HALF) {
             if cell.style != style {

@@ -1,0 +1,123 @@
+//! Text that every match of a pattern holds, so that most patterns need never be compiled.
+
+use regex_syntax::hir::{Class, Hir, HirKind};
+
+const MOST_CLASS_NEEDLES: usize = 12;
+
+/// Literals of which every match holds at least one.
+pub fn of_parsed(hir: &Hir) -> Option<Vec<String>> {
+    match hir.kind() {
+        HirKind::Literal(literal) => Some(vec![String::from_utf8(literal.0.to_vec()).ok()?]),
+        HirKind::Class(Class::Unicode(class)) => {
+            let members = class.ranges().iter().flat_map(|range| range.start()..=range.end());
+            members.clone().nth(MOST_CLASS_NEEDLES).is_none().then(|| members.map(String::from).collect())
+        }
+        HirKind::Capture(group) => of_parsed(&group.sub),
+        HirKind::Repetition(repeat) if repeat.min > 0 => of_parsed(&repeat.sub),
+        HirKind::Alternation(branches) => Some(branches.iter().map(of_parsed).collect::<Option<Vec<_>>>()?.concat()),
+        HirKind::Concat(parts) => rarest(parts.iter().filter_map(of_parsed)),
+        _ => None,
+    }
+}
+
+/// The same at a glance, which is far cheaper than parsing. It gives up at any syntax that it does not know.
+pub fn of_source(source: &str) -> Option<Vec<String>> {
+    let mut rest = source;
+    alternatives(&mut rest)?.filter(|_| rest.is_empty())
+}
+
+fn rarest(choices: impl Iterator<Item = Vec<String>>) -> Option<Vec<String>> {
+    choices.max_by_key(|needles| needles.iter().map(|needle| needle.trim().len()).min())
+}
+
+/// The outer `None` is unknown syntax, and the inner one a part that needs no literal.
+type Glance = Option<Option<Vec<String>>>;
+
+fn take(rest: &mut &str, start: &str) -> bool {
+    rest.strip_prefix(start).map(|after| *rest = after).is_some()
+}
+
+fn take_char(rest: &mut &str) -> Option<char> {
+    rest.chars().next().inspect(|c| *rest = &rest[c.len_utf8()..])
+}
+
+fn alternatives(rest: &mut &str) -> Glance {
+    let mut all = sequence(rest)?;
+    while take(rest, "|") {
+        all = all.zip(sequence(rest)?).map(|(old, new)| [old, new].concat());
+    }
+    Some(all)
+}
+
+fn sequence(rest: &mut &str) -> Glance {
+    let (mut choices, mut run) = (Vec::new(), String::new());
+    while !rest.is_empty() && !rest.starts_with(['|', ')']) {
+        let (literal, needles) = match take_char(rest)? {
+            '(' if take(rest, "?:") || take(rest, "?s:") || !rest.starts_with('?') => {
+                (None, alternatives(rest).filter(|_| take(rest, ")"))?)
+            }
+            '[' => (None, class(rest)?),
+            '\\' => match take_char(rest)? {
+                'A' | 'z' | 'n' | 'b' | 'd' | 's' | 'w' => (None, None),
+                c => (Some(c).filter(|c| "\\.+*?()|[]{}^$".contains(*c))?.into(), None),
+            },
+            '.' | '^' | '$' => (None, None),
+            '(' | '*' | '+' | '?' | '{' => return None,
+            c => (Some(c), None),
+        };
+        let (is_needed, is_once) = repetition(rest)?;
+        run.extend(literal.filter(|_| is_needed));
+        choices.extend(needles.filter(|_| is_needed));
+        if (literal.is_none() || !is_once) && !run.is_empty() {
+            choices.push(vec![std::mem::take(&mut run)]);
+        }
+    }
+    Some(rarest(choices.into_iter().chain((!run.is_empty()).then(|| vec![run]))))
+}
+
+/// Whether the part before it must be there, and whether just once.
+fn repetition(rest: &mut &str) -> Option<(bool, bool)> {
+    let is_needed = if take(rest, "{") {
+        let bounds;
+        (bounds, *rest) = rest.split_once('}')?;
+        bounds.split(',').next()?.parse::<u32>().ok()? > 0
+    } else if take(rest, "?") || take(rest, "*") {
+        false
+    } else if take(rest, "+") {
+        true
+    } else {
+        return Some((true, true));
+    };
+    // A second mark would repeat the repetition, but after `+` and `*` a `?` only makes it lazy.
+    take(rest, "?");
+    Some((is_needed, false))
+}
+
+fn class(rest: &mut &str) -> Glance {
+    let members;
+    (members, *rest) = rest.split_once(']')?;
+    if members.contains('[') || members.ends_with('\\') || matches!(members, "" | "^") {
+        return None;
+    }
+    let is_a_list = !members.contains(['^', '-', '\\', '&', '~']);
+    Some(is_a_list.then(|| members.chars().map(String::from).collect()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_glance_finds_the_rarest_text_or_gives_up() {
+        for (source, needles) in [
+            (r"^[●⏺] (?:How is|Can I)\?", Some("How is,Can I")),
+            (r"a+bcde?", Some("bcd")),
+            (r"^[✻✳] [^ ]+", Some("✻,✳")),
+            ("one|.*", None),
+            ("(?i)word", None),
+            (r"\x41bc", None),
+        ] {
+            assert_eq!(of_source(source).map(|it| it.join(",")).as_deref(), needles, "{source}");
+        }
+    }
+}
