@@ -13,6 +13,7 @@ use regex_syntax::ParserBuilder;
 use regex_syntax::hir::Hir;
 
 use super::needles;
+use super::utf8::over_bytes;
 
 const MOST_COMPILED_BYTES: usize = 1 << 20;
 const USES_BEFORE_OPTIMISING: u32 = 200;
@@ -78,7 +79,8 @@ impl Matcher {
         if lacks(needles) {
             return None;
         }
-        let build = || BoundedBacktracker::new_from_nfa(COMPILER.with(|it| it.build_from_hir(hir).ok())?).ok();
+        let build =
+            || BoundedBacktracker::new_from_nfa(COMPILER.with(|it| it.build_from_hir(&over_bytes(hir)).ok())?).ok();
         let is_rare = self.uses.fetch_add(1, Ordering::Relaxed) < USES_BEFORE_OPTIMISING;
         match self.bare.get_or_init(build) {
             Some(bare) if is_rare && text.len() < bare.max_haystack_len() => Some(Engine::Bare(bare)),
@@ -100,6 +102,9 @@ impl Matcher {
                 .try_captures_iter(&mut bare.create_cache(), text)
                 .map_while(|groups| Groups::of(groups.ok()?.iter().flatten().map(|span| span.range())))
                 .collect(),
+            Some(Engine::Optimised(regex)) if regex.captures_len() == 1 => {
+                regex.find_iter(text).map(|whole| Groups { first: whole.range(), last: whole.range() }).collect()
+            }
             Some(Engine::Optimised(regex)) if regex.is_match(text) => regex
                 .captures_iter(text)
                 .map_while(|groups| Groups::of(groups.iter().flatten().map(|group| group.range())))
@@ -117,7 +122,7 @@ mod tests {
 
     #[rustfmt::skip]
     const PIECES: &[&str] = &[
-        "a", "ab", "❯", " ", "^", "$", r"\A", r"\z", r"\n", ".", "(.*)", "(a|❯)", "(b)?", "(?:ab|)", "[ab]", "[^a]", "a*",
+        "a", "ab", "❯", " ", "^", "$", r"\A", r"\z", r"\n", ".", "(.*)", "(a|❯)", "(b)?", "(?:ab|)", "[ab]", "[^a]", "[^❯]", "[é-❯]", "a*",
         "b+", "|", "(?i:A)", r"\b", "[❯─]{2}", "?", "*", "+", "{0,1}", "{2}", "(", ")", "[", "]", "(?i)", "-", r"\]", r"\x61",
     ];
 
@@ -127,7 +132,7 @@ mod tests {
         #[test]
         fn no_shortcut_changes_a_match(
             pieces in prop::collection::vec(prop::sample::select(PIECES), 0..6),
-            text in "[abA❯─ \n\\]]{0,12}",
+            text in "[abA❯─é🎉 \n\\]]{0,12}",
         ) {
             let (lazy, plain) = (Matcher::new(pieces.concat()), Matcher::new(pieces.concat()));
             plain.optimised.get_or_init(|| plain.compile().ok());

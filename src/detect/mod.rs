@@ -18,6 +18,7 @@ mod registry;
 mod reset;
 mod shell;
 mod signal;
+mod utf8;
 
 pub use label::Label;
 pub use profile::{Hooks, Profile, Typing};
