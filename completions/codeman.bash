@@ -220,51 +220,6 @@ _codeman() {
             codeman__subcmd__help,wait)
                 cmd="codeman__subcmd__help__subcmd__wait"
                 ;;
-            codeman__subcmd__help__subcmd__generate,completions)
-                cmd="codeman__subcmd__help__subcmd__generate__subcmd__completions"
-                ;;
-            codeman__subcmd__help__subcmd__generate,man)
-                cmd="codeman__subcmd__help__subcmd__generate__subcmd__man"
-                ;;
-            codeman__subcmd__help__subcmd__generate,schema)
-                cmd="codeman__subcmd__help__subcmd__generate__subcmd__schema"
-                ;;
-            codeman__subcmd__help__subcmd__goal,cancel)
-                cmd="codeman__subcmd__help__subcmd__goal__subcmd__cancel"
-                ;;
-            codeman__subcmd__help__subcmd__goal,draft)
-                cmd="codeman__subcmd__help__subcmd__goal__subcmd__draft"
-                ;;
-            codeman__subcmd__help__subcmd__goal,edit)
-                cmd="codeman__subcmd__help__subcmd__goal__subcmd__edit"
-                ;;
-            codeman__subcmd__help__subcmd__goal,pause)
-                cmd="codeman__subcmd__help__subcmd__goal__subcmd__pause"
-                ;;
-            codeman__subcmd__help__subcmd__goal,refine)
-                cmd="codeman__subcmd__help__subcmd__goal__subcmd__refine"
-                ;;
-            codeman__subcmd__help__subcmd__goal,resume)
-                cmd="codeman__subcmd__help__subcmd__goal__subcmd__resume"
-                ;;
-            codeman__subcmd__help__subcmd__goal,show)
-                cmd="codeman__subcmd__help__subcmd__goal__subcmd__show"
-                ;;
-            codeman__subcmd__help__subcmd__goal,submit)
-                cmd="codeman__subcmd__help__subcmd__goal__subcmd__submit"
-                ;;
-            codeman__subcmd__help__subcmd__profile,list)
-                cmd="codeman__subcmd__help__subcmd__profile__subcmd__list"
-                ;;
-            codeman__subcmd__help__subcmd__profile,save)
-                cmd="codeman__subcmd__help__subcmd__profile__subcmd__save"
-                ;;
-            codeman__subcmd__help__subcmd__profile,show)
-                cmd="codeman__subcmd__help__subcmd__profile__subcmd__show"
-                ;;
-            codeman__subcmd__help__subcmd__profile,test)
-                cmd="codeman__subcmd__help__subcmd__profile__subcmd__test"
-                ;;
             codeman__subcmd__profile,help)
                 cmd="codeman__subcmd__profile__subcmd__help"
                 ;;
@@ -1181,50 +1136,8 @@ _codeman() {
             return 0
             ;;
         codeman__subcmd__help__subcmd__generate)
-            opts="man completions schema"
+            opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        codeman__subcmd__help__subcmd__generate__subcmd__completions)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        codeman__subcmd__help__subcmd__generate__subcmd__man)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        codeman__subcmd__help__subcmd__generate__subcmd__schema)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -1237,120 +1150,8 @@ _codeman() {
             return 0
             ;;
         codeman__subcmd__help__subcmd__goal)
-            opts="draft refine edit show pause resume cancel submit"
+            opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        codeman__subcmd__help__subcmd__goal__subcmd__cancel)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        codeman__subcmd__help__subcmd__goal__subcmd__draft)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        codeman__subcmd__help__subcmd__goal__subcmd__edit)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        codeman__subcmd__help__subcmd__goal__subcmd__pause)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        codeman__subcmd__help__subcmd__goal__subcmd__refine)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        codeman__subcmd__help__subcmd__goal__subcmd__resume)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        codeman__subcmd__help__subcmd__goal__subcmd__show)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        codeman__subcmd__help__subcmd__goal__subcmd__submit)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -1405,64 +1206,8 @@ _codeman() {
             return 0
             ;;
         codeman__subcmd__help__subcmd__profile)
-            opts="list show test save"
+            opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        codeman__subcmd__help__subcmd__profile__subcmd__list)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        codeman__subcmd__help__subcmd__profile__subcmd__save)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        codeman__subcmd__help__subcmd__profile__subcmd__show)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        codeman__subcmd__help__subcmd__profile__subcmd__test)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi

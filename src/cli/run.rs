@@ -26,7 +26,7 @@ use crate::time::{Timestamp, next_occurrence};
 #[command(after_help = "Examples:
   codeman run --tmux agent --until 07:00
   codeman run --prompt 'Work through TODO.md' --preset overnight-autonomous -- claude
-  codeman run --goal goal.toml --set 'notify=curl -sd @- https://ntfy.sh/my-topic' -- claude
+  codeman run --goal goal.toml --set 'notify=curl -sd @- https://ntfy.example/my-topic' -- claude
   codeman run --tmux agent --dry-run")]
 #[command(group = clap::ArgGroup::new("place").required(true).args(["tmux", "command"]))]
 pub struct Args {

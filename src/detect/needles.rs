@@ -44,7 +44,7 @@ fn take_char(rest: &mut &str) -> Option<char> {
 fn alternatives(rest: &mut &str) -> Glance {
     let mut all = sequence(rest)?;
     while take(rest, "|") {
-        all = all.zip(sequence(rest)?).map(|(old, new)| [old, new].concat());
+        all = all.zip(sequence(rest)?).map(|(old, new)| old.into_iter().chain(new).collect());
     }
     Some(all)
 }
@@ -77,18 +77,18 @@ fn sequence(rest: &mut &str) -> Glance {
 
 /// Whether the part before it must be there, and whether just once.
 fn repetition(rest: &mut &str) -> Option<(bool, bool)> {
-    let is_needed = if take(rest, "{") {
-        let bounds;
-        (bounds, *rest) = rest.split_once('}')?;
-        bounds.split(',').next()?.parse::<u32>().ok()? > 0
-    } else if take(rest, "?") || take(rest, "*") {
-        false
-    } else if take(rest, "+") {
-        true
-    } else {
+    if !rest.starts_with(['{', '?', '*', '+']) {
         return Some((true, true));
+    }
+    let is_needed = match take_char(rest)? {
+        '{' => {
+            let bounds;
+            (bounds, *rest) = rest.split_once('}')?;
+            bounds.split(',').next()?.parse::<u32>().ok()? > 0
+        }
+        mark => mark == '+',
     };
-    // A second mark would repeat the repetition, but after `+` and `*` a `?` only makes it lazy.
+    // This only makes it lazy.
     take(rest, "?");
     Some((is_needed, false))
 }

@@ -14,13 +14,14 @@ use crate::verdict::{AgentState, Kind, Role};
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Profile {
-    pub(super) version: u32,
+    #[expect(dead_code, reason = "the registry reads it ahead of the rest")]
+    version: u32,
     #[serde(default)]
     pub name: String,
     pub(super) extends: Option<String>,
-    /// Each frame shows one of these texts. A built-in profile is not even parsed for a screen with none.
+    /// Each frame shows one of these texts. A built-in profile is not even loaded for a screen with none.
     #[serde(default)]
-    #[expect(dead_code, reason = "the registry reads it ahead of the rest")]
+    #[expect(dead_code, reason = "the build script reads it")]
     signs: Vec<String>,
     #[serde(default)]
     pub commands: Commands,

@@ -9,44 +9,58 @@ use toml::{Table, Value};
 
 use super::pattern::checking;
 use super::profile::Profile;
-use crate::verdict::GENERIC;
 
 const VERSION: u32 = 1;
 const MOST_PROFILE_BYTES: usize = 64 << 10;
 
-/// In the order in which they are tried. The first is the default agent.
-const BUILT_IN: &[(&str, &str)] = &[
-    ("claude", include_str!("profiles/claude.toml")),
-    ("codex", include_str!("profiles/codex.toml")),
-    ("gemini", include_str!("profiles/gemini.toml")),
-    ("opencode", include_str!("profiles/opencode.toml")),
-    ("pi", include_str!("profiles/pi.toml")),
-    ("qwen", include_str!("profiles/qwen.toml")),
-    ("generic", include_str!("profiles/generic.toml")),
-];
+struct BuiltIn {
+    name: &'static str,
+    source: &'static str,
+    json: &'static str,
+    /// Separated by NUL.
+    signs: &'static str,
+}
 
-struct Entry {
-    name: String,
-    /// The file of a user's profile.
-    file: Option<String>,
-    source: std::borrow::Cow<'static, str>,
-    signs: OnceLock<Vec<String>>,
-    parsed: OnceLock<Arc<Profile>>,
+macro_rules! built_in {
+    ($($name:literal),+) => {
+        &[$(BuiltIn {
+            name: $name,
+            source: include_str!(concat!("profiles/", $name, ".toml")),
+            json: include_str!(concat!(env!("OUT_DIR"), "/", $name, ".json")),
+            signs: include_str!(concat!(env!("OUT_DIR"), "/", $name, ".signs")),
+        }),+]
+    };
+}
+
+/// In the order in which they are tried. The first is the default agent.
+const BUILT_IN: &[BuiltIn] = built_in!["claude", "codex", "gemini", "opencode", "pi", "qwen", "generic"];
+
+enum Entry {
+    BuiltIn(&'static BuiltIn, OnceLock<Arc<Profile>>),
+    Users { file: String, source: String, profile: Arc<Profile> },
 }
 
 impl Entry {
-    /// A user's profile may have added shapes that the inherited signs do not cover.
-    fn may_be_on(&self, screen: &str) -> bool {
-        let line =
-            || self.source.lines().find_map(|line| line.strip_prefix("signs = ")).filter(|_| self.file.is_none());
-        let signs =
-            self.signs.get_or_init(|| line().and_then(|list| serde_json::from_str(list).ok()).unwrap_or_default());
-        signs.is_empty() || signs.iter().any(|sign| screen.contains(sign))
+    fn name(&self) -> &str {
+        match self {
+            Self::BuiltIn(built_in, _) => built_in.name,
+            Self::Users { profile, .. } => &profile.name,
+        }
     }
 
-    #[expect(clippy::expect_used, reason = "a user's profile is parsed when added, and a test parses the others")]
+    /// A user's profile may have added shapes that the inherited signs do not cover.
+    fn may_be_on(&self, screen: &str) -> bool {
+        let Self::BuiltIn(built_in, _) = self else { return true };
+        built_in.signs.split_terminator('\0').any(|sign| screen.contains(sign))
+    }
+
+    #[expect(clippy::expect_used, reason = "a test loads each built-in profile")]
     fn profile(&self) -> Arc<Profile> {
-        self.parsed.get_or_init(|| Arc::new(parse(&self.source).expect("a built-in profile is valid"))).clone()
+        let load = |json| by_priority(serde_json::from_str(json).expect("a built-in profile is valid"));
+        match self {
+            Self::BuiltIn(built_in, loaded) => loaded.get_or_init(|| load(built_in.json)).clone(),
+            Self::Users { profile, .. } => profile.clone(),
+        }
     }
 }
 
@@ -58,16 +72,7 @@ pub struct Profiles {
 
 impl Profiles {
     pub fn built_in() -> Self {
-        let entry = |&(name, source): &(&str, &'static str)| {
-            Arc::new(Entry {
-                name: name.into(),
-                file: None,
-                source: source.into(),
-                signs: OnceLock::new(),
-                parsed: OnceLock::new(),
-            })
-        };
-        let entries: Vec<_> = BUILT_IN.iter().map(entry).collect();
+        let entries: Vec<_> = BUILT_IN.iter().map(|it| Arc::new(Entry::BuiltIn(it, OnceLock::new()))).collect();
         Self { default: entries[0].clone(), entries }
     }
 
@@ -77,33 +82,37 @@ impl Profiles {
 
     /// The default agent.
     pub fn first(&self) -> Arc<Profile> {
-        self.entry(&self.default.name).unwrap_or(&self.default).profile()
+        self.entry(self.default.name()).unwrap_or(&self.default).profile()
     }
 
-    /// Each is parsed when it is reached.
+    /// Each is loaded when it is reached.
     pub fn all(&self) -> impl Iterator<Item = Arc<Profile>> {
         self.entries.iter().map(|entry| entry.profile())
     }
 
-    /// The agents whose frame this text can hold. `generic` has none.
+    /// The agents whose frame this text can hold.
     pub(super) fn candidates(&self, screen: &str) -> impl Iterator<Item = Arc<Profile>> {
-        let is_candidate =
-            |entry: &&Arc<Entry>| (entry.name != GENERIC || entry.file.is_some()) && entry.may_be_on(screen);
-        self.entries.iter().filter(is_candidate).map(|entry| entry.profile()).filter(|it| !it.boxes.is_empty())
+        let profiles = self.entries.iter().filter(|entry| entry.may_be_on(screen)).map(|entry| entry.profile());
+        profiles.filter(|profile| !profile.boxes.is_empty())
     }
 
     /// Each name, with the profile's file or `built in`.
     pub fn origins(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.entries.iter().map(|entry| (entry.name.as_str(), entry.file.as_deref().unwrap_or("built in")))
+        self.entries
+            .iter()
+            .map(|entry| (entry.name(), if let Entry::Users { file, .. } = &**entry { file } else { "built in" }))
     }
 
     pub fn source(&self, name: &str) -> Result<&str> {
-        Ok(&self.entry(name)?.source)
+        Ok(match &**self.entry(name)? {
+            Entry::BuiltIn(built_in, _) => built_in.source,
+            Entry::Users { source, .. } => source,
+        })
     }
 
     fn entry(&self, name: &str) -> Result<&Arc<Entry>> {
-        self.entries.iter().find(|entry| entry.name == name).with_context(|| {
-            let names: Vec<_> = self.entries.iter().map(|entry| entry.name.as_str()).collect();
+        self.entries.iter().find(|entry| entry.name() == name).with_context(|| {
+            let names: Vec<_> = self.entries.iter().map(|entry| entry.name()).collect();
             format!("no profile is named {name:?}; choose from {}, or give a profile's path", names.join(", "))
         })
     }
@@ -117,24 +126,18 @@ impl Profiles {
         if table.get("version").and_then(Value::as_integer) != Some(VERSION.into()) {
             bail!("this codeman reads profiles that begin with `version = {VERSION}`; add that line, or upgrade");
         }
-        let own = checking(|| parse(source))?;
+        let own = checking(|| toml::from_str::<Profile>(source))?;
         check_rules(&own, source)?;
         if let Some(base) = &own.extends {
-            table = extended(toml::from_str(&self.entry(base)?.source)?, table);
+            table = extended(toml::from_str(self.source(base)?)?, table);
             table.remove("extends");
         }
         let stem = &*file.file_stem().unwrap_or_default().to_string_lossy();
         let name = table.entry("name").or_insert(stem.into()).as_str().unwrap_or(stem).to_owned();
         let source = toml::to_string(&table)?;
-        let parsed = OnceLock::from(Arc::new(parse(&source)?));
-        let entry = Arc::new(Entry {
-            name: name.clone(),
-            file: Some(file.display().to_string()),
-            source: source.into(),
-            signs: OnceLock::new(),
-            parsed,
-        });
-        match self.entries.iter_mut().find(|old| old.name == name) {
+        let profile = by_priority(toml::from_str(&source)?);
+        let entry = Arc::new(Entry::Users { file: file.display().to_string(), source, profile });
+        match self.entries.iter_mut().find(|old| old.name() == name) {
             Some(old) => *old = entry,
             None => self.entries.insert(0, entry),
         }
@@ -142,11 +145,9 @@ impl Profiles {
     }
 }
 
-fn parse(source: &str) -> Result<Profile> {
-    let mut profile: Profile = toml::from_str(source)?;
-    ensure!(profile.version == VERSION, "its version is not {VERSION}");
+fn by_priority(mut profile: Profile) -> Arc<Profile> {
     profile.rules.sort_by_key(|rule| Reverse(rule.priority));
-    Ok(profile)
+    Arc::new(profile)
 }
 
 fn check_rules(profile: &Profile, source: &str) -> Result<()> {
@@ -190,7 +191,8 @@ mod tests {
 
     #[test]
     fn the_built_in_profiles_pass_the_checks_on_a_users() {
-        for (name, source) in BUILT_IN {
+        for BuiltIn { name, source, .. } in BUILT_IN {
+            assert_eq!(Profiles::built_in().get(name).unwrap().name, *name);
             assert_eq!(Profiles::built_in().add(source, "other.toml".as_ref()).unwrap(), *name);
         }
     }

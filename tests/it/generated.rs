@@ -51,6 +51,35 @@ fn the_completions_are_current() {
 }
 
 #[test]
+fn the_picture_is_of_a_real_replay() {
+    let replay = World::new().codeman(&["replay", repository("docs/demo.cast").to_str().unwrap()], "").stdout;
+    let row = |(number, line): (usize, &str)| {
+        let line = format!("{:31}", line.replace('&', "&amp;").replace('<', "&lt;"));
+        let ((time, agent), action) = (line[..31].split_at(11), &line[31..]);
+        let spans = format!("<tspan fill='#8b949e'>{time}</tspan>{agent}<tspan fill='#7ee787'>{action}</tspan>");
+        format!("<text x='14' y='{}' xml:space='preserve'>{spans}</text>\n", 24 + 17 * number)
+    };
+    let picture = format!(
+        "<svg xmlns='http://www.w3.org/2000/svg' width='930' height='{}' font-family='monospace' font-size='13' \
+         fill='#e6edf3'>\n<rect width='100%' height='100%' rx='6' fill='#0d1117'/>\n{}</svg>\n",
+        22 + 17 * replay.lines().count(),
+        replay.lines().enumerate().map(row).collect::<String>(),
+    );
+    let path = repository("docs/replay.svg");
+    if std::env::var_os("UPDATE_GENERATED").is_some() {
+        std::fs::write(&path, &picture).unwrap();
+    }
+    assert!(picture.contains("would type kickstart"));
+    assert_eq!(std::fs::read_to_string(path).unwrap(), picture, "run with UPDATE_GENERATED=1");
+}
+
+#[test]
+fn the_main_help_sums_up_each_command() {
+    let help = World::new().codeman(&["--help"], "").stdout;
+    assert!(help.contains("Keep an agent working") && help.contains("Make man pages"), "{help}");
+}
+
+#[test]
 fn the_main_page_goes_to_stdout_without_a_folder() {
     let world = World::new();
     assert_eq!(generate(&world, &["man"]), man_pages(&world)["codeman.1"]);

@@ -2,10 +2,12 @@
 #![allow(clippy::unwrap_used)]
 
 mod exec;
+mod formats;
 mod generated;
 mod goal;
 mod inputs;
 mod locks;
+mod manual;
 mod opinions;
 mod profiles;
 mod recordings;
