@@ -9,7 +9,7 @@ use crate::table::{Table, Target};
 const ROUNDS: usize = 5;
 const NIGHT_SECONDS: f64 = 8.0 * 3600.0;
 /// Strips escapes, which is what people do without an emulator.
-const SED: &[&str] = &["sed", "s/\x1b\\[[0-9;?]*[a-zA-Z]//g", "raw"];
+const SED: &[&str] = &["env", "LC_ALL=C", "sed", "s/\x1b\\[[0-9;?]*[a-zA-Z]//g", "raw"];
 
 pub fn rows(table: &mut Table) -> Result<()> {
     let world = meter::world()?;

@@ -46,7 +46,7 @@ pub fn compare<const N: usize>(world: &World, rounds: usize, commands: [&[&str];
     let mut costs = [Cost::WORST; N];
     for _ in 0..rounds {
         for (command, cost) in commands.iter().zip(&mut costs) {
-            let output = world.command("meter").env("LC_ALL", "C").arg(FLAG).args(*command).output()?;
+            let output = world.command("meter").arg(FLAG).args(*command).output()?;
             ensure!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
             *cost = cost.best(serde_json::from_slice(&output.stdout)?);
         }

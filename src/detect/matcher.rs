@@ -10,7 +10,6 @@ use regex::{Regex, RegexBuilder};
 use regex_automata::nfa::thompson::Compiler;
 use regex_automata::nfa::thompson::backtrack::BoundedBacktracker;
 use regex_syntax::ParserBuilder;
-use regex_syntax::hir::Hir;
 
 use super::needles;
 use super::utf8::over_bytes;
@@ -41,10 +40,8 @@ impl Groups {
 #[derive(Debug, Default)]
 pub struct Matcher {
     source: String,
-    glanced: OnceLock<Option<Vec<String>>>,
-    /// With its needles.
-    parsed: OnceLock<Option<(Option<Vec<String>>, Hir)>>,
-    bare: OnceLock<Option<BoundedBacktracker>>,
+    needles: OnceLock<Option<Vec<String>>>,
+    bare: OnceLock<Option<Box<BoundedBacktracker>>>,
     optimised: OnceLock<Option<Regex>>,
     uses: AtomicU32,
 }
@@ -68,19 +65,14 @@ impl Matcher {
         if let Some(regex) = self.optimised.get() {
             return regex.as_ref().map(Engine::Optimised);
         }
-        let lacks = |needles: &Option<Vec<String>>| {
-            needles.as_ref().is_some_and(|needles| !needles.iter().any(|needle| text.contains(needle)))
+        let needles = self.needles.get_or_init(|| needles::of_source(&self.source));
+        if needles.as_ref().is_some_and(|needles| !needles.iter().any(|needle| text.contains(needle))) {
+            return None;
+        }
+        let build = || {
+            let hir = over_bytes(&ParserBuilder::new().multi_line(true).build().parse(&self.source).ok()?);
+            BoundedBacktracker::new_from_nfa(COMPILER.with(|it| it.build_from_hir(&hir).ok())?).ok().map(Box::new)
         };
-        if lacks(self.glanced.get_or_init(|| needles::of_source(&self.source))) {
-            return None;
-        }
-        let parse = || ParserBuilder::new().multi_line(true).build().parse(&self.source).ok();
-        let (needles, hir) = self.parsed.get_or_init(|| parse().map(|hir| (needles::of_parsed(&hir), hir))).as_ref()?;
-        if lacks(needles) {
-            return None;
-        }
-        let build =
-            || BoundedBacktracker::new_from_nfa(COMPILER.with(|it| it.build_from_hir(&over_bytes(hir)).ok())?).ok();
         let is_rare = self.uses.fetch_add(1, Ordering::Relaxed) < USES_BEFORE_OPTIMISING;
         match self.bare.get_or_init(build) {
             Some(bare) if is_rare && text.len() < bare.max_haystack_len() => Some(Engine::Bare(bare)),

@@ -1,26 +1,7 @@
 //! Text that every match of a pattern holds, so that most patterns need never be compiled.
 
-use regex_syntax::hir::{Class, Hir, HirKind};
-
-const MOST_CLASS_NEEDLES: usize = 12;
-
-/// Literals of which every match holds at least one.
-pub fn of_parsed(hir: &Hir) -> Option<Vec<String>> {
-    match hir.kind() {
-        HirKind::Literal(literal) => Some(vec![String::from_utf8(literal.0.to_vec()).ok()?]),
-        HirKind::Class(Class::Unicode(class)) => {
-            let members = class.ranges().iter().flat_map(|range| range.start()..=range.end());
-            members.clone().nth(MOST_CLASS_NEEDLES).is_none().then(|| members.map(String::from).collect())
-        }
-        HirKind::Capture(group) => of_parsed(&group.sub),
-        HirKind::Repetition(repeat) if repeat.min > 0 => of_parsed(&repeat.sub),
-        HirKind::Alternation(branches) => Some(branches.iter().map(of_parsed).collect::<Option<Vec<_>>>()?.concat()),
-        HirKind::Concat(parts) => rarest(parts.iter().filter_map(of_parsed)),
-        _ => None,
-    }
-}
-
-/// The same at a glance, which is far cheaper than parsing. It gives up at any syntax that it does not know.
+/// Literals of which every match holds at least one. This is far cheaper than parsing the pattern, and gives up at any
+/// syntax that it does not know.
 pub fn of_source(source: &str) -> Option<Vec<String>> {
     let mut rest = source;
     alternatives(&mut rest)?.filter(|_| rest.is_empty())

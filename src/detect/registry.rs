@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use anyhow::{Context, Result, bail, ensure};
 use toml::{Table, Value};
@@ -72,8 +72,10 @@ pub struct Profiles {
 
 impl Profiles {
     pub fn built_in() -> Self {
-        let entries: Vec<_> = BUILT_IN.iter().map(|it| Arc::new(Entry::BuiltIn(it, OnceLock::new()))).collect();
-        Self { default: entries[0].clone(), entries }
+        // Static, so that each is loaded once and no time goes into freeing its patterns.
+        static ENTRIES: LazyLock<Vec<Arc<Entry>>> =
+            LazyLock::new(|| BUILT_IN.iter().map(|it| Arc::new(Entry::BuiltIn(it, OnceLock::new()))).collect());
+        Self { default: ENTRIES[0].clone(), entries: ENTRIES.clone() }
     }
 
     pub fn get(&self, name: &str) -> Result<Arc<Profile>> {

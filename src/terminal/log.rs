@@ -10,7 +10,8 @@ use super::playback::Playback;
 use super::{Screen, Size};
 use crate::time::{Period, Timestamp};
 
-const CHUNK_BYTES: usize = 64 << 10;
+/// The buffer starts small, because for one screen touching memory is much of the cost.
+const CHUNK_BYTES: [usize; 2] = [8 << 10, 64 << 10];
 
 /// A log of any format, played one event at a time in constant memory.
 pub struct Log<R> {
@@ -25,7 +26,7 @@ impl<R: Read> Log<R> {
     /// `size` overrides the size that the log states or suggests.
     pub fn open(reader: R, size: Option<Size>) -> Result<Self> {
         let mut log =
-            Self { reader: Some(reader), chunk: vec![0; CHUNK_BYTES], playback: Playback::new(size), next: None };
+            Self { reader: Some(reader), chunk: vec![0; CHUNK_BYTES[0]], playback: Playback::new(size), next: None };
         while !log.playback.is_decided() && log.read_chunk()? {}
         Ok(log)
     }
@@ -79,7 +80,13 @@ impl<R: Read> Log<R> {
         match reader.read(&mut self.chunk) {
             Ok(0) => self.reader = None,
             Err(error) if error.kind() == ErrorKind::Interrupted => {}
-            length => self.playback.push(&self.chunk[..length.context("cannot read the log")?])?,
+            length => {
+                let length = length.context("cannot read the log")?;
+                self.playback.push(&self.chunk[..length])?;
+                if length == self.chunk.len() {
+                    self.chunk.resize(CHUNK_BYTES[1], 0);
+                }
+            }
         }
         Ok(self.reader.is_some())
     }
