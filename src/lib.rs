@@ -19,6 +19,7 @@ mod settings;
 mod terminal;
 mod text;
 mod time;
+mod typed_toml;
 mod verdict;
 
 #[cfg(test)]

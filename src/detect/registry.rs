@@ -9,6 +9,7 @@ use toml::{Table, Value};
 
 use super::pattern::checking;
 use super::profile::Profile;
+use crate::typed_toml::from_toml;
 
 const VERSION: u32 = 1;
 const MOST_PROFILE_BYTES: usize = 64 << 10;
@@ -123,7 +124,7 @@ impl Profiles {
     /// the profile that it extends, else that of its file.
     pub fn add(&mut self, source: &str, file: &Path) -> Result<String> {
         ensure!(source.len() <= MOST_PROFILE_BYTES, "it is over the limit of {} KiB", MOST_PROFILE_BYTES >> 10);
-        let mut table: Table = toml::from_str(source)?;
+        let mut table: Table = from_toml(source)?;
         // A later version's keys would be refused one by one, so its number is looked at first.
         if table.get("version").and_then(Value::as_integer) != Some(VERSION.into()) {
             bail!("this codeman reads profiles that begin with `version = {VERSION}`; add that line, or upgrade");
@@ -136,6 +137,7 @@ impl Profiles {
         }
         let stem = &*file.file_stem().unwrap_or_default().to_string_lossy();
         let name = table.entry("name").or_insert(stem.into()).as_str().unwrap_or(stem).to_owned();
+        ensure!(!name.trim().is_empty(), "its name is empty; give it one, or take that line out");
         let source = toml::to_string(&table)?;
         let profile = by_priority(toml::from_str(&source)?);
         let entry = Arc::new(Entry::Users { file: file.display().to_string(), source, profile });

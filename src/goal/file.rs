@@ -5,8 +5,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use crate::settings::from_toml;
 use crate::text::line_at;
+use crate::typed_toml::from_toml;
 
 const VERSION: u32 = 1;
 const MOST_ITEMS: usize = 100;

@@ -14,6 +14,7 @@ use crate::allowlist::Allowlist;
 use crate::machine::Config;
 use crate::text::{line_at, one_line};
 use crate::time::Period;
+use crate::typed_toml::from_toml;
 
 const VERSION: u64 = 1;
 const MOST_PROMPT_BYTES: usize = 1 << 20;
@@ -95,6 +96,7 @@ impl Settings {
         if key == "version" {
             return match value.as_u64() {
                 Some(VERSION) => Ok(Vec::new()),
+                None => bail!("version must be a number, like `version = {VERSION}`"),
                 _ => {
                     bail!("settings version {value} is not known; this codeman reads version {VERSION}, so upgrade it")
                 }
@@ -179,16 +181,6 @@ fn json_entries(text: &str) -> Result<Entries> {
     Ok(entries)
 }
 
-/// Parses TOML, with an error of one line that starts with the line's number.
-pub fn from_toml<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
-    toml::from_str(text).map_err(|error| {
-        let line = line_at(text, error.span().map_or(0, |span| span.start));
-        let has_curly_quotes = text.lines().nth(line - 1).is_some_and(|it| it.contains(['“', '”', '‘', '’']));
-        let cure = if has_curly_quotes { "; use straight quotes" } else { "" };
-        anyhow!("line {line}: {}{cure}", one_line(error.message(), 300))
-    })
-}
-
 fn hint(key: &str, known: &Map<String, Value>) -> String {
     let key = one_line(key, 60).to_lowercase();
     match known.keys().map(|it| (strsim::levenshtein(&key, it), it)).min() {
@@ -215,6 +207,9 @@ mod tests {
             ("\nmax_duration = 'soon'", ["line 2", "not a duration"]),
             ("\nupdate_prompt = ''", ["line 2", "cannot be empty"]),
             ("\nnotify = “beep”", ["line 2", "straight quotes"]),
+            ("\nhooks =\u{a0}true", ["line 2", "no-break space"]),
+            ("```toml\nhooks = true", ["line 1", "code fence"]),
+            ("\nversion = '1'", ["line 2", "must be a number"]),
             ("\nversion = 2", ["line 2", "upgrade"]),
             ("{\n\"sendClear\": true,\n\"sendInit\": 3\n}", ["line 3", "sendInit"]),
             ("{\n\"sendClear\": tru}", ["line 2", "expected"]),

@@ -68,6 +68,7 @@ fn a_broken_profile_is_refused_with_its_line_or_limit() {
         ("\"working\"", "\"blocked\"", "line 6: rule \"deploy\" has the state blocked, which takes one of"),
         ("\"claude\"", "\"clod\"", "no profile is named \"clod\""),
         ("version = 1", "version = 2", "version = 1"),
+        ("extends", "name = ''\nextends", "name is empty"),
         ("[[rule]]", "[[rule]", "line 5"),
     ] {
         world.write("work/mine.toml", ONE_RULE.replace(old, new));
