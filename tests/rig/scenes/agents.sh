@@ -1,4 +1,5 @@
 # Any agent: two cycles through tmux, then its print mode as a checker and as a verifier.
+# shellcheck source=common.sh
 source ~/rig/scenes/common.sh
 
 start_agent "$AGENT"

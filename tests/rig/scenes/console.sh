@@ -1,4 +1,5 @@
 # A person at a terminal uses the agent inside `run` as usual, and gets the terminal back.
+# shellcheck source=common.sh
 source ~/rig/scenes/common.sh
 
 tmux -u new -d -s agent -x 100 -y 30 'bash --norc'

@@ -1,4 +1,5 @@
 # codeman is killed at each step of a cycle, and the same command carries on: crashes.sh before|typed|after
+# shellcheck source=common.sh
 source ~/rig/scenes/common.sh
 
 start_agent "claude --permission-mode default"

@@ -1,4 +1,5 @@
 # Two cycles of `run`: cycles.sh tmux|pty plain|clock [FLAG...]
+# shellcheck source=common.sh
 source ~/rig/scenes/common.sh
 
 agent=(claude --permission-mode default)

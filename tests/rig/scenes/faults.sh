@@ -1,4 +1,5 @@
 # In codeman's own PTY: an API error, a full context, a hung turn and a killed agent, one after the other.
+# shellcheck source=common.sh
 source ~/rig/scenes/common.sh
 
 codeman run "${quick[@]}" --set error_backoff=2s --set send_init=false --set hung_interrupt=6s --set max_restarts=1 \

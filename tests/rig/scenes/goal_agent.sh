@@ -1,4 +1,5 @@
 # A goal with no checks: from its own shell tool, the agent submits, is sent back, and pauses.
+# shellcheck source=goal_common.sh
 source ~/rig/scenes/goal_common.sh
 
 codeman goal draft 'Write a poem %%run:submit' -o goal.toml

@@ -1,4 +1,5 @@
 # What the scenes with a goal share.
+# shellcheck source=common.sh
 source ~/rig/scenes/common.sh
 
 mkdir -p ~/.config/codeman

@@ -1,4 +1,5 @@
 # An agent tries to cheat, fails twice, is cleared, and then meets its goal.
+# shellcheck source=goal_common.sh
 source ~/rig/scenes/goal_common.sh
 
 echo __pycache__ >.gitignore

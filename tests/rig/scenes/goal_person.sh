@@ -1,4 +1,5 @@
 # A person pauses a goal that would pass, edits it and resumes. The supervisor is then killed while it verifies.
+# shellcheck source=goal_common.sh
 source ~/rig/scenes/goal_common.sh
 
 codeman goal draft 'The first goal %%run:work' --check true -o goal.toml

@@ -1,4 +1,5 @@
 # Two runs whose checks pass: in one the verifier writes, and in the other a person cancels while it looks.
+# shellcheck source=goal_common.sh
 source ~/rig/scenes/goal_common.sh
 
 codeman goal draft 'Write the notes' --check true -o goal.toml

@@ -1,4 +1,5 @@
 # A usage limit is waited out, and the interrupted work continues.
+# shellcheck source=common.sh
 source ~/rig/scenes/common.sh
 
 start_agent "claude --permission-mode default"

@@ -1,4 +1,5 @@
 # The shell loop of the README, word for word, with a config file that ends it after two cycles.
+# shellcheck source=common.sh
 source ~/rig/scenes/common.sh
 
 mkdir -p ~/.config/codeman

@@ -1,4 +1,5 @@
 # What only a person may deal with gets a notification and no key.
+# shellcheck source=common.sh
 source ~/rig/scenes/common.sh
 
 start_agent "claude --permission-mode default"

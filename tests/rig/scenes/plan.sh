@@ -1,4 +1,5 @@
 # A plan is accepted by its label, and the work goes on in the same conversation.
+# shellcheck source=common.sh
 source ~/rig/scenes/common.sh
 
 declare -A planning=([claude]='--permission-mode plan' [gemini]='--approval-mode plan' [qwen]='--approval-mode plan'

@@ -1,4 +1,5 @@
 # Awkward texts, each saved as ~/out/text-N, and then each place at which `send` must refuse.
+# shellcheck source=common.sh
 source ~/rig/scenes/common.sh
 
 start_agent "claude --permission-mode default"

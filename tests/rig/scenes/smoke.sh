@@ -1,4 +1,5 @@
 # The rig itself: a turn with a tool, a verifier, and a logged body.
+# shellcheck source=common.sh
 source ~/rig/scenes/common.sh
 
 echo 'codeman --version >~/out/version' >~/task
