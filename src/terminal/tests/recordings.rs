@@ -90,7 +90,7 @@ fn a_raw_stream_of_a_pane_that_shrank_keeps_nothing_of_the_larger_frame() {
 
 #[test]
 fn a_capture_has_the_same_text_with_and_without_colours() {
-    for path in files("ansi") {
+    for path in files("txt").into_iter().map(|plain| plain.with_extension("ansi")) {
         let plain = std::fs::read_to_string(path.with_extension("txt")).unwrap().replace('\u{a0}', " ");
         let expected = plain.lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
         assert_eq!(text(&capture_screen(plain.as_bytes())), expected.trim_end(), "{path:?}");
