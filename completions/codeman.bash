@@ -630,7 +630,7 @@ _codeman() {
             return 0
             ;;
         codeman__subcmd__generate__subcmd__schema)
-            opts="-h --help verdict answer event step moment status report notification goal verification outcome lock finding profile label settings"
+            opts="-h --help verdict answer event step moment status report journal notification goal verification outcome lock finding profile label settings"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -24,8 +24,9 @@ pub struct Snapshot {
 }
 
 /// One input, and what was decided on it.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Entry {
+    #[schemars(with = "String")]
     pub at: Timestamp,
     pub input: Input,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

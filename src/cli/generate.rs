@@ -22,6 +22,7 @@ const SCHEMAS: &[(&str, &str, MakeSchema)] = &[
     ("moment", "a line of `replay --json` and `run --json`", printed::<crate::replay::Moment>),
     ("status", "an item of `status --json`", printed::<crate::run::overview::Status>),
     ("report", "what `report --json` prints", printed::<crate::run::overview::Report>),
+    ("journal", "a line of a journal, other than a snapshot", printed::<crate::journal::Entry>),
     ("notification", "what the notify command reads", printed::<crate::run::supervisor::Notification>),
     ("goal", "a goal file", accepted::<crate::goal::Goal>),
     ("verification", "what `verify --json` prints", printed::<super::verify::Verification>),

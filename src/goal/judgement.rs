@@ -34,7 +34,7 @@ pub struct CheckResult {
     pub output: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Checked {
     pub results: Vec<CheckResult>,
     /// The work tree's fingerprint before the checks and after them, if it can be known.

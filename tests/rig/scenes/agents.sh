@@ -3,8 +3,8 @@
 source ~/rig/scenes/common.sh
 
 start_agent "$AGENT"
-codeman doctor >~/out/doctor.txt
 codeman run --tmux agent "${quick[@]}" --set max_cycles=2 --prompt 'First task %%stream:4' >~/out/run.txt
+codeman doctor >~/out/doctor.txt
 
 echo 'IDLE It waits.' >~/toolless-reply
 keep classified codeman classify --tmux agent --set ai_idle_check=always

@@ -5,7 +5,6 @@ source ~/rig/scenes/common.sh
 declare -A planning=([claude]='--permission-mode plan' [gemini]='--approval-mode plan' [qwen]='--approval-mode plan'
   [opencode]='--agent plan')
 start_agent "$AGENT ${planning[$AGENT]:-}"
-# It draws its prompt before it has finished starting, and `send` refuses while the screen moves.
 if [ "$AGENT" = codex ]; then eventually 20 codeman send --tmux agent /plan >/dev/null; fi
 codeman run --tmux agent "${quick[@]}" --set max_cycles=1 --set send_clear=false --set send_init=false \
   --set kickstart_prompt= --prompt 'Plan it %%plan' >~/out/run.txt
