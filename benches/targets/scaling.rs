@@ -17,15 +17,15 @@ enum Input {
     OneLine,
 }
 
-const READERS: &[(&str, &[&str], Input)] = &[
-    ("detect-raw", &["detect"], Input::Raw),
-    ("detect-cast", &["detect"], Input::Cast),
-    ("detect-scrollback", &["detect"], Input::Scrollback),
-    ("detect-one-line", &["detect"], Input::OneLine),
-    ("follow", &["detect", "--follow"], Input::Raw),
-    ("classify", &["classify"], Input::Raw),
-    ("check-plan", &["check-plan"], Input::Raw),
-    ("replay", &["replay"], Input::Cast),
+const READERS: &[(&str, &str, Input)] = &[
+    ("detect-raw", "detect", Input::Raw),
+    ("detect-cast", "detect", Input::Cast),
+    ("detect-scrollback", "detect", Input::Scrollback),
+    ("detect-one-line", "detect", Input::OneLine),
+    ("follow", "detect --follow", Input::Raw),
+    ("classify", "classify", Input::Raw),
+    ("check-plan", "check-plan", Input::Raw),
+    ("replay", "replay", Input::Cast),
 ];
 
 pub fn rows(table: &mut Table) -> Result<()> {
@@ -45,8 +45,9 @@ pub fn rows(table: &mut Table) -> Result<()> {
                 Input::OneLine => write_raw(&path, repeated("words without end "))?,
             }
         }
-        let on = |file| [&["codeman"], *arguments, &[file]].concat();
-        let [small, large] = compare(&world, ROUNDS, [&on("small"), &on("large")])?;
+        // On stdin, because a named file would be followed for ever.
+        let [small, large] = ["small", "large"].map(|file| format!("exec codeman {arguments} <{file}"));
+        let [small, large] = compare(&world, ROUNDS, [&["sh", "-c", &small], &["sh", "-c", &large]])?;
         table.add(&format!("{name} : time"), [large.cpu_ms, small.cpu_ms], "ms", Target::Limit(11.0));
         // The peak of one and the same run varies by a few hundred kilobytes.
         table.add(&format!("{name} : memory"), [large.peak_mb, small.peak_mb], "MB", Target::Limit(1.1));

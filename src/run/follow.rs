@@ -72,9 +72,9 @@ pub fn log(source: Source, mut reader: Reader, tell: Tell) -> Result<()> {
 }
 
 fn read_in_background(mut source: Box<dyn Read + Send>, grows: bool) -> Receiver<std::io::Result<Vec<u8>>> {
-    let (sender, chunks) = sync_channel(8);
+    let (sender, chunks) = sync_channel(2);
     std::thread::spawn(move || {
-        let mut buffer = vec![0; 256 << 10];
+        let mut buffer = vec![0; 64 << 10];
         loop {
             match source.read(&mut buffer) {
                 Ok(0) if grows => std::thread::sleep(FILE_POLL),

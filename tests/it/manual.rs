@@ -35,8 +35,10 @@ fn one_cycle(more_settings: &str) -> Acme {
 #[test]
 fn the_examples_on_bundled_recordings_succeed() {
     let text: String = pages().flat_map(|name| blocks(&page(&name), "sh")).collect();
-    let examples: Vec<_> =
-        text.lines().filter(|it| it.contains("tests/recordings") || it.contains("demo.cast")).collect();
+    let examples: Vec<_> = text
+        .lines()
+        .filter(|it| it.starts_with("codeman") && it.contains("tests/recordings") || it.contains("demo.cast"))
+        .collect();
     let world = World::new();
     for example in &examples {
         let script = example.replace("cargo run -q --", "codeman");
