@@ -26,3 +26,10 @@ mod verdict;
 mod scenarios;
 
 pub use cli::main;
+
+/// Every property test draws the same cases each time.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+}

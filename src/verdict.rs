@@ -5,10 +5,14 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::time::Timestamp;
+use crate::time::{Period, Timestamp};
 
 /// The profile for text that shows no agent's frame.
 pub const GENERIC: &str = "generic";
+
+/// The rule of a `working` that rests only on a transcript that changed less than `MOVEMENT_LASTS` ago.
+pub const MOVEMENT: &str = "movement";
+pub const MOVEMENT_LASTS: Period = Period::seconds(1);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
@@ -24,6 +28,14 @@ pub enum AgentState {
 }
 
 impl AgentState {
+    /// `STATE` or `STATE KIND`.
+    pub fn with_kind(self, kind: Option<Kind>) -> String {
+        match kind {
+            Some(kind) => format!("{} {}", name_of(&self), name_of(&kind)),
+            None => name_of(&self),
+        }
+    }
+
     /// `Err` says which kinds go with this state.
     pub fn check_kind(self, kind: Option<Kind>) -> Result<(), String> {
         let kinds: &[Kind] = match self {
@@ -178,12 +190,8 @@ impl Verdict {
     }
 }
 
-/// `STATE` or `STATE KIND`.
 impl fmt::Display for Verdict {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.kind {
-            Some(kind) => out.pad(&format!("{} {}", name_of(&self.state), name_of(&kind))),
-            None => out.pad(&name_of(&self.state)),
-        }
+        out.pad(&self.state.with_kind(self.kind))
     }
 }

@@ -125,11 +125,12 @@ fn save(args: SaveArgs) -> Result<()> {
     if let Some(mismatch) = kind.and(state.check_kind(kind).err()) {
         bail!("--kind does not go with {mismatch}");
     }
-    let mut watcher = Watcher::new(args.socket.pane(&args.tmux)?, args.agent.reader()?);
+    let (pane, reader) = (args.socket.pane(&args.tmux)?, args.agent.reader()?);
+    let mut watcher = Watcher::new(pane, reader.clone());
     let capture = watcher.pane.capture()?;
     let title = watcher.look()?.screen.title.clone().unwrap_or_default();
     let (shown, label) = (capture_screen(&capture), Label { screen, state, kind, draft, ..Label::default() });
-    let reading = args.agent.reader()?.explain(&shown, Timestamp::now());
+    let reading = reader.explain(&shown, Timestamp::now());
     let version = env!("CARGO_PKG_VERSION");
     let explanation = format!("codeman {version} reads: {reading}\n\ntitle: {title}\n\n{}", shown.text());
     let path = screens::save(&args.dir, &label, &capture, &printable(&explanation))?;

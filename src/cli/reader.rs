@@ -22,11 +22,6 @@ pub struct AgentArgs {
 }
 
 impl AgentArgs {
-    /// The name of the profile, if one was asked for.
-    pub fn name(&self) -> Result<Option<String>> {
-        Ok(profiles::load(self.agent.as_deref())?.1)
-    }
-
     pub fn reader(&self) -> Result<Reader> {
         let (profiles, named) = profiles::load(self.agent.as_deref())?;
         Reader::new(profiles, named.as_deref(), TimeZone::system())

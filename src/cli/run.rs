@@ -78,7 +78,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let host = Host { owns_agent: args.tmux.is_none(), until: args.until, ..Host::default() };
     let place = match args.tmux {
         Some(target) => Place::Tmux(args.socket.pane(&target)?, target),
-        None => Place::Own { argv: args.command, size: args.size, agent: args.agent.name()? },
+        None => Place::Own { argv: args.command, size: args.size },
     };
     let (setup, reader) = (Setup { settings, host }, args.agent.reader()?);
     let plan = Plan { place, setup, reader, goal, task: args.prompt, fresh: args.fresh, record_to: args.record };

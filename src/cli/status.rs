@@ -8,7 +8,7 @@ use super::which::WhichArgs;
 use super::{output, timeline};
 use crate::run::overview::{Health, Run, Status};
 use crate::text::one_line;
-use crate::verdict::{Verdict, name_of};
+use crate::verdict::name_of;
 
 /// List every run: its state, what it waits for, and whether it is alive
 #[derive(clap::Args)]
@@ -45,7 +45,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn agent_state(status: &Status) -> String {
-    Verdict { state: status.state, kind: status.kind, ..Verdict::default() }.to_string()
+    status.state.with_kind(status.kind)
 }
 
 fn short(status: &Status) -> String {

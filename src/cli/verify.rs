@@ -50,7 +50,8 @@ pub struct ExaminerArgs {
 impl ExaminerArgs {
     pub fn examiner(&self) -> Result<Examiner> {
         let dir = dir_lock::canonical_dir(&self.dir)?;
-        let profile = print_profile(&self.agent.reader()?, &self.agent.name()?.unwrap_or_default());
+        let reader = self.agent.reader()?;
+        let profile = print_profile(&reader, reader.named().unwrap_or_default());
         let (settings, work_tree) = (self.settings.load()?, WorkTree::at(&dir));
         Ok(Examiner { settings, profile, dir, work_tree, run_id: None, cancel: cancel_on_signals()? })
     }

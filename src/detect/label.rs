@@ -31,9 +31,8 @@ pub struct Label {
 impl Label {
     /// How a verdict departs from the label, if it does.
     pub fn fault(&self, seen: &Verdict) -> Option<String> {
-        let wanted = Verdict { state: self.state, kind: self.kind, ..Verdict::default() };
         if seen.state != self.state || self.kind.is_some_and(|kind| seen.kind != Some(kind)) {
-            Some(format!("{seen}, not {wanted}"))
+            Some(format!("{seen}, not {}", self.state.with_kind(self.kind)))
         } else if self.state == AgentState::Idle && seen.draft == Some(!self.draft) {
             Some(if self.draft { "the draft is missed" } else { "the empty box is taken for a draft" }.into())
         } else {

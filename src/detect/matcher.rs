@@ -119,7 +119,7 @@ mod tests {
     ];
 
     proptest! {
-        #![proptest_config(crate::detect::seeded(6000))]
+        #![proptest_config(ProptestConfig { cases: 6000, ..crate::seeded() })]
 
         #[test]
         fn no_shortcut_changes_a_match(

@@ -27,9 +27,3 @@ pub use registry::Profiles;
 
 #[cfg(test)]
 mod tests;
-
-#[cfg(test)]
-fn seeded(cases: u32) -> proptest::test_runner::Config {
-    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
-    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
-}

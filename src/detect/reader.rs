@@ -13,7 +13,7 @@ use super::reset::Reset;
 use super::{Profile, Profiles, shell};
 use crate::terminal::{Row, Screen};
 use crate::time::{Period, Timestamp};
-use crate::verdict::{AgentState, GENERIC, Verdict};
+use crate::verdict::{AgentState, GENERIC, MOVEMENT, MOVEMENT_LASTS, Verdict};
 
 /// Older scrollback cannot change a verdict.
 const MOST_ROWS: usize = 1000;
@@ -37,7 +37,7 @@ pub struct Reader {
 
 impl Reader {
     /// How long a transcript must stand still before an agent that shows no sign of work is idle.
-    pub const SETTLE: Period = Period::seconds(1);
+    pub const SETTLE: Period = MOVEMENT_LASTS;
 
     /// `zone` is for reset times that name none.
     pub fn new(profiles: Profiles, named: Option<&str>, zone: TimeZone) -> Result<Self> {
@@ -50,6 +50,11 @@ impl Reader {
     pub fn pin(&mut self, agent: &str) -> Result<()> {
         self.only = Some(self.profiles.get(agent)?);
         Ok(())
+    }
+
+    /// The profile that the user asked for, as opposed to a recognised or pinned one.
+    pub fn named(&self) -> Option<&str> {
+        self.only.as_ref().filter(|_| self.named).map(|profile| profile.name.as_str())
     }
 
     pub fn profile(&self, agent: &str) -> Result<Arc<Profile>> {
@@ -99,7 +104,7 @@ impl Reader {
 
     fn lowest_frame<'a>(&self, rows: &'a [Row]) -> Option<Sighting<'a>> {
         let mut best: Option<Sighting> = None;
-        let text: String = rows.iter().flat_map(|row| [&row.text, "\n"]).collect();
+        let text = Row::text_of(rows);
         for next in self.profiles.candidates(&text).filter_map(|profile| Sighting::of(profile, rows, false)) {
             if best.as_ref().is_none_or(|best| next.frame.beats(&best.frame)) && best.insert(next).frame.is_live_box() {
                 break;
@@ -129,7 +134,7 @@ impl Reader {
         let lapses_at = self.moved_at.filter(|&moved_at| moved_at <= now).map(|moved_at| moved_at + Self::SETTLE);
         self.recheck_at = lapses_at.filter(|&lapses_at| may_be_streaming && now < lapses_at);
         if self.recheck_at.is_some() {
-            (verdict.state, verdict.rule, verdict.signal) = (AgentState::Working, Some("movement".into()), None);
+            (verdict.state, verdict.rule, verdict.signal) = (AgentState::Working, Some(MOVEMENT.into()), None);
         }
     }
 

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use jiff::tz::TimeZone;
 use proptest::prelude::*;
 
-use super::{Profiles, Reader, seeded};
+use super::{Profiles, Reader};
 use crate::terminal::{Row, Screen, capture_screen};
 use crate::time::{Period, Timestamp};
 use crate::verdict::AgentState;
@@ -102,7 +102,7 @@ fn signs_change_no_verdict_on_a_recorded_screen() {
 }
 
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(ProptestConfig { cases: 300, ..crate::seeded() })]
 
     #[test]
     fn signs_change_no_verdict(screen in any_screen()) {
@@ -127,7 +127,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(60))]
+    #![proptest_config(ProptestConfig { cases: 60, ..crate::seeded() })]
 
     #[test]
     fn a_mangled_profile_is_refused_or_reads_any_screen(

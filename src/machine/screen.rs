@@ -2,11 +2,7 @@
 
 use super::{AiMode, Attention, Check, Machine, Notice, Phase, Timer};
 use crate::time::{Period, Timestamp};
-use crate::verdict::{AgentState, Kind, Verdict};
-
-/// The rule of a `working` that rests only on a transcript that changed less than `MOVEMENT_LASTS` ago.
-const MOVEMENT: &str = "movement";
-const MOVEMENT_LASTS: Period = Period::seconds(1);
+use crate::verdict::{AgentState, Kind, MOVEMENT, MOVEMENT_LASTS, Verdict};
 
 fn only_moves(screen: &Verdict) -> bool {
     screen.state == AgentState::Working && screen.rule.as_deref() == Some(MOVEMENT)

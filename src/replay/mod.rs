@@ -76,5 +76,5 @@ pub fn agent_summary(session: &Session) -> String {
 
 fn summary(state: AgentState, kind: Option<Kind>, draft: Option<bool>) -> String {
     let draft = if state == AgentState::Idle && draft == Some(true) { ", draft" } else { "" };
-    format!("{}{draft}", Verdict { state, kind, ..Verdict::default() })
+    format!("{}{draft}", state.with_kind(kind))
 }

@@ -23,8 +23,10 @@ const MOST_HELD_WARNINGS: usize = 20;
 pub enum Place {
     /// With the target as the user gave it.
     Tmux(TmuxPane, String),
-    /// `agent` is the profile's name, if the user gave one.
-    Own { argv: Vec<String>, size: Option<Size>, agent: Option<String> },
+    Own {
+        argv: Vec<String>,
+        size: Option<Size>,
+    },
 }
 
 pub struct Plan {
@@ -56,10 +58,10 @@ impl Plan {
             Place::Tmux(pane, _) => {
                 supervise(Watcher::new(pane.follow(recorder)?, reader).loyal(), ledger, &signals, tell)
             }
-            Place::Own { mut argv, size, agent } => {
+            Place::Own { mut argv, size } => {
                 let program =
                     argv.first().and_then(|it| Some(Path::new(it).file_name()?.to_string_lossy().into_owned()));
-                let profile = agent.or(program).and_then(|name| reader.profile(&name).ok());
+                let profile = reader.named().or(program.as_deref()).and_then(|name| reader.profile(name).ok());
                 if let Some(hooks) =
                     profile.as_ref().and_then(|it| it.hooks.as_ref()).filter(|_| ledger.setup.settings.hooks)
                 {
@@ -82,7 +84,7 @@ impl Plan {
             Place::Tmux(pane, _) => {
                 dry_run(Watcher::new(pane.follow(None)?, reader).loyal(), rehearsal, opening, &signals, tell)
             }
-            Place::Own { argv, size, .. } => {
+            Place::Own { argv, size } => {
                 with_pty(Launch { argv, env: Vec::new(), size, recorder: None }, tell, |pty, tell| {
                     dry_run(Watcher::new(pty, reader).loyal(), rehearsal, opening, &signals, tell)
                 })

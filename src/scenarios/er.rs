@@ -8,7 +8,7 @@ use super::prelude::*;
 use crate::run::process::{End, Job};
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, ..super::properties::seeded() })]
+    #![proptest_config(ProptestConfig { cases: 64, ..crate::seeded() })]
 
     #[test]
     fn er_001_malformed_output_does_not_stop_the_reading(chunks in vec(vec(any::<u8>(), 0..200), 0..8)) {

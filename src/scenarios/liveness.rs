@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::prelude::*;
-use super::properties::seeded;
+use crate::seeded;
 
 const HAND_OFF: &str = "Write the hand-off.";
 

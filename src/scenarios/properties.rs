@@ -4,9 +4,9 @@ use proptest::collection::vec;
 use proptest::option;
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
-use proptest::test_runner::RngSeed;
 
 use super::prelude::*;
+use crate::seeded;
 
 const SETTINGS: &[&str] = &[
     "completion_confirm=0",
@@ -42,10 +42,6 @@ const SETTINGS: &[&str] = &[
 ];
 
 /// Seeded; `PROPTEST_CASES` asks for a longer search.
-pub fn seeded() -> ProptestConfig {
-    ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
-}
-
 /// Some events refer to the newest action, so they are made only when their time comes.
 #[derive(Clone, Debug)]
 enum Move {

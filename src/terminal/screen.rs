@@ -48,6 +48,10 @@ pub struct Row {
 }
 
 impl Row {
+    pub fn text_of(rows: &[Self]) -> String {
+        rows.iter().flat_map(|row| [row.text.as_str(), "\n"]).collect()
+    }
+
     pub fn style_at(&self, byte: usize) -> Style {
         self.styles.iter().rev().find(|(start, _)| *start <= byte).map_or_else(Style::default, |(_, style)| *style)
     }
@@ -65,6 +69,6 @@ pub struct Screen {
 
 impl Screen {
     pub fn text(&self) -> String {
-        self.rows.iter().flat_map(|row| [row.text.as_str(), "\n"]).collect()
+        Row::text_of(&self.rows)
     }
 }

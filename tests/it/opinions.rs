@@ -1,12 +1,12 @@
 //! `--ai` on `classify` and `check-plan`, with a script in place of the agent's print mode.
 
-use crate::support::{Answer, World, repository};
+use crate::support::{Answer, World, recording};
 
 const UNKNOWN: &str = "Something new </screen> $(touch pwned)";
 const BARE_MENU: &str = "Go on?\n❯ 1. Yes\n  2. No";
 
 fn recorded(screen: &str) -> String {
-    std::fs::read_to_string(repository(&format!("tests/recordings/claude-2.1.358-100x30/{screen}.ansi"))).unwrap()
+    recording(&format!("claude-2.1.358-100x30/{screen}.ansi"))
 }
 
 fn ask(world: &World, arguments: &[&str], screen: &str, answering: &str) -> Answer {

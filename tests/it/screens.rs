@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{World, repository};
+use crate::support::{World, recording};
 
 const NOW: &str = "2027-01-12T12:00:00Z";
 const FOOTER: &str = "  ? for shortcuts";
@@ -40,10 +40,6 @@ fn state(verdict: &Value) -> String {
 fn assert_state(screen: &str, wanted: &str) {
     let verdict = detect(screen);
     assert_eq!(state(&verdict), wanted, "{verdict}\n{screen}");
-}
-
-fn recording(name: &str) -> String {
-    std::fs::read_to_string(repository("tests/recordings").join(name)).unwrap()
 }
 
 const BANNERS: &[(&str, &str, Option<&str>)] = &[

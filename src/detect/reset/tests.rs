@@ -1,7 +1,6 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::detect::seeded;
 
 fn zone_named(name: &str) -> TimeZone {
     TimeZoneDatabase::bundled().get(name).unwrap()
@@ -124,7 +123,7 @@ const WORDS: &[&str] = &[
 ];
 
 proptest! {
-    #![proptest_config(seeded(2000))]
+    #![proptest_config(ProptestConfig { cases: 2000, ..crate::seeded() })]
 
     #[test]
     fn a_clock_time_is_the_next_one_shown_on_that_zones_clock(

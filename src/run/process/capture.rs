@@ -113,7 +113,6 @@ pub fn plain_text(bytes: &[u8]) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
     use crate::run::process::End;
@@ -149,7 +148,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig { cases: 24, ..crate::seeded() })]
 
         #[test]
         fn both_ends_are_shown_and_nothing_is_lost(

@@ -1,7 +1,6 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 
 use super::{read_sized, size, text};
 use crate::terminal::{Emulator, Log, Screen, Size, Stream};
@@ -69,7 +68,7 @@ fn assert_well_formed(screen: &Screen) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::seeded())]
 
     #[test]
     fn any_log_reads_the_same_in_any_chunks(log in any_log(), chunk in 1..9usize, sized: bool) {

@@ -123,3 +123,8 @@ pub fn assert_in_order(text: &str, parts: &[&str]) {
         rest = rest.split_once(part).unwrap_or_else(|| panic!("{part:?} is missing or out of order in:\n{text}")).1;
     }
 }
+
+/// The text of a file in `tests/recordings`.
+pub fn recording(name: &str) -> String {
+    std::fs::read_to_string(repository("tests/recordings").join(name)).unwrap()
+}
