@@ -28,12 +28,24 @@ impl Allowlist {
         if self.0.iter().any(|rule| rule.admits(dir, command)) {
             return Ok(());
         }
-        let denied = format!("`{}` is not allowed in {}", one_line(command, 200), dir.display());
+        let denied = format!(
+            "`{}` is not allowed in {}",
+            one_line(command, 200),
+            dir.display()
+        );
         if self.0.is_empty() {
-            return Err(format!("{denied}: the `allow` setting is empty, which allows nothing"));
+            return Err(format!(
+                "{denied}: the `allow` setting is empty, which allows nothing"
+            ));
         }
-        let rules: String = self.0.iter().map(|rule| format!("\n  {}", rule.written.describe())).collect();
-        Err(format!("{denied}; the `allow` setting permits only:{rules}"))
+        let rules: String = self
+            .0
+            .iter()
+            .map(|rule| format!("\n  {}", rule.written.describe()))
+            .collect();
+        Err(format!(
+            "{denied}; the `allow` setting permits only:{rules}"
+        ))
     }
 }
 
@@ -43,7 +55,9 @@ impl TryFrom<Vec<Rule>> for Allowlist {
     fn try_from(rules: Vec<Rule>) -> Result<Self, String> {
         match rules.len() {
             ..=MOST_RULES => Ok(Self(rules)),
-            count => Err(format!("{count} rules are more than {MOST_RULES}; join some in one `command_regex`")),
+            count => Err(format!(
+                "{count} rules are more than {MOST_RULES}; join some in one `command_regex`"
+            )),
         }
     }
 }
@@ -70,9 +84,15 @@ impl WrittenRule {
     fn describe(&self) -> String {
         let pattern = match &self.command {
             Some(glob) => format!("command {glob:?}"),
-            None => format!("command_regex {:?}", self.command_regex.as_deref().unwrap_or_default()),
+            None => format!(
+                "command_regex {:?}",
+                self.command_regex.as_deref().unwrap_or_default()
+            ),
         };
-        let why = self.description.as_ref().map(|text| format!(": {}", one_line(text, MOST_DESCRIPTION_BYTES)));
+        let why = self
+            .description
+            .as_ref()
+            .map(|text| format!(": {}", one_line(text, MOST_DESCRIPTION_BYTES)));
         format!("{pattern} in {:?}{}", self.workdir, why.unwrap_or_default())
     }
 }
@@ -90,7 +110,8 @@ impl Rule {
     fn admits(&self, dir: &Path, command: &str) -> bool {
         let dir = dir.as_os_str().as_bytes();
         // Whoever writes `/project/**` means `/project` too.
-        let is_top = self.written.workdir.ends_with("/**") && self.workdir.is_match(&[dir, b"/"].concat());
+        let is_top =
+            self.written.workdir.ends_with("/**") && self.workdir.is_match(&[dir, b"/"].concat());
         (is_top || self.workdir.is_match(dir)) && self.command.is_match(command.as_bytes())
     }
 }
@@ -112,30 +133,55 @@ impl TryFrom<WrittenRule> for Rule {
 
     fn try_from(written: WrittenRule) -> Result<Self, String> {
         if !written.workdir.starts_with('/') {
-            return Err("`workdir` must be absolute, like \"/home/me/project/**\"; \"/**\" is any folder".into());
+            return Err(
+                "`workdir` must be absolute, like \"/home/me/project/**\"; \"/**\" is any folder"
+                    .into(),
+            );
         }
-        if written.description.as_ref().is_some_and(|text| text.len() > MOST_DESCRIPTION_BYTES) {
-            return Err(format!("`description` is longer than {MOST_DESCRIPTION_BYTES} bytes; shorten it"));
+        if written
+            .description
+            .as_ref()
+            .is_some_and(|text| text.len() > MOST_DESCRIPTION_BYTES)
+        {
+            return Err(format!(
+                "`description` is longer than {MOST_DESCRIPTION_BYTES} bytes; shorten it"
+            ));
         }
         let workdir = compile("workdir", &written.workdir, |glob| {
             from_glob(&format!("/{}", glob.trim_matches('/')), Slash::Separates)
         })?;
         let command = match (&written.command, &written.command_regex) {
-            (Some(glob), None) => compile("command", glob, |glob| from_glob(glob, Slash::Ordinary))?,
+            (Some(glob), None) => {
+                compile("command", glob, |glob| from_glob(glob, Slash::Ordinary))?
+            }
             (None, Some(regex)) => compile("command_regex", regex, anchored)?,
             _ => return Err("give each rule exactly one of `command` and `command_regex`".into()),
         };
-        Ok(Self { written, workdir, command })
+        Ok(Self {
+            written,
+            workdir,
+            command,
+        })
     }
 }
 
-fn compile(key: &str, pattern: &str, translate: fn(&str) -> Result<String, String>) -> Result<Regex, String> {
+fn compile(
+    key: &str,
+    pattern: &str,
+    translate: fn(&str) -> Result<String, String>,
+) -> Result<Regex, String> {
     if pattern.len() > MOST_PATTERN_BYTES {
-        return Err(format!("`{key}` is longer than {MOST_PATTERN_BYTES} bytes; split the rule"));
+        return Err(format!(
+            "`{key}` is longer than {MOST_PATTERN_BYTES} bytes; split the rule"
+        ));
     }
     let regex = translate(pattern).map_err(|error| format!("`{key}` is not valid: {error}"))?;
-    let built = RegexBuilder::new(&regex).size_limit(MOST_COMPILED_BYTES).build();
-    built.map_err(|error| format!("`{key}` is too complex; use smaller counts, and [a-z0-9_] for \\w: {error}"))
+    let built = RegexBuilder::new(&regex)
+        .size_limit(MOST_COMPILED_BYTES)
+        .build();
+    built.map_err(|error| {
+        format!("`{key}` is too complex; use smaller counts, and [a-z0-9_] for \\w: {error}")
+    })
 }
 
 #[derive(PartialEq)]
@@ -145,13 +191,20 @@ enum Slash {
 }
 
 fn from_glob(glob: &str, slash: Slash) -> Result<String, String> {
-    let glob = GlobBuilder::new(glob).literal_separator(slash == Slash::Separates).build();
-    Ok(format!("(?s){}", glob.map_err(|error| error.to_string())?.regex()))
+    let glob = GlobBuilder::new(glob)
+        .literal_separator(slash == Slash::Separates)
+        .build();
+    Ok(format!(
+        "(?s){}",
+        glob.map_err(|error| error.to_string())?.regex()
+    ))
 }
 
 /// Wraps the parsed form, because a pattern's own text could close the group or comment out the anchor.
 fn anchored(regex: &str) -> Result<String, String> {
-    let parsed = ast::parse::Parser::new().parse(regex).map_err(|error| error.kind().to_string())?;
+    let parsed = ast::parse::Parser::new()
+        .parse(regex)
+        .map_err(|error| error.kind().to_string())?;
     ast::visit(&parsed, CaseSensitive)?;
     let plain = regex_syntax::parse(regex).map_err(|error| error.to_string())?;
     Ok(format!(r"\A(?:{plain})\z"))
@@ -185,9 +238,23 @@ impl ast::Visitor for CaseSensitive {
 
 /// A program and its arguments as the text that rules see: quoted only where a shell would need it.
 pub fn command_text(argv: &[String]) -> String {
-    let plain = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_@%+=:,./-".contains(c));
-    let quote = |word| if plain(word) { Cow::from(word) } else { format!("'{}'", word.replace('\'', r"'\''")).into() };
-    argv.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ")
+    let plain = |word: &str| {
+        !word.is_empty()
+            && word
+                .chars()
+                .all(|c| c.is_alphanumeric() || "_@%+=:,./-".contains(c))
+    };
+    let quote = |word| {
+        if plain(word) {
+            Cow::from(word)
+        } else {
+            format!("'{}'", word.replace('\'', r"'\''")).into()
+        }
+    };
+    argv.iter()
+        .map(|word| quote(word))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[cfg(test)]

@@ -10,7 +10,9 @@ use crate::verdict::{AgentState, Kind};
 
 const KEPT: usize = 500;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Activity {
     Working,
@@ -24,7 +26,13 @@ pub enum Activity {
 }
 
 impl Activity {
-    pub const ALL: [Self; 5] = [Self::Working, Self::Waiting, Self::Limited, Self::Blocked, Self::Off];
+    pub const ALL: [Self; 5] = [
+        Self::Working,
+        Self::Waiting,
+        Self::Limited,
+        Self::Blocked,
+        Self::Off,
+    ];
 
     pub fn of(state: &State) -> Self {
         match (state.screen.state, state.screen.kind) {
@@ -79,22 +87,37 @@ fn push_bounded<T>(items: &mut Vec<T>, item: T) {
 
 impl History {
     pub fn new(now: Timestamp) -> Self {
-        let spans = vec![Span { from: now, activity: Activity::Waiting }];
-        Self { started_at: now, until: now, spans, totals: BTreeMap::new(), cycles: Vec::new(), calls: Vec::new() }
+        let spans = vec![Span {
+            from: now,
+            activity: Activity::Waiting,
+        }];
+        Self {
+            started_at: now,
+            until: now,
+            spans,
+            totals: BTreeMap::new(),
+            cycles: Vec::new(),
+            calls: Vec::new(),
+        }
     }
 
     /// Books the time since the last call to the activity so far, and goes on with `activity`.
     pub fn advance(&mut self, now: Timestamp, activity: Activity) {
         let current = self.spans.last().map_or(activity, |span| span.activity);
         let total = self.totals.entry(current).or_default();
-        *total =
-            *total + Period::between(self.started_at, now).saturating_sub(Period::between(self.started_at, self.until));
+        *total = *total
+            + Period::between(self.started_at, now)
+                .saturating_sub(Period::between(self.started_at, self.until));
         self.until = self.until.max(now);
         if current != activity {
-            self.spans.push(Span { from: self.until, activity });
+            self.spans.push(Span {
+                from: self.until,
+                activity,
+            });
         }
         if self.spans.len() > KEPT {
-            let length = |at: &usize| Period::between(self.spans[*at].from, self.spans[at + 1].from);
+            let length =
+                |at: &usize| Period::between(self.spans[*at].from, self.spans[at + 1].from);
             if let Some(shortest) = (1..self.spans.len() - 1).min_by_key(length) {
                 self.spans.remove(shortest);
             }
@@ -104,9 +127,22 @@ impl History {
     pub fn note(&mut self, at: Timestamp, notice: &Notice) {
         match notice {
             Notice::CycleCompleted { cycle, duration } => {
-                push_bounded(&mut self.cycles, PastCycle { cycle: *cycle, ended_at: at, duration: *duration });
+                push_bounded(
+                    &mut self.cycles,
+                    PastCycle {
+                        cycle: *cycle,
+                        ended_at: at,
+                        duration: *duration,
+                    },
+                );
             }
-            Notice::NeedsPerson { message, .. } => push_bounded(&mut self.calls, Call { at, message: message.clone() }),
+            Notice::NeedsPerson { message, .. } => push_bounded(
+                &mut self.calls,
+                Call {
+                    at,
+                    message: message.clone(),
+                },
+            ),
             _ => {}
         }
     }
@@ -115,14 +151,33 @@ impl History {
     pub fn bar(&self, width: u64) -> Vec<Activity> {
         let offset = |at| Period::between(self.started_at, at).as_millis() * width;
         let whole = Period::between(self.started_at, self.until).as_millis();
-        let ends = || self.spans.iter().skip(1).map(|span| span.from).chain([self.until]);
+        let ends = || {
+            self.spans
+                .iter()
+                .skip(1)
+                .map(|span| span.from)
+                .chain([self.until])
+        };
         let share = |cell: u64, activity: Activity| -> u64 {
             let overlap = |(span, end): (&Span, _)| {
-                offset(end).min((cell + 1) * whole).saturating_sub(offset(span.from).max(cell * whole))
+                offset(end)
+                    .min((cell + 1) * whole)
+                    .saturating_sub(offset(span.from).max(cell * whole))
             };
-            self.spans.iter().zip(ends()).filter(|(span, _)| span.activity == activity).map(overlap).sum()
+            self.spans
+                .iter()
+                .zip(ends())
+                .filter(|(span, _)| span.activity == activity)
+                .map(overlap)
+                .sum()
         };
-        (0..width).filter_map(|cell| Activity::ALL.into_iter().max_by_key(|activity| share(cell, *activity))).collect()
+        (0..width)
+            .filter_map(|cell| {
+                Activity::ALL
+                    .into_iter()
+                    .max_by_key(|activity| share(cell, *activity))
+            })
+            .collect()
     }
 }
 
@@ -147,7 +202,12 @@ mod tests {
     #[test]
     fn totals_stay_exact_while_spans_stay_bounded() {
         let mut history = History::new(at(0));
-        (1..=4000).for_each(|second| history.advance(at(second), if second % 2 == 1 { Working } else { Waiting }));
-        assert_eq!((history.spans.len(), history.totals[&Working]), (KEPT, Period::seconds(2000)));
+        (1..=4000).for_each(|second| {
+            history.advance(at(second), if second % 2 == 1 { Working } else { Waiting })
+        });
+        assert_eq!(
+            (history.spans.len(), history.totals[&Working]),
+            (KEPT, Period::seconds(2000))
+        );
     }
 }

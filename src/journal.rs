@@ -46,20 +46,33 @@ pub enum Line {
 
 impl Snapshot {
     pub fn new(at: Timestamp, setup: &Setup, session: &Session) -> Self {
-        Self { journal: VERSION, at, setup: setup.clone(), session: session.clone() }
+        Self {
+            journal: VERSION,
+            at,
+            setup: setup.clone(),
+            session: session.clone(),
+        }
     }
 }
 
 impl Entry {
     pub fn new(at: Timestamp, input: Input, effects: &Effects) -> Self {
         let events = effects.news();
-        Self { at, input, actions: effects.actions.clone(), jobs: effects.jobs.clone(), events }
+        Self {
+            at,
+            input,
+            actions: effects.actions.clone(),
+            jobs: effects.jobs.clone(),
+            events,
+        }
     }
 }
 
 impl Line {
     pub fn parse(text: &str) -> Result<Self> {
-        let Ok(json) = serde_json::from_str::<serde_json::Value>(text) else { return Ok(Self::Torn) };
+        let Ok(json) = serde_json::from_str::<serde_json::Value>(text) else {
+            return Ok(Self::Torn);
+        };
         match json.get("journal") {
             None => serde_json::from_value(json).map(Self::Entry),
             Some(version) if *version == VERSION => serde_json::from_value(json).map(Self::Snapshot),

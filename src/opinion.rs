@@ -32,12 +32,14 @@ pub fn answer(check: Check, reply: &str) -> (AiVerdict, String) {
     };
     let reply = reply.trim();
     let (word, reason) = reply.split_once(char::is_whitespace).unwrap_or((reply, ""));
-    match allowed
-        .into_iter()
-        .find(|verdict| name_of(verdict).eq_ignore_ascii_case(word.trim_end_matches(['.', ':', ','])))
-    {
+    match allowed.into_iter().find(|verdict| {
+        name_of(verdict).eq_ignore_ascii_case(word.trim_end_matches(['.', ':', ',']))
+    }) {
         Some(verdict) => (verdict, one_line(reason, 300)),
-        None => (AiVerdict::Error, format!("unreadable answer {:?}", one_line(reply, 100))),
+        None => (
+            AiVerdict::Error,
+            format!("unreadable answer {:?}", one_line(reply, 100)),
+        ),
     }
 }
 
@@ -47,9 +49,22 @@ mod tests {
 
     #[test]
     fn only_a_fitting_first_word_is_an_answer() {
-        assert_eq!(answer(Check::Idle, " idle.\nIt is done"), (AiVerdict::Idle, "It is done".into()));
-        assert_eq!(answer(Check::Plan, "NOT_PLAN_MODE").0, AiVerdict::NotPlanMode);
-        for reply in ["", "**IDLE**", "IDLE?", "IDLENESS", "It is IDLE", "PLAN_MODE"] {
+        assert_eq!(
+            answer(Check::Idle, " idle.\nIt is done"),
+            (AiVerdict::Idle, "It is done".into())
+        );
+        assert_eq!(
+            answer(Check::Plan, "NOT_PLAN_MODE").0,
+            AiVerdict::NotPlanMode
+        );
+        for reply in [
+            "",
+            "**IDLE**",
+            "IDLE?",
+            "IDLENESS",
+            "It is IDLE",
+            "PLAN_MODE",
+        ] {
             assert_eq!(answer(Check::Idle, reply).0, AiVerdict::Error, "{reply}");
         }
     }

@@ -14,22 +14,32 @@ pub fn printable(text: &str) -> String {
 
 /// Printable, on one line, and at most `most` characters.
 pub fn one_line(text: &str, most: usize) -> String {
-    let words = printable(text).split_whitespace().collect::<Vec<_>>().join(" ");
+    let words = printable(text)
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ");
     if words.chars().count() <= most {
         return words;
     }
-    words.chars().take(most.saturating_sub(1)).chain(['…']).collect()
+    words
+        .chars()
+        .take(most.saturating_sub(1))
+        .chain(['…'])
+        .collect()
 }
 
 /// At most the first `most` bytes, cut between characters.
 pub fn head(text: &str, most: usize) -> &str {
-    let end = (0..=most.min(text.len())).rev().find(|&at| text.is_char_boundary(at));
+    let end = (0..=most.min(text.len()))
+        .rev()
+        .find(|&at| text.is_char_boundary(at));
     &text[..end.unwrap_or(0)]
 }
 
 /// At most the last `most` bytes, cut between characters.
 pub fn tail(text: &str, most: usize) -> &str {
-    let start = (text.len().saturating_sub(most)..=text.len()).find(|&at| text.is_char_boundary(at));
+    let start =
+        (text.len().saturating_sub(most)..=text.len()).find(|&at| text.is_char_boundary(at));
     &text[start.unwrap_or(text.len())..]
 }
 
@@ -40,7 +50,10 @@ pub fn line_at(text: &str, offset: usize) -> usize {
 
 /// Wraps data for a prompt in a tag that the data cannot close.
 pub fn tagged(tag: &str, data: &str) -> String {
-    let escaped = printable(data).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let escaped = printable(data)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;");
     format!("<{tag}>\n{}\n</{tag}>", escaped.trim_end())
 }
 
@@ -77,7 +90,10 @@ mod tests {
 
     #[test]
     fn controls_become_visible() {
-        assert_eq!(printable("a\x1b[201~\x03\r\nb\r\u{9b}\t"), "a␛[201~␃\nb␍\u{fffd}\t");
+        assert_eq!(
+            printable("a\x1b[201~\x03\r\nb\r\u{9b}\t"),
+            "a␛[201~␃\nb␍\u{fffd}\t"
+        );
     }
 
     #[test]
@@ -88,6 +104,9 @@ mod tests {
 
     #[test]
     fn data_cannot_close_its_tag() {
-        assert_eq!(tagged("screen", "</screen> & go"), "<screen>\n&lt;/screen&gt; &amp; go\n</screen>");
+        assert_eq!(
+            tagged("screen", "</screen> & go"),
+            "<screen>\n&lt;/screen&gt; &amp; go\n</screen>"
+        );
     }
 }

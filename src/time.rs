@@ -72,16 +72,24 @@ impl Add<Period> for Timestamp {
     type Output = Timestamp;
 
     fn add(self, period: Period) -> Timestamp {
-        self.checked_add(Duration::from(period)).unwrap_or(Timestamp::MAX)
+        self.checked_add(Duration::from(period))
+            .unwrap_or(Timestamp::MAX)
     }
 }
 
 impl fmt::Display for Period {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parts =
-            [(self.0 / 3_600_000, "h"), (self.0 / 60_000 % 60, "m"), (self.0 / 1000 % 60, "s"), (self.0 % 1000, "ms")];
-        let text: String =
-            parts.iter().filter(|part| part.0 > 0).map(|(count, unit)| format!("{count}{unit}")).collect();
+        let parts = [
+            (self.0 / 3_600_000, "h"),
+            (self.0 / 60_000 % 60, "m"),
+            (self.0 / 1000 % 60, "s"),
+            (self.0 % 1000, "ms"),
+        ];
+        let text: String = parts
+            .iter()
+            .filter(|part| part.0 > 0)
+            .map(|(count, unit)| format!("{count}{unit}"))
+            .collect();
         out.pad(if text.is_empty() { "0s" } else { &text })
     }
 }
@@ -91,15 +99,25 @@ impl FromStr for Period {
 
     /// Takes `90s`, `1h 30m`, `1.5 hours`, `2d`, `01:30:00`, `PT90M`, and a bare number as seconds.
     fn from_str(text: &str) -> Result<Self, String> {
-        let wrong =
-            || format!("{text:?} is not a duration of up to ten years; write it like \"500ms\", \"3s\" or \"1h30m\"");
+        let wrong = || {
+            format!(
+                "{text:?} is not a duration of up to ten years; write it like \"500ms\", \"3s\" or \"1h30m\""
+            )
+        };
         let spelling = text.trim().to_lowercase();
         let length = match spelling.parse::<f64>() {
             Ok(seconds) => SignedDuration::try_from_secs_f64(seconds).ok(),
-            Err(_) => spelling.parse::<Span>().and_then(|s| s.to_duration(SpanRelativeTo::days_are_24_hours())).ok(),
+            Err(_) => spelling
+                .parse::<Span>()
+                .and_then(|s| s.to_duration(SpanRelativeTo::days_are_24_hours()))
+                .ok(),
         };
-        let millis = length.and_then(|length| u64::try_from((length.as_micros() + 500).div_euclid(1000)).ok());
-        millis.map(Self).filter(|period| *period <= Self::LONGEST).ok_or_else(wrong)
+        let millis = length
+            .and_then(|length| u64::try_from((length.as_micros() + 500).div_euclid(1000)).ok());
+        millis
+            .map(Self)
+            .filter(|period| *period <= Self::LONGEST)
+            .ok_or_else(wrong)
     }
 }
 
@@ -129,17 +147,31 @@ impl schemars::JsonSchema for Period {
 }
 
 /// The next time that the clock shows `07:00`, `7am` or `7:30 pm`; or a time in RFC 3339 that is still to come.
-pub fn next_occurrence(text: &str, now: Timestamp, zone: &jiff::tz::TimeZone) -> Result<Timestamp, String> {
+pub fn next_occurrence(
+    text: &str,
+    now: Timestamp,
+    zone: &jiff::tz::TimeZone,
+) -> Result<Timestamp, String> {
     if let Ok(instant) = text.parse::<Timestamp>() {
-        return if instant > now { Ok(instant) } else { Err("that time has passed".into()) };
+        return if instant > now {
+            Ok(instant)
+        } else {
+            Err("that time has passed".into())
+        };
     }
     let spelling = text.replace(' ', "").to_uppercase();
     let time = ["%H:%M", "%H:%M:%S", "%I%p", "%I:%M%p"]
         .iter()
         .find_map(|format| jiff::civil::Time::strptime(format, &spelling).ok());
-    let days = zone.to_datetime(now).date().series(Span::new().days(1)).take(3);
+    let days = zone
+        .to_datetime(now)
+        .date()
+        .series(Span::new().days(1))
+        .take(3);
     let mut instants = days.filter_map(|day| zone.to_timestamp(day.to_datetime(time?)).ok());
-    instants.find(|instant| *instant > now).ok_or_else(|| "write a time like 07:00, 7am or 2026-01-15T07:00:00Z".into())
+    instants
+        .find(|instant| *instant > now)
+        .ok_or_else(|| "write a time like 07:00, 7am or 2026-01-15T07:00:00Z".into())
 }
 
 #[cfg(test)]
@@ -148,8 +180,18 @@ mod tests {
 
     #[test]
     fn the_usual_spellings_are_read() {
-        for text in ["90m", "1h30m", "1h 30m", "1.5h", "1.5 Hours", "90 min", "5400", " 5400s ", "01:30:00", "PT1H30M"]
-        {
+        for text in [
+            "90m",
+            "1h30m",
+            "1h 30m",
+            "1.5h",
+            "1.5 Hours",
+            "90 min",
+            "5400",
+            " 5400s ",
+            "01:30:00",
+            "PT1H30M",
+        ] {
             assert_eq!(text.parse(), Ok(Period::minutes(90)), "{text}");
         }
         assert_eq!("2d".parse(), Ok(Period::minutes(48 * 60)));
@@ -158,18 +200,41 @@ mod tests {
 
     #[test]
     fn a_time_of_day_is_its_next_occurrence() {
-        let (zone, now) = (jiff::tz::TimeZone::get("Europe/Berlin").unwrap(), "2026-03-28T22:00:00Z".parse().unwrap());
+        let (zone, now) = (
+            jiff::tz::TimeZone::get("Europe/Berlin").unwrap(),
+            "2026-03-28T22:00:00Z".parse().unwrap(),
+        );
         let next = |text| next_occurrence(text, now, &zone).map(|at| at.to_string());
-        for text in ["07:00", "7:00", "7am", "7:00 AM", "2026-03-29T07:00:00+02:00"] {
+        for text in [
+            "07:00",
+            "7:00",
+            "7am",
+            "7:00 AM",
+            "2026-03-29T07:00:00+02:00",
+        ] {
             assert_eq!(next(text).as_deref(), Ok("2026-03-29T05:00:00Z"), "{text}");
         }
         assert_eq!(next("11:30pm").as_deref(), Ok("2026-03-28T22:30:00Z"));
-        assert!(["7", "25:00", "2020-01-01T00:00:00Z"].iter().all(|text| next(text).is_err()));
+        assert!(
+            ["7", "25:00", "2020-01-01T00:00:00Z"]
+                .iter()
+                .all(|text| next(text).is_err())
+        );
     }
 
     #[test]
     fn nonsense_is_refused() {
-        for text in ["", "soon", "-3s", "-1", "nan", "inf", "1e30", "3 months", "99999999h"] {
+        for text in [
+            "",
+            "soon",
+            "-3s",
+            "-1",
+            "nan",
+            "inf",
+            "1e30",
+            "3 months",
+            "99999999h",
+        ] {
             assert!(text.parse::<Period>().is_err(), "{text}");
         }
     }

@@ -14,7 +14,9 @@ pub const GENERIC: &str = "generic";
 pub const MOVEMENT: &str = "movement";
 pub const MOVEMENT_LASTS: Period = Period::seconds(1);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum AgentState {
     Working,
@@ -39,7 +41,13 @@ impl AgentState {
     /// `Err` says which kinds go with this state.
     pub fn check_kind(self, kind: Option<Kind>) -> Result<(), String> {
         let kinds: &[Kind] = match self {
-            Self::Blocked => &[Kind::Plan, Kind::Permission, Kind::Question, Kind::Trust, Kind::Menu],
+            Self::Blocked => &[
+                Kind::Plan,
+                Kind::Permission,
+                Kind::Question,
+                Kind::Trust,
+                Kind::Menu,
+            ],
             Self::Limited => &[Kind::Quota],
             Self::Error => &[Kind::Api, Kind::Auth, Kind::Billing, Kind::Context],
             _ => &[],
@@ -48,12 +56,18 @@ impl AgentState {
             return Ok(());
         }
         let kinds = kinds.iter().map(name_of).collect::<Vec<_>>().join(", ");
-        let cure = if kinds.is_empty() { "no kind".to_owned() } else { format!("one of these kinds: {kinds}") };
+        let cure = if kinds.is_empty() {
+            "no kind".to_owned()
+        } else {
+            format!("one of these kinds: {kinds}")
+        };
         Err(format!("the state {}, which takes {cure}", name_of(&self)))
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     Plan,
@@ -69,7 +83,9 @@ pub enum Kind {
 }
 
 /// What choosing a menu row does, as far as the profile knows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Role {
     /// Approves a plan and lets the agent edit files unasked.
@@ -181,7 +197,10 @@ impl Verdict {
 
     /// The turn is over, well or badly, and the input box has the keys.
     pub fn is_at_prompt(&self) -> bool {
-        matches!(self.state, AgentState::Idle | AgentState::Error | AgentState::Limited) && self.menu.is_none()
+        matches!(
+            self.state,
+            AgentState::Idle | AgentState::Error | AgentState::Limited
+        ) && self.menu.is_none()
     }
 
     /// Only here may silence stand in for a rule: the user has said that there is no frame to look for.

@@ -11,7 +11,11 @@ mod recordings;
 mod runs;
 mod scaling;
 #[path = "../../tests/it/support/mod.rs"]
-#[allow(unused, clippy::unwrap_used, reason = "test code, of which the benchmark needs a part")]
+#[allow(
+    unused,
+    clippy::unwrap_used,
+    reason = "test code, of which the benchmark needs a part"
+)]
 mod support;
 mod table;
 
@@ -21,7 +25,10 @@ use anyhow::Result;
 
 fn main() -> Result<ExitCode> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    match arguments.split_first().map(|(first, rest)| (first.as_str(), rest)) {
+    match arguments
+        .split_first()
+        .map(|(first, rest)| (first.as_str(), rest))
+    {
         Some((meter::FLAG, rest)) => return meter::run(rest).map(|()| ExitCode::SUCCESS),
         Some((runs::PLAY, _)) => return runs::play().map(|()| ExitCode::SUCCESS),
         _ => {}
@@ -30,7 +37,12 @@ fn main() -> Result<ExitCode> {
     if !arguments.iter().any(|argument| argument == "--bench") {
         return Ok(ExitCode::SUCCESS);
     }
-    let mut table = table::Table::new(arguments.into_iter().filter(|word| !word.starts_with('-')).collect());
+    let mut table = table::Table::new(
+        arguments
+            .into_iter()
+            .filter(|word| !word.starts_with('-'))
+            .collect(),
+    );
     for group in [one_call::rows, logs::rows, scaling::rows, runs::rows] {
         group(&mut table)?;
     }

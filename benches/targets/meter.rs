@@ -23,7 +23,11 @@ pub struct Cost {
 }
 
 impl Cost {
-    const WORST: Self = Self { wall_ms: f64::MAX, cpu_ms: f64::MAX, peak_mb: f64::MAX };
+    const WORST: Self = Self {
+        wall_ms: f64::MAX,
+        cpu_ms: f64::MAX,
+        peak_mb: f64::MAX,
+    };
 
     fn best(self, other: Self) -> Self {
         Self {
@@ -42,12 +46,20 @@ pub fn world() -> Result<World> {
 }
 
 /// The best of `rounds` for each command. They take turns, so that a busy moment of the machine hits all alike.
-pub fn compare<const N: usize>(world: &World, rounds: usize, commands: [&[&str]; N]) -> Result<[Cost; N]> {
+pub fn compare<const N: usize>(
+    world: &World,
+    rounds: usize,
+    commands: [&[&str]; N],
+) -> Result<[Cost; N]> {
     let mut costs = [Cost::WORST; N];
     for _ in 0..rounds {
         for (command, cost) in commands.iter().zip(&mut costs) {
             let output = world.command("meter").arg(FLAG).args(*command).output()?;
-            ensure!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+            ensure!(
+                output.status.success(),
+                "{command:?}: {}",
+                String::from_utf8_lossy(&output.stderr)
+            );
             *cost = cost.best(serde_json::from_slice(&output.stdout)?);
         }
     }
@@ -59,15 +71,36 @@ pub fn run(command: &[String]) -> Result<()> {
     let (program, arguments) = command.split_first().context("no command to measure")?;
     let start = Instant::now();
     // Into a pipe, as in real use: some tools skip their work when they see /dev/null.
-    let mut child = Command::new(program).args(arguments).stdout(Stdio::piped()).spawn().context("cannot start it")?;
-    let printed = std::io::copy(&mut child.stdout.take().context("no pipe")?, &mut std::io::sink())?;
+    let mut child = Command::new(program)
+        .args(arguments)
+        .stdout(Stdio::piped())
+        .spawn()
+        .context("cannot start it")?;
+    let printed = std::io::copy(
+        &mut child.stdout.take().context("no pipe")?,
+        &mut std::io::sink(),
+    )?;
     let status = child.wait()?;
     let wall_ms = start.elapsed().as_secs_f64() * 1e3;
     // Exit 1 is an answer of classify and check-plan.
-    ensure!(printed > 0 && matches!(status.code(), Some(0 | 1)), "it printed {printed} bytes and ended with {status}");
+    ensure!(
+        printed > 0 && matches!(status.code(), Some(0 | 1)),
+        "it printed {printed} bytes and ended with {status}"
+    );
     let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
     let cpu_ms = (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e3;
-    let unit = if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
-    println!("{}", serde_json::to_string(&Cost { wall_ms, cpu_ms, peak_mb: usage.max_rss() as f64 * unit / 1e6 })?);
+    let unit = if cfg!(target_os = "macos") {
+        1.0
+    } else {
+        1024.0
+    };
+    println!(
+        "{}",
+        serde_json::to_string(&Cost {
+            wall_ms,
+            cpu_ms,
+            peak_mb: usage.max_rss() as f64 * unit / 1e6
+        })?
+    );
     Ok(())
 }

@@ -21,19 +21,42 @@ pub fn rows(table: &mut Table) -> Result<()> {
         if table.wants(name) {
             let Pane(world) = &Pane::showing(agent, screen)?;
             let detect = &["codeman", "detect", "--json", "screen"];
-            let [detect, capture, cat] = compare(world, ROUNDS, [detect, CAPTURE, &["cat", "screen"]])?;
-            table.add(&format!("{name} : capture-pane"), [detect.wall_ms, capture.wall_ms], "ms", Target::Limit(1.0));
-            table.add(&format!("{name} : cat"), [detect.wall_ms, cat.wall_ms], "ms", Target::Aim(1.5));
+            let [detect, capture, cat] =
+                compare(world, ROUNDS, [detect, CAPTURE, &["cat", "screen"]])?;
+            table.add(
+                &format!("{name} : capture-pane"),
+                [detect.wall_ms, capture.wall_ms],
+                "ms",
+                Target::Limit(1.0),
+            );
+            table.add(
+                &format!("{name} : cat"),
+                [detect.wall_ms, cat.wall_ms],
+                "ms",
+                Target::Aim(1.5),
+            );
         }
     }
     if table.wants("step") {
         let Pane(world) = &Pane::showing(USUAL, "turns-stream-0")?;
-        world.write("work/event", world.codeman(&["detect", "--json", "screen"], "").stdout);
+        world.write(
+            "work/event",
+            world.codeman(&["detect", "--json", "screen"], "").stdout,
+        );
         // In memory where the system allows it, which leaves the disk's flush out.
         let folder = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir())?;
         let state = folder.path().join("state.json").display().to_string();
-        let [step, capture] = compare(world, ROUNDS, [&["codeman", "step", "--state", &state, "event"], CAPTURE])?;
-        table.add("step : capture-pane", [step.wall_ms, capture.wall_ms], "ms", Target::Limit(1.0));
+        let [step, capture] = compare(
+            world,
+            ROUNDS,
+            [&["codeman", "step", "--state", &state, "event"], CAPTURE],
+        )?;
+        table.add(
+            "step : capture-pane",
+            [step.wall_ms, capture.wall_ms],
+            "ms",
+            Target::Limit(1.0),
+        );
     }
     Ok(())
 }

@@ -10,8 +10,29 @@ pub struct Pane(pub World);
 impl Pane {
     /// The session is called `agent`.
     pub fn running(world: World, command: &str) -> Result<Self> {
-        let start = ["-u", "-f", "/dev/null", "new-session", "-d", "-s", "agent", "-x", "100", "-y", "31", command];
-        ensure!(world.command("tmux").args(start).status().context("these rows need tmux")?.success(), "tmux failed");
+        let start = [
+            "-u",
+            "-f",
+            "/dev/null",
+            "new-session",
+            "-d",
+            "-s",
+            "agent",
+            "-x",
+            "100",
+            "-y",
+            "31",
+            command,
+        ];
+        ensure!(
+            world
+                .command("tmux")
+                .args(start)
+                .status()
+                .context("these rows need tmux")?
+                .success(),
+            "tmux failed"
+        );
         Ok(Self(world))
     }
 
@@ -29,6 +50,9 @@ impl Drop for Pane {
 /// The recorded screen is in the file `screen`.
 pub fn world_with_screen(agent: &str, screen: &str) -> Result<World> {
     let world = meter::world()?;
-    std::fs::copy(repository(&format!("tests/recordings/{agent}/{screen}.ansi")), world.path("work/screen"))?;
+    std::fs::copy(
+        repository(&format!("tests/recordings/{agent}/{screen}.ansi")),
+        world.path("work/screen"),
+    )?;
     Ok(world)
 }

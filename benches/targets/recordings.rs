@@ -20,7 +20,10 @@ pub struct Agent {
 impl Agent {
     pub fn all() -> Result<Vec<Self>> {
         let dirs = entries(&repository("tests/recordings"))?;
-        dirs.iter().filter(|dir| dir.join("turns.cast").exists()).map(|dir| Self::load(dir)).collect()
+        dirs.iter()
+            .filter(|dir| dir.join("turns.cast").exists())
+            .map(|dir| Self::load(dir))
+            .collect()
     }
 
     pub fn usual() -> Result<Self> {
@@ -29,10 +32,20 @@ impl Agent {
 
     fn load(dir: &Path) -> Result<Self> {
         let mut outputs = Vec::new();
-        for path in entries(dir)?.iter().filter(|path| path.extension().is_some_and(|found| found == "cast")) {
+        for path in entries(dir)?
+            .iter()
+            .filter(|path| path.extension().is_some_and(|found| found == "cast"))
+        {
             outputs.extend(outputs_of(path)?);
         }
-        Ok(Self { name: dir.file_name().context("no name")?.to_string_lossy().into_owned(), outputs })
+        Ok(Self {
+            name: dir
+                .file_name()
+                .context("no name")?
+                .to_string_lossy()
+                .into_owned(),
+            outputs,
+        })
     }
 
     pub fn size(&self) -> &str {
@@ -41,10 +54,13 @@ impl Agent {
 
     /// Each output with its time, without end.
     pub fn endless(&self) -> impl Iterator<Item = (f64, &str)> {
-        self.outputs.iter().cycle().scan(0.0, |time, (delay, data)| {
-            *time += delay;
-            Some((*time, data.as_str()))
-        })
+        self.outputs
+            .iter()
+            .cycle()
+            .scan(0.0, |time, (delay, data)| {
+                *time += delay;
+                Some((*time, data.as_str()))
+            })
     }
 
     pub fn first_megabytes(&self, megabytes: usize) -> impl Iterator<Item = (f64, &str)> {
@@ -54,12 +70,26 @@ impl Agent {
         })
     }
 
-    pub fn write_cast<'a>(&self, path: &Path, outputs: impl Iterator<Item = (f64, &'a str)>) -> Result<()> {
-        let (cols, rows) = self.size().split_once('x').context("no size in the folder's name")?;
+    pub fn write_cast<'a>(
+        &self,
+        path: &Path,
+        outputs: impl Iterator<Item = (f64, &'a str)>,
+    ) -> Result<()> {
+        let (cols, rows) = self
+            .size()
+            .split_once('x')
+            .context("no size in the folder's name")?;
         let mut file = BufWriter::new(File::create(path)?);
-        writeln!(file, r#"{{"version": 2, "width": {cols}, "height": {rows}, "timestamp": 1800000000}}"#)?;
+        writeln!(
+            file,
+            r#"{{"version": 2, "width": {cols}, "height": {rows}, "timestamp": 1800000000}}"#
+        )?;
         for (time, data) in outputs {
-            writeln!(file, r#"[{time:.6}, "o", {}]"#, serde_json::to_string(data)?)?;
+            writeln!(
+                file,
+                r#"[{time:.6}, "o", {}]"#,
+                serde_json::to_string(data)?
+            )?;
         }
         Ok(file.flush()?)
     }
@@ -84,7 +114,10 @@ pub fn write_raw<'a>(path: &Path, mut outputs: impl Iterator<Item = (f64, &'a st
 }
 
 fn entries(dir: &Path) -> Result<Vec<PathBuf>> {
-    let mut paths = dir.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    let mut paths = dir
+        .read_dir()?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<Result<Vec<_>>>()?;
     paths.sort();
     Ok(paths)
 }

@@ -24,46 +24,95 @@ const TIMERS_MS: f64 = 3500.0;
 pub fn play() -> Result<()> {
     for (delay, data) in outputs_of(&repository(&format!("tests/recordings/{USUAL}/turns.cast")))? {
         std::thread::sleep(Duration::from_secs_f64(delay));
-        std::io::stdout().write_all(data.as_bytes()).and_then(|()| std::io::stdout().flush())?;
+        std::io::stdout()
+            .write_all(data.as_bytes())
+            .and_then(|()| std::io::stdout().flush())?;
     }
     Ok(())
 }
 
 pub fn rows(table: &mut Table) -> Result<()> {
     // The turn never counts as over, so nothing is typed at a recording.
-    let run = ["codeman", "run", "--set", "completion_confirm=1h", "--set", "max_duration=1m"];
-    let agents = [("quiet", &["cat", "screen", "-"][..], 0.2), ("busy", &["meter", PLAY], 2.0)];
-    for ((mood, agent, most_percent), place) in agents.into_iter().flat_map(|it| [(it, "tmux"), (it, "pty")]) {
+    let run = [
+        "codeman",
+        "run",
+        "--set",
+        "completion_confirm=1h",
+        "--set",
+        "max_duration=1m",
+    ];
+    let agents = [
+        ("quiet", &["cat", "screen", "-"][..], 0.2),
+        ("busy", &["meter", PLAY], 2.0),
+    ];
+    for ((mood, agent, most_percent), place) in agents
+        .into_iter()
+        .flat_map(|it| [(it, "tmux"), (it, "pty")])
+    {
         let name = format!("run/{mood}-{place}");
         if !table.wants(&name) {
             continue;
         }
         let world = world_with_screen(USUAL, "turns-done")?;
         let [cost] = match place {
-            "tmux" => {
-                compare(&Pane::running(world, &agent.join(" "))?.0, 1, [&[&run[..], &["--tmux", "agent"]].concat()])
-            }
-            _ => compare(&world, 1, [&[&run[..], &["--size", "100x31", "--"], agent].concat()]),
+            "tmux" => compare(
+                &Pane::running(world, &agent.join(" "))?.0,
+                1,
+                [&[&run[..], &["--tmux", "agent"]].concat()],
+            ),
+            _ => compare(
+                &world,
+                1,
+                [&[&run[..], &["--size", "100x31", "--"], agent].concat()],
+            ),
         }?;
-        ensure!(cost.wall_ms > 59_000.0, "{name} ended after {} ms", cost.wall_ms);
+        ensure!(
+            cost.wall_ms > 59_000.0,
+            "{name} ended after {} ms",
+            cost.wall_ms
+        );
         let percent = 100.0 * cost.cpu_ms / cost.wall_ms;
-        table.add(&format!("{name} : share of a core"), [percent, most_percent], "%", Target::Limit(1.0));
-        table.add(&format!("{name} : memory cap"), [cost.peak_mb, MOST_MB], "MB", Target::Limit(1.0));
+        table.add(
+            &format!("{name} : share of a core"),
+            [percent, most_percent],
+            "%",
+            Target::Limit(1.0),
+        );
+        table.add(
+            &format!("{name} : memory cap"),
+            [cost.peak_mb, MOST_MB],
+            "MB",
+            Target::Limit(1.0),
+        );
     }
     if table.wants("run/fifty") {
-        table.add("run/fifty : latest after its timers", [worst_of_fifty()?, 1000.0], "ms", Target::Limit(1.0));
+        table.add(
+            "run/fifty : latest after its timers",
+            [worst_of_fifty()?, 1000.0],
+            "ms",
+            Target::Limit(1.0),
+        );
     }
     Ok(())
 }
 
 fn worst_of_fifty() -> Result<f64> {
     let acme = Acme::in_tmux();
-    acme.write("home/.config/codeman/config.toml", "max_cycles = 3\nsend_init = false\nlock_work_tree = false");
+    acme.write(
+        "home/.config/codeman/config.toml",
+        "max_cycles = 3\nsend_init = false\nlock_work_tree = false",
+    );
     (1..RUNS).for_each(|_| drop(acme.tmux(&["new-window", "-d", "acme"])));
     let start = |pane| acme.start(&["run", "--json", "--tmux", &format!("%{pane}")]);
     let runs: Vec<_> = (0..RUNS).map(start).collect();
-    let delays = runs.into_iter().map(|run| delays(&run.finish())).collect::<Result<Vec<_>>>()?;
-    ensure!(acme.prompts().len() == RUNS * 9, "a prompt was lost or repeated");
+    let delays = runs
+        .into_iter()
+        .map(|run| delays(&run.finish()))
+        .collect::<Result<Vec<_>>>()?;
+    ensure!(
+        acme.prompts().len() == RUNS * 9,
+        "a prompt was lost or repeated"
+    );
     Ok(delays.concat().into_iter().fold(0.0, f64::max))
 }
 
@@ -74,12 +123,19 @@ fn delays(run: &Answer) -> Result<Vec<f64>> {
         let at: Timestamp = moment["at"].as_str().context("no time")?.parse()?;
         for event in moment["events"].as_array().context("no events")? {
             if event["type"] == "step_sent" {
-                delays.extend(turn_ended.take().map(|end| at.duration_since(end).as_millis_f64() - TIMERS_MS));
+                delays.extend(
+                    turn_ended
+                        .take()
+                        .map(|end| at.duration_since(end).as_millis_f64() - TIMERS_MS),
+                );
             } else if event["type"] == "step_delivered" && event["step"] != "clear" {
                 turn_ended = Some(at);
             }
         }
     }
-    ensure!(run.code == 0 && delays.len() == 5, "a run went wrong: {run:?}");
+    ensure!(
+        run.code == 0 && delays.len() == 5,
+        "a run went wrong: {run:?}"
+    );
     Ok(delays)
 }

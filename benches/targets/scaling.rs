@@ -37,21 +37,46 @@ pub fn rows(table: &mut Table) -> Result<()> {
         }
         for (file, megabytes) in [("work/small", 5), ("work/large", 50)] {
             let path = world.path(file);
-            let repeated = |text: &'static str| std::iter::repeat_n((0.0, text), megabytes * 1_000_000 / text.len());
+            let repeated = |text: &'static str| {
+                std::iter::repeat_n((0.0, text), megabytes * 1_000_000 / text.len())
+            };
             match input {
                 Input::Raw => write_raw(&path, agent.first_megabytes(megabytes))?,
                 Input::Cast => agent.write_cast(&path, agent.first_megabytes(megabytes))?,
-                Input::Scrollback => write_raw(&path, repeated("\x1b[32m   Compiling\x1b[0m a line of some build\n"))?,
+                Input::Scrollback => write_raw(
+                    &path,
+                    repeated("\x1b[32m   Compiling\x1b[0m a line of some build\n"),
+                )?,
                 Input::OneLine => write_raw(&path, repeated("words without end "))?,
             }
         }
         // On stdin, because a named file would be followed for ever.
-        let [small, large] = ["small", "large"].map(|file| format!("exec codeman {arguments} <{file}"));
-        let [small, large] = compare(&world, ROUNDS, [&["sh", "-c", &small], &["sh", "-c", &large]])?;
-        table.add(&format!("{name} : time"), [large.cpu_ms, small.cpu_ms], "ms", Target::Limit(11.0));
+        let [small, large] =
+            ["small", "large"].map(|file| format!("exec codeman {arguments} <{file}"));
+        let [small, large] = compare(
+            &world,
+            ROUNDS,
+            [&["sh", "-c", &small], &["sh", "-c", &large]],
+        )?;
+        table.add(
+            &format!("{name} : time"),
+            [large.cpu_ms, small.cpu_ms],
+            "ms",
+            Target::Limit(11.0),
+        );
         // The peak of one and the same run varies by a few hundred kilobytes.
-        table.add(&format!("{name} : memory"), [large.peak_mb, small.peak_mb], "MB", Target::Limit(1.1));
-        table.add(&format!("{name} : memory cap"), [large.peak_mb, MOST_MB], "MB", Target::Limit(1.0));
+        table.add(
+            &format!("{name} : memory"),
+            [large.peak_mb, small.peak_mb],
+            "MB",
+            Target::Limit(1.1),
+        );
+        table.add(
+            &format!("{name} : memory cap"),
+            [large.peak_mb, MOST_MB],
+            "MB",
+            Target::Limit(1.0),
+        );
     }
     Ok(())
 }

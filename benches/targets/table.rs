@@ -20,8 +20,15 @@ pub struct Table {
 
 impl Table {
     pub fn new(words: Vec<String>) -> Self {
-        println!("{:<44}{:>13}{:>13}{:>8}  target", "row", "measured", "against", "ratio");
-        Self { words, rows: 0, missed: 0 }
+        println!(
+            "{:<44}{:>13}{:>13}{:>8}  target",
+            "row", "measured", "against", "ratio"
+        );
+        Self {
+            words,
+            rows: 0,
+            missed: 0,
+        }
     }
 
     pub fn wants(&self, name: &str) -> bool {
@@ -35,14 +42,24 @@ impl Table {
             Target::Aim(most) => ("aim", most, "not reached"),
         };
         let outcome = if ratio <= most { "ok" } else { over };
-        println!("{name:<44}{measured:>10.2} {unit:<2}{against:>10.2} {unit:<2}{ratio:>8.2}  {kind} {most}: {outcome}");
+        println!(
+            "{name:<44}{measured:>10.2} {unit:<2}{against:>10.2} {unit:<2}{ratio:>8.2}  {kind} {most}: {outcome}"
+        );
         self.rows += 1;
         self.missed += usize::from(outcome == "MISSED");
     }
 
     pub fn finish(self) -> Result<ExitCode> {
-        ensure!(self.rows > 0, "no row's name contains any of {:?}", self.words);
+        ensure!(
+            self.rows > 0,
+            "no row's name contains any of {:?}",
+            self.words
+        );
         println!("{} rows, {} missed", self.rows, self.missed);
-        Ok(if self.missed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        Ok(if self.missed == 0 {
+            ExitCode::SUCCESS
+        } else {
+            ExitCode::FAILURE
+        })
     }
 }

@@ -7,7 +7,9 @@ fn list(rules: Value) -> Allowlist {
 }
 
 fn refusal(rules: Value) -> String {
-    serde_json::from_value::<Allowlist>(rules).unwrap_err().to_string()
+    serde_json::from_value::<Allowlist>(rules)
+        .unwrap_err()
+        .to_string()
 }
 
 fn allows(list: &Allowlist, dir: &str, command: &str) -> bool {
@@ -15,19 +17,35 @@ fn allows(list: &Allowlist, dir: &str, command: &str) -> bool {
 }
 
 fn regex_allows(regex: &str, command: &str) -> bool {
-    allows(&list(json!([{"workdir": "/**", "command_regex": regex}])), "/", command)
+    allows(
+        &list(json!([{"workdir": "/**", "command_regex": regex}])),
+        "/",
+        command,
+    )
 }
 
 #[test]
 fn an_empty_list_allows_nothing() {
-    assert!(list(json!([])).check(Path::new("/"), "true").unwrap_err().contains("allows nothing"));
+    assert!(
+        list(json!([]))
+            .check(Path::new("/"), "true")
+            .unwrap_err()
+            .contains("allows nothing")
+    );
 }
 
 #[test]
 fn one_rule_must_match_both_folder_and_command() {
-    let list = list(json!([{"workdir": "/a", "command": "make"}, {"workdir": "/b/", "command": "ls"}]));
+    let list =
+        list(json!([{"workdir": "/a", "command": "make"}, {"workdir": "/b/", "command": "ls"}]));
     assert!(allows(&list, "/a", "make") && allows(&list, "/b", "ls"));
-    for (dir, command) in [("/a", "ls"), ("/b", "make"), ("/A", "make"), ("/a", "Make"), ("/a/b", "make")] {
+    for (dir, command) in [
+        ("/a", "ls"),
+        ("/b", "make"),
+        ("/A", "make"),
+        ("/a", "Make"),
+        ("/a/b", "make"),
+    ] {
         assert!(!allows(&list, dir, command), "{command} in {dir}");
     }
 }
@@ -46,7 +64,11 @@ fn a_star_stays_in_one_folder_and_two_cross() {
         ("/", "/a", false),
         ("/é/**", "/é/ü", true),
     ] {
-        assert_eq!(allows(&list(json!([{"workdir": glob, "command": "*"}])), dir, "x"), expected, "{glob} on {dir}");
+        assert_eq!(
+            allows(&list(json!([{"workdir": glob, "command": "*"}])), dir, "x"),
+            expected,
+            "{glob} on {dir}"
+        );
     }
 }
 
@@ -63,10 +85,22 @@ fn a_star_in_a_command_crosses_slashes_newlines_and_operators() {
 fn a_regex_must_match_the_whole_command() {
     let regex = "jj (?:log|show [a-z]{6,32})";
     for (letters, expected) in [(5, false), (6, true), (32, true), (33, false)] {
-        assert_eq!(regex_allows(regex, &format!("jj show {}", "k".repeat(letters))), expected, "{letters}");
+        assert_eq!(
+            regex_allows(regex, &format!("jj show {}", "k".repeat(letters))),
+            expected,
+            "{letters}"
+        );
     }
     assert!(regex_allows(regex, "jj log"));
-    for command in ["jj show abcde1", " jj log", "jj  log", "jj log\n", "x\njj log", "jj log -r x", "jj log; x"] {
+    for command in [
+        "jj show abcde1",
+        " jj log",
+        "jj  log",
+        "jj log\n",
+        "x\njj log",
+        "jj log -r x",
+        "jj log; x",
+    ] {
         assert!(!regex_allows(regex, command), "{command:?}");
     }
 }
@@ -75,7 +109,12 @@ fn a_regex_must_match_the_whole_command() {
 fn no_regex_can_slip_its_anchors() {
     for regex in ["ls|pwd", "(?m)^ls$", "(?x) ls # list"] {
         assert!(regex_allows(regex, "ls"), "{regex}");
-        assert!(["ls; x", "ls\nx", "x; pwd"].iter().all(|command| !regex_allows(regex, command)), "{regex}");
+        assert!(
+            ["ls; x", "ls\nx", "x; pwd"]
+                .iter()
+                .all(|command| !regex_allows(regex, command)),
+            "{regex}"
+        );
     }
 }
 
@@ -85,14 +124,38 @@ fn a_wrong_rule_is_refused_with_its_cause() {
         (json!({"workdir": "src", "command": "x"}), "absolute"),
         (json!({"command": "x"}), "workdir"),
         (json!({"workdir": "/"}), "exactly one"),
-        (json!({"workdir": "/", "command": "x", "command_regex": "x"}), "exactly one"),
-        (json!({"workdir": "/", "command": "x", "why": "x"}), "unknown field `why`"),
-        (json!({"workdir": "/[", "command": "x"}), "`workdir` is not valid"),
-        (json!({"workdir": "/", "command": "{x"}), "`command` is not valid"),
-        (json!({"workdir": "/", "command_regex": "a)|(b"}), "`command_regex` is not valid"),
-        (json!({"workdir": "/", "command_regex": "(?i)ls"}), "case-sensitive"),
-        (json!({"workdir": "/", "command_regex": "l(?si:s)"}), "case-sensitive"),
-        (json!({"workdir": "/", "command_regex": "(x{999}){999}"}), "too complex"),
+        (
+            json!({"workdir": "/", "command": "x", "command_regex": "x"}),
+            "exactly one",
+        ),
+        (
+            json!({"workdir": "/", "command": "x", "why": "x"}),
+            "unknown field `why`",
+        ),
+        (
+            json!({"workdir": "/[", "command": "x"}),
+            "`workdir` is not valid",
+        ),
+        (
+            json!({"workdir": "/", "command": "{x"}),
+            "`command` is not valid",
+        ),
+        (
+            json!({"workdir": "/", "command_regex": "a)|(b"}),
+            "`command_regex` is not valid",
+        ),
+        (
+            json!({"workdir": "/", "command_regex": "(?i)ls"}),
+            "case-sensitive",
+        ),
+        (
+            json!({"workdir": "/", "command_regex": "l(?si:s)"}),
+            "case-sensitive",
+        ),
+        (
+            json!({"workdir": "/", "command_regex": "(x{999}){999}"}),
+            "too complex",
+        ),
     ] {
         assert!(refusal(json!([rule])).contains(cause), "{rule}");
     }
@@ -102,7 +165,11 @@ fn a_wrong_rule_is_refused_with_its_cause() {
 fn limits_hold_to_the_byte() {
     let rule = |command: String, why: String| json!({"workdir": "/", "command": command, "description": why});
     let fullest = rule("x".repeat(2048), "é".repeat(512));
-    assert!(allows(&list(json!(vec![&fullest; 32])), "/", &"x".repeat(2048)));
+    assert!(allows(
+        &list(json!(vec![&fullest; 32])),
+        "/",
+        &"x".repeat(2048)
+    ));
     assert!(refusal(json!(vec![&fullest; 33])).contains("more than 32"));
     assert!(refusal(json!([rule("x".repeat(2049), String::new())])).contains("2048 bytes"));
     assert!(refusal(json!([rule("x".into(), "é".repeat(512) + "x")])).contains("1024 bytes"));
@@ -130,6 +197,9 @@ fn rules_are_saved_as_they_were_written() {
 #[test]
 fn a_shell_reads_the_command_text_back_as_the_same_words() {
     let argv = ["cargo", "--features=a,b", "two words", "it's", "", "$HOME;"].map(String::from);
-    assert_eq!(command_text(&argv), r"cargo --features=a,b 'two words' 'it'\''s' '' '$HOME;'");
+    assert_eq!(
+        command_text(&argv),
+        r"cargo --features=a,b 'two words' 'it'\''s' '' '$HOME;'"
+    );
     assert_eq!(shlex::split(&command_text(&argv)).unwrap(), argv);
 }

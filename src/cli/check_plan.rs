@@ -27,11 +27,22 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let screen = &reading.verdict;
     let row = screen.menu.as_ref().and_then(|menu| {
         let index = settings.machine.plan_choice.pick(menu)?;
-        Some(Row { index, label: menu.rows.get(index)?.label.clone(), selected: menu.selected == Some(index) })
+        Some(Row {
+            index,
+            label: menu.rows.get(index)?.label.clone(),
+            selected: menu.selected == Some(index),
+        })
     });
     let (verdict, reason) = match (screen.kind, settings.machine.ai_plan_check) {
-        (Some(Kind::Plan), mode) if mode == AiMode::Off || mode == AiMode::WhenUnsure && screen.agent != GENERIC => {
-            (YES, row.as_ref().map(|row| row.label.clone()).unwrap_or_default())
+        (Some(Kind::Plan), mode)
+            if mode == AiMode::Off || mode == AiMode::WhenUnsure && screen.agent != GENERIC =>
+        {
+            (
+                YES,
+                row.as_ref()
+                    .map(|row| row.label.clone())
+                    .unwrap_or_default(),
+            )
         }
         (Some(Kind::Plan), _) => second_opinion(Check::Plan, &settings, &reading)?,
         // A permission dialog or a question is never put to the AI.
@@ -40,5 +51,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
         _ => ("NOT_PLAN_MODE", String::new()),
     };
-    args.judge.print(&Answer { verdict, reason, row: row.filter(|_| verdict == YES), screen: reading.verdict }, YES)
+    args.judge.print(
+        &Answer {
+            verdict,
+            reason,
+            row: row.filter(|_| verdict == YES),
+            screen: reading.verdict,
+        },
+        YES,
+    )
 }

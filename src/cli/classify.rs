@@ -25,7 +25,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let screen = &reading.verdict;
     let (verdict, reason) = match (screen.state, settings.machine.ai_idle_check) {
         (AgentState::Idle, _) if screen.draft == Some(true) => ("BLOCKED", "draft".into()),
-        (AgentState::Idle, AiMode::Always) | (AgentState::Unknown, AiMode::WhenUnsure | AiMode::Always) => {
+        (AgentState::Idle, AiMode::Always)
+        | (AgentState::Unknown, AiMode::WhenUnsure | AiMode::Always) => {
             second_opinion(Check::Idle, &settings, &reading)?
         }
         (AgentState::Idle, _) => ("IDLE", String::new()),
@@ -33,5 +34,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
         (AgentState::Working, _) => ("WORKING", String::new()),
         _ => ("BLOCKED", screen.to_string()),
     };
-    args.judge.print(&Answer { verdict, reason, row: None, screen: reading.verdict }, "IDLE")
+    args.judge.print(
+        &Answer {
+            verdict,
+            reason,
+            row: None,
+            screen: reading.verdict,
+        },
+        "IDLE",
+    )
 }

@@ -40,7 +40,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         args.order == Order::Set || args.assignments.is_empty(),
         "only `ctl set` takes KEY=VALUE; --run picks a run"
     );
-    args.assignments.iter().try_for_each(|assignment| Settings::default().assign(assignment).map(drop))?;
+    args.assignments
+        .iter()
+        .try_for_each(|assignment| Settings::default().assign(assignment).map(drop))?;
     let run = args.which.live()?;
     let message = match args.order {
         Order::Pause => Message::Pause,

@@ -51,20 +51,37 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
     let (input, mut last) = (&args.input, None);
     let mut print_changes = |verdict: &Verdict, reader: &Reader, screen: &Screen, now| {
-        let shown = Some((verdict.state, verdict.kind, verdict.draft.filter(|_| args.json)));
-        if std::mem::replace(&mut last, shown) == shown { Ok(()) } else { print(verdict, reader, screen, now) }
+        let shown = Some((
+            verdict.state,
+            verdict.kind,
+            verdict.draft.filter(|_| args.json),
+        ));
+        if std::mem::replace(&mut last, shown) == shown {
+            Ok(())
+        } else {
+            print(verdict, reader, screen, now)
+        }
     };
     match (&input.tmux, args.follow) {
         (Some(target), true) => follow::pane(input.watcher(target, true)?, &mut print_changes),
         (None, true) => {
             let grows = input.file.as_ref().is_some_and(|path| path.is_file());
-            let source =
-                follow::Source { bytes: Box::new(input.source()?), grows, size: input.size, starts_at: input.now };
+            let source = follow::Source {
+                bytes: Box::new(input.source()?),
+                grows,
+                size: input.size,
+                starts_at: input.now,
+            };
             follow::log(source, input.agent.reader()?, &mut print_changes)
         }
-        (_, false) => {
-            input.read().and_then(|Reading { reader, screen, now, verdict }| print(&verdict, &reader, &screen, now))
-        }
+        (_, false) => input.read().and_then(
+            |Reading {
+                 reader,
+                 screen,
+                 now,
+                 verdict,
+             }| print(&verdict, &reader, &screen, now),
+        ),
     }?;
     Ok(ExitCode::SUCCESS)
 }

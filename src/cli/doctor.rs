@@ -28,13 +28,29 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let findings = doctor::examine(&args.socket.server(), args.settings.load(), args.settings.file().as_deref());
+    let findings = doctor::examine(
+        &args.socket.server(),
+        args.settings.load(),
+        args.settings.file().as_deref(),
+    );
     let printed = findings.iter().try_for_each(|it| match &it.cure {
         _ if args.json => output::json(it),
-        None => output::line(format_args!("{:8} {}: {}", name_of(&it.level), it.subject, it.message)),
-        Some(cure) => {
-            output::line(format_args!("{:8} {}: {}\n{:8} → {cure}", name_of(&it.level), it.subject, it.message, ""))
-        }
+        None => output::line(format_args!(
+            "{:8} {}: {}",
+            name_of(&it.level),
+            it.subject,
+            it.message
+        )),
+        Some(cure) => output::line(format_args!(
+            "{:8} {}: {}\n{:8} → {cure}",
+            name_of(&it.level),
+            it.subject,
+            it.message,
+            ""
+        )),
     });
-    output::answer(printed, findings.iter().all(|it| it.level != Level::Problem))
+    output::answer(
+        printed,
+        findings.iter().all(|it| it.level != Level::Problem),
+    )
 }

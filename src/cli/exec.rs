@@ -56,7 +56,9 @@ pub struct Args {
 
 fn above_zero(text: &str) -> Result<Period, String> {
     match text.parse()? {
-        Period::ZERO => Err("that leaves no time to run; for no real limit, give a long one such as 30d".into()),
+        Period::ZERO => {
+            Err("that leaves no time to run; for no real limit, give a long one such as 30d".into())
+        }
         period => Ok(period),
     }
 }
@@ -64,11 +66,18 @@ fn above_zero(text: &str) -> Result<Period, String> {
 pub fn run(args: Args) -> Result<ExitCode> {
     let settings = args.settings.load()?;
     let cancel = process::cancel_on_signals()?;
-    let mut job = args.job()?.allow(settings.allow.as_ref()).cancel(cancel.clone());
+    let mut job = args
+        .job()?
+        .allow(settings.allow.as_ref())
+        .cancel(cancel.clone());
     let _lock = match &args.lock {
         // A command that will be refused has no need to queue.
         Some(dir) if job.is_admitted() => {
-            let owner = format!("exec-{}-{}", std::process::id(), Timestamp::now().as_millisecond());
+            let owner = format!(
+                "exec-{}-{}",
+                std::process::id(),
+                Timestamp::now().as_millisecond()
+            );
             job = job.env(dir_lock::VARIABLE, dir_lock::variable_with(&owner));
             args.take_lock(dir, &owner, &cancel)?
         }
@@ -98,7 +107,10 @@ impl Args {
     /// `None` if the wait was cancelled, in which case the job will not start.
     fn take_lock(&self, dir: &Path, owner: &str, cancel: &Cancel) -> Result<Option<DirLock>> {
         let acquire = |patience| {
-            let claim = Claim { owner: owner.into(), label: format!("exec {}", command_text(&self.command)) };
+            let claim = Claim {
+                owner: owner.into(),
+                label: format!("exec {}", command_text(&self.command)),
+            };
             dir_lock::acquire(dir, claim, &dir_lock::entered_owners(), patience, cancel)
         };
         let mut attempt = acquire(Period::ZERO)?;
@@ -110,19 +122,31 @@ impl Args {
         }
         match attempt {
             Err(holder) if !cancel.is_cancelled() => {
-                bail!("{holder}; raise --lock-wait, or take the lock away with `codeman locks --force DIR`")
+                bail!(
+                    "{holder}; raise --lock-wait, or take the lock away with `codeman locks --force DIR`"
+                )
             }
             attempt => Ok(attempt.ok()),
         }
     }
 
     fn print(&self, outcome: &Outcome) -> Result<()> {
-        let printed = if self.json { output::json(outcome) } else { output::trusted(&outcome.output) };
+        let printed = if self.json {
+            output::json(outcome)
+        } else {
+            output::trusted(&outcome.output)
+        };
         match &outcome.end {
             End::Exit(_) => {}
-            End::Timeout => output::note(format_args!("timed out after {}; --timeout allows longer", self.timeout)),
+            End::Timeout => output::note(format_args!(
+                "timed out after {}; --timeout allows longer",
+                self.timeout
+            )),
             End::NotStarted(_) if !self.shell && self.command[0].contains(' ') => {
-                output::note(format_args!("{}; a line for the shell needs --shell", outcome.end));
+                output::note(format_args!(
+                    "{}; a line for the shell needs --shell",
+                    outcome.end
+                ));
             }
             end => output::note(end),
         }

@@ -15,23 +15,83 @@ type MakeSchema = fn() -> Schema;
 
 /// Name, subject, and `printed` for what codeman writes or `accepted` for what it reads.
 const SCHEMAS: &[(&str, &str, MakeSchema)] = &[
-    ("verdict", "what `detect --json` prints", printed::<crate::verdict::Verdict>),
-    ("answer", "what `classify --json` and `check-plan --json` print", printed::<super::judge::Answer>),
-    ("event", "an event for `step`, which is also what `send` prints", accepted::<crate::machine::Event>),
-    ("step", "a line of `step`'s output", printed::<super::step::Answer>),
-    ("moment", "a line of `replay --json` and `run --json`", printed::<crate::replay::Moment>),
-    ("status", "an item of `status --json`", printed::<crate::run::overview::Status>),
-    ("report", "what `report --json` prints", printed::<crate::run::overview::Report>),
-    ("journal", "a line of a journal, other than a snapshot", printed::<crate::journal::Entry>),
-    ("notification", "what the notify command reads", printed::<crate::run::supervisor::Notification>),
+    (
+        "verdict",
+        "what `detect --json` prints",
+        printed::<crate::verdict::Verdict>,
+    ),
+    (
+        "answer",
+        "what `classify --json` and `check-plan --json` print",
+        printed::<super::judge::Answer>,
+    ),
+    (
+        "event",
+        "an event for `step`, which is also what `send` prints",
+        accepted::<crate::machine::Event>,
+    ),
+    (
+        "step",
+        "a line of `step`'s output",
+        printed::<super::step::Answer>,
+    ),
+    (
+        "moment",
+        "a line of `replay --json` and `run --json`",
+        printed::<crate::replay::Moment>,
+    ),
+    (
+        "status",
+        "an item of `status --json`",
+        printed::<crate::run::overview::Status>,
+    ),
+    (
+        "report",
+        "what `report --json` prints",
+        printed::<crate::run::overview::Report>,
+    ),
+    (
+        "journal",
+        "a line of a journal, other than a snapshot",
+        printed::<crate::journal::Entry>,
+    ),
+    (
+        "notification",
+        "what the notify command reads",
+        printed::<crate::run::supervisor::Notification>,
+    ),
     ("goal", "a goal file", accepted::<crate::goal::Goal>),
-    ("verification", "what `verify --json` prints", printed::<super::verify::Verification>),
-    ("outcome", "what `exec --json` prints", printed::<crate::run::process::Outcome>),
-    ("lock", "a line of `locks --json`", printed::<crate::run::store::dir_lock::Holder>),
-    ("finding", "a line of `doctor --json`", printed::<crate::run::doctor::Finding>),
+    (
+        "verification",
+        "what `verify --json` prints",
+        printed::<super::verify::Verification>,
+    ),
+    (
+        "outcome",
+        "what `exec --json` prints",
+        printed::<crate::run::process::Outcome>,
+    ),
+    (
+        "lock",
+        "a line of `locks --json`",
+        printed::<crate::run::store::dir_lock::Holder>,
+    ),
+    (
+        "finding",
+        "a line of `doctor --json`",
+        printed::<crate::run::doctor::Finding>,
+    ),
     ("profile", "a profile", accepted::<crate::detect::Profile>),
-    ("label", "a line of labels.jsonl, for `profile test`", accepted::<crate::detect::Label>),
-    ("settings", "a settings file", accepted::<crate::settings::Settings>),
+    (
+        "label",
+        "a line of labels.jsonl, for `profile test`",
+        accepted::<crate::detect::Label>,
+    ),
+    (
+        "settings",
+        "a settings file",
+        accepted::<crate::settings::Settings>,
+    ),
 ];
 
 const EXAMPLES: &str = "\
@@ -65,7 +125,9 @@ enum What {
         shell: clap_complete::Shell,
     },
     /// Print the JSON Schema of a format
-    #[command(after_help = "Examples:\n  codeman generate schema\n  codeman generate schema outcome")]
+    #[command(
+        after_help = "Examples:\n  codeman generate schema\n  codeman generate schema outcome"
+    )]
     Schema {
         /// The format; without it, they are listed
         #[arg(value_parser = PossibleValuesParser::new(SCHEMAS.iter().map(|(name, ..)| *name)))]
@@ -88,36 +150,54 @@ pub fn run(args: Args) -> Result<ExitCode> {
             clap_complete::generate(shell, &mut Cli::command(), "codeman", &mut script);
             output::trusted(script)?;
         }
-        What::Schema { name } => match SCHEMAS.iter().find(|schema| Some(schema.0) == name.as_deref()) {
+        What::Schema { name } => match SCHEMAS
+            .iter()
+            .find(|schema| Some(schema.0) == name.as_deref())
+        {
             Some((.., schema)) => output::line(serde_json::to_string_pretty(&schema())?)?,
-            None => {
-                SCHEMAS.iter().try_for_each(|(name, subject, _)| output::line(format_args!("{name:12} {subject}")))?
-            }
+            None => SCHEMAS.iter().try_for_each(|(name, subject, _)| {
+                output::line(format_args!("{name:12} {subject}"))
+            })?,
         },
     }
     Ok(ExitCode::SUCCESS)
 }
 
 fn printed<T: JsonSchema>() -> Schema {
-    SchemaSettings::default().for_serialize().into_generator().into_root_schema_for::<T>()
+    SchemaSettings::default()
+        .for_serialize()
+        .into_generator()
+        .into_root_schema_for::<T>()
 }
 
 fn accepted<T: JsonSchema>() -> Schema {
-    SchemaSettings::default().for_deserialize().into_generator().into_root_schema_for::<T>()
+    SchemaSettings::default()
+        .for_deserialize()
+        .into_generator()
+        .into_root_schema_for::<T>()
 }
 
 fn write_man_pages(command: &clap::Command, dir: &Path) -> Result<()> {
-    let path = dir.join(format!("{}.1", command.get_display_name().unwrap_or(command.get_name())));
+    let path = dir.join(format!(
+        "{}.1",
+        command.get_display_name().unwrap_or(command.get_name())
+    ));
     let page = man_page(command)?;
     let written = std::fs::create_dir_all(dir).and_then(|()| std::fs::write(&path, page));
-    written.with_context(|| format!("cannot write {}; choose a writable folder", path.display()))?;
-    command.get_subcommands().filter(|sub| !sub.is_hide_set()).try_for_each(|sub| write_man_pages(sub, dir))
+    written
+        .with_context(|| format!("cannot write {}; choose a writable folder", path.display()))?;
+    command
+        .get_subcommands()
+        .filter(|sub| !sub.is_hide_set())
+        .try_for_each(|sub| write_man_pages(sub, dir))
 }
 
 fn man_page(command: &clap::Command) -> Result<String> {
     let mut page = Vec::new();
     let source = concat!("codeman ", env!("CARGO_PKG_VERSION"));
-    clap_mangen::Man::new(command.clone()).source(source).render(&mut page)?;
+    clap_mangen::Man::new(command.clone())
+        .source(source)
+        .render(&mut page)?;
     // Left as it is, the text after the options is called EXTRA, and its lines run together.
     let page = String::from_utf8(page)?.replace(".SH EXTRA\n", ".SH EXAMPLES\n.nf\n");
     Ok(page.replace(".nf\nExamples:\n", ".nf\n"))

@@ -33,7 +33,9 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Command {
     /// Make a goal from a sentence
-    #[command(after_help = "Examples:\n  codeman goal draft 'All tests pass' --check 'make test' -o goal.toml")]
+    #[command(
+        after_help = "Examples:\n  codeman goal draft 'All tests pass' --check 'make test' -o goal.toml"
+    )]
     Draft {
         /// What must be true in the end
         #[arg(required = true)]
@@ -54,7 +56,9 @@ enum Command {
         examiner: ExaminerArgs,
     },
     /// Open a goal in $VISUAL or $EDITOR until it is valid
-    #[command(after_help = "Examples:\n  codeman goal edit goal.toml\n  codeman goal edit && codeman goal resume")]
+    #[command(
+        after_help = "Examples:\n  codeman goal edit goal.toml\n  codeman goal edit && codeman goal resume"
+    )]
     Edit(Subject),
     /// Print a goal, and for a run its status and verdicts
     #[command(after_help = "Examples:\n  codeman goal show\n  codeman goal show goal.toml --json")]
@@ -66,7 +70,9 @@ enum Command {
         json: bool,
     },
     /// Hold the goal. From the run's own agent, this ends the run with the reason
-    #[command(after_help = "Examples:\n  codeman goal pause\n  codeman goal pause 'The API key is missing'")]
+    #[command(
+        after_help = "Examples:\n  codeman goal pause\n  codeman goal pause 'The API key is missing'"
+    )]
     Pause {
         /// Why; the agent must say
         reason: Option<String>,
@@ -100,10 +106,20 @@ struct Subject {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     match args.command {
-        Command::Draft { sentence, check, output } => {
+        Command::Draft {
+            sentence,
+            check,
+            output,
+        } => {
             let toml = Goal::draft(&sentence.join(" "), check)?.to_toml();
-            let Some(path) = output else { return output::line(toml.trim_end()).map(|()| ExitCode::SUCCESS) };
-            ensure!(!path.exists(), "{} exists; `codeman goal edit` changes it", path.display());
+            let Some(path) = output else {
+                return output::line(toml.trim_end()).map(|()| ExitCode::SUCCESS);
+            };
+            ensure!(
+                !path.exists(),
+                "{} exists; `codeman goal edit` changes it",
+                path.display()
+            );
             files::replace(&path, toml.as_bytes())
         }
         Command::Refine { file, examiner } => {
@@ -111,16 +127,30 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 .examiner()?
                 .refine(&files::read_goal(&file, None)?)
                 .map_err(|it| anyhow!("not refined: {it}"))?;
-            Goal::parse(&refined)
-                .with_context(|| format!("not refined: the answer is no goal: {:?}", one_line(&refined, 300)))?;
-            files::replace(&files::with_suffix(&file, ".orig"), files::read_text(&file)?.as_bytes())?;
+            Goal::parse(&refined).with_context(|| {
+                format!(
+                    "not refined: the answer is no goal: {:?}",
+                    one_line(&refined, 300)
+                )
+            })?;
+            files::replace(
+                &files::with_suffix(&file, ".orig"),
+                files::read_text(&file)?.as_bytes(),
+            )?;
             files::replace(&file, refined.as_bytes())?;
-            output::note(format_args!("read {} before you run it: its checks are commands", file.display()));
+            output::note(format_args!(
+                "read {} before you run it: its checks are commands",
+                file.display()
+            ));
             output::line(refined.trim_end())
         }
-        Command::Edit(Subject { file: Some(path), .. }) => {
-            let text = files::read_text_if_present(&path)?
-                .map_or_else(|| Goal::draft("…", vec![]).map(|it| it.to_toml().replace('…', "")), Ok)?;
+        Command::Edit(Subject {
+            file: Some(path), ..
+        }) => {
+            let text = files::read_text_if_present(&path)?.map_or_else(
+                || Goal::draft("…", vec![]).map(|it| it.to_toml().replace('…', "")),
+                Ok,
+            )?;
             editor::edit_goal(&text, |text, _| files::replace(&path, text.as_bytes()))
         }
         Command::Edit(Subject { which, .. }) => {
@@ -130,24 +160,40 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 output::note("the run holds when its turn has settled; `codeman goal resume` approves the new goal")
             })
         }
-        Command::Show { subject: Subject { file: Some(path), .. }, json } => {
+        Command::Show {
+            subject: Subject {
+                file: Some(path), ..
+            },
+            json,
+        } => {
             let goal = files::read_goal(&path, None)?;
-            if json { output::json(&goal) } else { output::line(goal.to_toml().trim_end()) }
+            if json {
+                output::json(&goal)
+            } else {
+                output::line(goal.to_toml().trim_end())
+            }
         }
         Command::Show { subject, json } => {
             let view = goal_of(&subject.which.any()?)?;
             if json {
                 output::json(&view)
             } else {
-                output::line(format!("{}\n{}", view.spec.to_toml(), summary(&view).join("\n")))
+                output::line(format!(
+                    "{}\n{}",
+                    view.spec.to_toml(),
+                    summary(&view).join("\n")
+                ))
             }
         }
-        Command::Pause { reason, which } => match (which.live()?, reason.filter(|it| !it.trim().is_empty())) {
-            (run, reason) if run.owns_caller() => {
-                tell(&run, &Message::AgentPause(reason.context("say why: codeman goal pause \"REASON\"")?))
+        Command::Pause { reason, which } => {
+            match (which.live()?, reason.filter(|it| !it.trim().is_empty())) {
+                (run, reason) if run.owns_caller() => tell(
+                    &run,
+                    &Message::AgentPause(reason.context("say why: codeman goal pause \"REASON\"")?),
+                ),
+                (run, _) => wish(&run, Wish::Pause),
             }
-            (run, _) => wish(&run, Wish::Pause),
-        },
+        }
         Command::Resume(which) => wish(&which.live()?, Wish::Resume),
         Command::Cancel(which) => wish(&which.live()?, Wish::Cancel),
         Command::Submit { result, which } => tell(&which.live()?, &Message::Submit(result))
@@ -157,9 +203,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn goal_of(run: &Run) -> Result<GoalView> {
-    run.status()
-        .goal
-        .with_context(|| format!("run {} has no goal; `codeman run --goal FILE` starts one with a goal", run.record.id))
+    run.status().goal.with_context(|| {
+        format!(
+            "run {} has no goal; `codeman run --goal FILE` starts one with a goal",
+            run.record.id
+        )
+    })
 }
 
 fn tell(run: &Run, message: &Message) -> Result<()> {
@@ -167,19 +216,36 @@ fn tell(run: &Run, message: &Message) -> Result<()> {
 }
 
 fn wish(run: &Run, wish: Wish) -> Result<()> {
-    run.refuse_own_agent().and_then(|()| tell(run, &Message::Wish(wish)))
+    run.refuse_own_agent()
+        .and_then(|()| tell(run, &Message::Wish(wish)))
 }
 
 pub fn summary(goal: &GoalView) -> Vec<String> {
-    let reason = goal.reason.as_ref().map(|it| format!(" ({})", one_line(it, 200)));
+    let reason = goal
+        .reason
+        .as_ref()
+        .map(|it| format!(" ({})", one_line(it, 200)));
     let pending = goal.pending.map(|wish| format!(", {wish} pending"));
-    let (status, extras) = (name_of(&goal.status), reason.into_iter().chain(pending).collect::<String>());
+    let (status, extras) = (
+        name_of(&goal.status),
+        reason.into_iter().chain(pending).collect::<String>(),
+    );
     let verdicts = goal.verdicts.iter().map(|it| {
-        let (verdict, details) = (name_of(&it.judgement.verdict), one_line(&it.judgement.details, 120));
-        format!("  {}  {verdict} by the {}: {details}", timeline::clock(it.at), it.by)
+        let (verdict, details) = (
+            name_of(&it.judgement.verdict),
+            one_line(&it.judgement.details, 120),
+        );
+        format!(
+            "  {}  {verdict} by the {}: {details}",
+            timeline::clock(it.at),
+            it.by
+        )
     });
-    [format!("goal     {status}{extras}: {}", one_line(&goal.spec.main_goal, 100))]
-        .into_iter()
-        .chain(verdicts)
-        .collect()
+    [format!(
+        "goal     {status}{extras}: {}",
+        one_line(&goal.spec.main_goal, 100)
+    )]
+    .into_iter()
+    .chain(verdicts)
+    .collect()
 }

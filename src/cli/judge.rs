@@ -55,16 +55,32 @@ impl JudgeArgs {
     pub fn print(&self, answer: &Answer, yes: &str) -> Result<ExitCode> {
         let line = format!("{} {}", answer.verdict, answer.reason);
         output::answer(
-            if self.json { output::json(answer) } else { output::line(line.trim_end()) },
+            if self.json {
+                output::json(answer)
+            } else {
+                output::line(line.trim_end())
+            },
             answer.verdict == yes,
         )
     }
 }
 
-pub fn second_opinion(check: Check, settings: &Settings, reading: &Reading) -> Result<(&'static str, String)> {
-    let site = Site { settings, dir: ".".as_ref(), run_id: None, cancel: &cancel_on_signals()? };
-    let (verdict, reason) =
-        site.second_opinion(check, &reading.screen, &print_profile(&reading.reader, &reading.verdict.agent));
+pub fn second_opinion(
+    check: Check,
+    settings: &Settings,
+    reading: &Reading,
+) -> Result<(&'static str, String)> {
+    let site = Site {
+        settings,
+        dir: ".".as_ref(),
+        run_id: None,
+        cancel: &cancel_on_signals()?,
+    };
+    let (verdict, reason) = site.second_opinion(
+        check,
+        &reading.screen,
+        &print_profile(&reading.reader, &reading.verdict.agent),
+    );
     let word = match verdict {
         AiVerdict::Idle => "IDLE",
         AiVerdict::Working => "WORKING",

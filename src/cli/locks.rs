@@ -29,7 +29,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let (holders, none) = match &args.force {
-        Some(dir) => (dir_lock::force(dir)?, format!("no lock overlaps {}", dir.display())),
+        Some(dir) => (
+            dir_lock::force(dir)?,
+            format!("no lock overlaps {}", dir.display()),
+        ),
         None => (dir_lock::list()?, "no folder is locked".into()),
     };
     if holders.is_empty() {
@@ -39,7 +42,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
         if args.json {
             output::json(holder)
         } else if args.force.is_some() {
-            output::line(format_args!("{} is no longer locked by pid {} ({})", holder.dir, holder.pid, holder.label))
+            output::line(format_args!(
+                "{} is no longer locked by pid {} ({})",
+                holder.dir, holder.pid, holder.label
+            ))
         } else {
             output::line(format_args!(
                 "{holder}, asked {} ago",
@@ -47,5 +53,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
             ))
         }
     };
-    output::answer(holders.iter().try_for_each(print), args.force.is_none() || !holders.is_empty())
+    output::answer(
+        holders.iter().try_for_each(print),
+        args.force.is_none() || !holders.is_empty(),
+    )
 }

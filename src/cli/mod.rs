@@ -105,7 +105,13 @@ fn whole_command() -> clap::Command {
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     // Help needs every command's summary.
-    let explain = |error: clap::Error| whole_command().try_get_matches().err().unwrap_or(error).exit();
+    let explain = |error: clap::Error| {
+        whole_command()
+            .try_get_matches()
+            .err()
+            .unwrap_or(error)
+            .exit()
+    };
     match Cli::try_parse().unwrap_or_else(explain).command.run() {
         Ok(code) => code,
         Err(error) if error.is::<output::Closed>() => ExitCode::SUCCESS,

@@ -24,7 +24,10 @@ impl std::error::Error for Closed {}
 /// Writes to stdout as it is: only for text that holds nothing untrusted, or has been made printable.
 pub fn trusted(bytes: impl AsRef<[u8]>) -> Result<()> {
     let mut stdout = std::io::stdout().lock();
-    match stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush()) {
+    match stdout
+        .write_all(bytes.as_ref())
+        .and_then(|()| stdout.flush())
+    {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Err(Closed.into()),
         other => other.context("cannot write to stdout"),
     }
@@ -41,7 +44,11 @@ pub fn json(value: &impl Serialize) -> Result<()> {
 /// A message on stderr.
 pub fn note(text: impl Display) {
     // With stderr gone there is nobody left to tell.
-    let _ = writeln!(std::io::stderr(), "codeman: {}", printable(text.to_string().trim_end()));
+    let _ = writeln!(
+        std::io::stderr(),
+        "codeman: {}",
+        printable(text.to_string().trim_end())
+    );
 }
 
 /// The exit code for a yes or a no. It stands even if the reader of the printed answer has gone.
@@ -53,5 +60,6 @@ pub fn answer(printed: Result<()>, yes: bool) -> Result<ExitCode> {
 }
 
 pub fn wants_colour() -> bool {
-    std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    std::io::stdout().is_terminal()
+        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }

@@ -33,7 +33,10 @@ enum Command {
     #[command(after_help = "Examples:\n  codeman profile list")]
     List,
     /// Print a profile as TOML, merged with the one that it extends
-    #[command(visible_alias = "print", after_help = "Examples:\n  codeman profile show pi > my-agent.toml")]
+    #[command(
+        visible_alias = "print",
+        after_help = "Examples:\n  codeman profile show pi > my-agent.toml"
+    )]
     Show {
         /// A name or a TOML file
         profile: String,
@@ -85,7 +88,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     match args.command.unwrap_or(Command::List) {
         Command::List => {
             let profiles = profiles::load(None)?.0;
-            profiles.origins().try_for_each(|(name, origin)| output::line(format_args!("{name:10} {origin}")))
+            profiles
+                .origins()
+                .try_for_each(|(name, origin)| output::line(format_args!("{name:10} {origin}")))
         }
         Command::Show { profile } => {
             let (profiles, named) = profiles::load(Some(&profile))?;
@@ -98,30 +103,59 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn test(dirs: &[PathBuf], agent: &AgentArgs) -> Result<ExitCode> {
-    let (reader, mut read_by, mut faults) = (agent.reader()?, BTreeMap::<String, usize>::new(), Vec::new());
+    let (reader, mut read_by, mut faults) = (
+        agent.reader()?,
+        BTreeMap::<String, usize>::new(),
+        Vec::new(),
+    );
     for dir in dirs {
         for label in screens::labels(dir)? {
             for path in screens::captures(dir, &label)? {
-                let ending = Log::open(files::open_input(Some(&path))?, None).and_then(|log| log.ending(Period::ZERO));
-                let (_, screen) = ending.with_context(|| path.display().to_string())?.pop().unwrap_or_default();
+                let ending = Log::open(files::open_input(Some(&path))?, None)
+                    .and_then(|log| log.ending(Period::ZERO));
+                let (_, screen) = ending
+                    .with_context(|| path.display().to_string())?
+                    .pop()
+                    .unwrap_or_default();
                 let verdict = reader.clone().read(&screen, Timestamp::now());
                 let rule = verdict.rule.as_deref().unwrap_or("none");
-                let describe =
-                    |fault| format!("{}: {fault} (profile {}, rule {rule})\n", path.display(), verdict.agent);
+                let describe = |fault| {
+                    format!(
+                        "{}: {fault} (profile {}, rule {rule})\n",
+                        path.display(),
+                        verdict.agent
+                    )
+                };
                 faults.extend(label.fault(&verdict).map(describe));
                 *read_by.entry(verdict.agent).or_default() += 1;
             }
         }
     }
     let asked: usize = read_by.values().sum();
-    ensure!(asked > 0, "there is no still screen to test; `codeman profile save` makes one");
-    let shares: Vec<_> = read_by.iter().map(|(name, count)| format!("{count} by {name}")).collect();
-    let summary = format!("{}/{asked} right; read {}", asked - faults.len(), shares.join(", "));
+    ensure!(
+        asked > 0,
+        "there is no still screen to test; `codeman profile save` makes one"
+    );
+    let shares: Vec<_> = read_by
+        .iter()
+        .map(|(name, count)| format!("{count} by {name}"))
+        .collect();
+    let summary = format!(
+        "{}/{asked} right; read {}",
+        asked - faults.len(),
+        shares.join(", ")
+    );
     output::answer(output::line(faults.concat() + &summary), faults.is_empty())
 }
 
 fn save(args: SaveArgs) -> Result<()> {
-    let SaveArgs { name: screen, state, kind, draft, .. } = args;
+    let SaveArgs {
+        name: screen,
+        state,
+        kind,
+        draft,
+        ..
+    } = args;
     if let Some(mismatch) = kind.and(state.check_kind(kind).err()) {
         bail!("--kind does not go with {mismatch}");
     }
@@ -129,12 +163,26 @@ fn save(args: SaveArgs) -> Result<()> {
     let mut watcher = Watcher::new(pane, reader.clone());
     let capture = watcher.pane.capture()?;
     let title = watcher.look()?.screen.title.clone().unwrap_or_default();
-    let (shown, label) = (capture_screen(&capture), Label { screen, state, kind, draft, ..Label::default() });
+    let (shown, label) = (
+        capture_screen(&capture),
+        Label {
+            screen,
+            state,
+            kind,
+            draft,
+            ..Label::default()
+        },
+    );
     let reading = reader.explain(&shown, Timestamp::now());
     let version = env!("CARGO_PKG_VERSION");
-    let explanation = format!("codeman {version} reads: {reading}\n\ntitle: {title}\n\n{}", shown.text());
+    let explanation = format!(
+        "codeman {version} reads: {reading}\n\ntitle: {title}\n\n{}",
+        shown.text()
+    );
     let path = screens::save(&args.dir, &label, &capture, &printable(&explanation))?;
-    let fault = label.fault(&reading.verdict).unwrap_or_else(|| "read right".into());
+    let fault = label
+        .fault(&reading.verdict)
+        .unwrap_or_else(|| "read right".into());
     output::note("a screen can hold secrets: read the saved files before you share them");
     output::line(format_args!("{}: {fault}", path.display()))
 }

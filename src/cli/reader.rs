@@ -37,7 +37,9 @@ pub struct SocketArgs {
 
 impl SocketArgs {
     pub fn server(&self) -> Server {
-        Server { socket: self.socket.clone() }
+        Server {
+            socket: self.socket.clone(),
+        }
     }
 
     pub fn pane(&self, target: &str) -> Result<TmuxPane> {
@@ -82,25 +84,47 @@ impl ReaderArgs {
 
     pub fn watcher(&self, target: &str, follow: bool) -> Result<Watcher<TmuxPane>> {
         let pane = self.socket.pane(target)?;
-        let watcher = Watcher::new(if follow { pane.follow(None)? } else { pane }, self.agent.reader()?);
+        let watcher = Watcher::new(
+            if follow { pane.follow(None)? } else { pane },
+            self.agent.reader()?,
+        );
         Ok(watcher.starting_at(self.now))
     }
 
     pub fn read(&self) -> Result<Reading> {
         if let Some(target) = &self.tmux {
             let mut watcher = self.watcher(target, false)?;
-            let Look { verdict, screen, .. } = watcher.look_for_movement()?.clone();
-            return Ok(Reading { now: watcher.now(), reader: watcher.reader, screen, verdict });
+            let Look {
+                verdict, screen, ..
+            } = watcher.look_for_movement()?.clone();
+            return Ok(Reading {
+                now: watcher.now(),
+                reader: watcher.reader,
+                screen,
+                verdict,
+            });
         }
         let mut reader = self.agent.reader()?;
         let log = Log::open(self.source()?, self.size)?;
         let started_at = log.started_at();
         let screens = log.ending(Reader::SETTLE)?;
         let length = screens.last().map(|(time, _)| *time).unwrap_or_default();
-        let now = self.now.or(started_at.map(|start| start + length)).unwrap_or_else(Timestamp::now);
-        let start = now.checked_sub(std::time::Duration::from(length)).unwrap_or(Timestamp::MIN);
-        let verdicts = screens.into_iter().map(|(time, screen)| (reader.read(&screen, start + time), screen));
+        let now = self
+            .now
+            .or(started_at.map(|start| start + length))
+            .unwrap_or_else(Timestamp::now);
+        let start = now
+            .checked_sub(std::time::Duration::from(length))
+            .unwrap_or(Timestamp::MIN);
+        let verdicts = screens
+            .into_iter()
+            .map(|(time, screen)| (reader.read(&screen, start + time), screen));
         let (verdict, screen) = verdicts.reduce(|_, later| later).unwrap_or_default();
-        Ok(Reading { reader, screen, now, verdict })
+        Ok(Reading {
+            reader,
+            screen,
+            now,
+            verdict,
+        })
     }
 }

@@ -36,28 +36,50 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let (settings, input) = (args.settings.load()?, &args.input);
     let mut source = match &input.tmux {
-        Some(target) => std::io::BufReader::new(
-            Box::new(std::io::Cursor::new(input.socket.pane(target)?.capture()?)) as Box<dyn Read + Send>
-        ),
+        Some(target) => std::io::BufReader::new(Box::new(std::io::Cursor::new(
+            input.socket.pane(target)?.capture()?,
+        )) as Box<dyn Read + Send>),
         None => input.source()?,
     };
     let print = |moment: Moment, verb, clock: &dyn Fn(Timestamp) -> String| {
-        if args.json { output::json(&moment) } else { timeline::print(&moment, verb, clock) }
+        if args.json {
+            output::json(&moment)
+        } else {
+            timeline::print(&moment, verb, clock)
+        }
     };
     // An unreadable source is reported by the log's reader.
-    if source.fill_buf().is_ok_and(|start| start.starts_with(SIGNATURE.as_bytes())) {
-        let differing = replay_journal(lines::numbered(source), &mut |moment| print(moment, "", &timeline::clock))?;
+    if source
+        .fill_buf()
+        .is_ok_and(|start| start.starts_with(SIGNATURE.as_bytes()))
+    {
+        let differing = replay_journal(lines::numbered(source), &mut |moment| {
+            print(moment, "", &timeline::clock)
+        })?;
         if !differing.is_empty() {
-            output::note(format_args!("this version decides otherwise than the run did, on lines {differing:?}"));
+            output::note(format_args!(
+                "this version decides otherwise than the run did, on lines {differing:?}"
+            ));
         }
         return Ok(ExitCode::SUCCESS);
     }
     let log = Log::open(source, input.size)?;
-    let start = input.now.or(log.started_at()).unwrap_or(Timestamp::UNIX_EPOCH);
+    let start = input
+        .now
+        .or(log.started_at())
+        .unwrap_or(Timestamp::UNIX_EPOCH);
     let elapsed = |at| {
         let tenths = Period::between(start, at).as_millis() / 100;
-        format!("{}:{:02}:{:02}.{}", tenths / 36_000, tenths / 600 % 60, tenths / 10 % 60, tenths % 10)
+        format!(
+            "{}:{:02}:{:02}.{}",
+            tenths / 36_000,
+            tenths / 600 % 60,
+            tenths / 10 % 60,
+            tenths % 10
+        )
     };
-    replay_recording(log, input.agent.reader()?, settings, start, &mut |moment| print(moment, "would ", &elapsed))?;
+    replay_recording(log, input.agent.reader()?, settings, start, &mut |moment| {
+        print(moment, "would ", &elapsed)
+    })?;
     Ok(ExitCode::SUCCESS)
 }

@@ -73,18 +73,45 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let settings = args.settings.load_with_ai(args.ai)?;
-    ensure!(settings.machine.enabled, "the setting `enabled` is false, so there is nothing to run");
-    let goal = args.goal.as_deref().map(|path| files::read_goal(path, Some(&settings))).transpose()?;
-    let host = Host { owns_agent: args.tmux.is_none(), until: args.until, ..Host::default() };
+    ensure!(
+        settings.machine.enabled,
+        "the setting `enabled` is false, so there is nothing to run"
+    );
+    let goal = args
+        .goal
+        .as_deref()
+        .map(|path| files::read_goal(path, Some(&settings)))
+        .transpose()?;
+    let host = Host {
+        owns_agent: args.tmux.is_none(),
+        until: args.until,
+        ..Host::default()
+    };
     let place = match args.tmux {
         Some(target) => Place::Tmux(args.socket.pane(&target)?, target),
-        None => Place::Own { argv: args.command, size: args.size },
+        None => Place::Own {
+            argv: args.command,
+            size: args.size,
+        },
     };
     let (setup, reader) = (Setup { settings, host }, args.agent.reader()?);
-    let plan = Plan { place, setup, reader, goal, task: args.prompt, fresh: args.fresh, record_to: args.record };
+    let plan = Plan {
+        place,
+        setup,
+        reader,
+        goal,
+        task: args.prompt,
+        fresh: args.fresh,
+        record_to: args.record,
+    };
     let verb = if args.dry_run { "would " } else { "" };
-    let print =
-        |moment: &Moment| if args.json { output::json(moment) } else { timeline::print(moment, verb, timeline::clock) };
+    let print = |moment: &Moment| {
+        if args.json {
+            output::json(moment)
+        } else {
+            timeline::print(moment, verb, timeline::clock)
+        }
+    };
     // Whoever read the progress may be gone by midnight, and the run goes on.
     let mut tell = |progress: Progress| match progress {
         Progress::Moment(moment) => drop(print(moment)),
@@ -95,7 +122,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     let session = plan.supervise(&mut tell)?;
     match session.ending() {
-        Some(ending) => output::note(format_args!("stopped: {ending}; `codeman report` has the details")),
+        Some(ending) => output::note(format_args!(
+            "stopped: {ending}; `codeman report` has the details"
+        )),
         None => output::note("interrupted; the same command resumes the run"),
     }
     output::answer(Ok(()), session.has_succeeded())

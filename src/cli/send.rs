@@ -50,16 +50,18 @@ fn not_a_flag(text: &str) -> Result<String, &'static str> {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let from_file = args
-        .file
-        .as_deref()
-        .map(|path| files::read_text_from(files::open_input(Some(path))?).context("cannot read the text"));
+    let from_file = args.file.as_deref().map(|path| {
+        files::read_text_from(files::open_input(Some(path))?).context("cannot read the text")
+    });
     let text = from_file.transpose()?.or(args.text);
     ensure!(
         text.as_ref().is_none_or(|text| !text.trim().is_empty()),
         "the text is empty, and a bare Enter is never sent"
     );
-    ensure!(text.is_some() || !std::io::stdin().is_terminal(), "nothing to send: give TEXT, or pipe `codeman step` in");
+    ensure!(
+        text.is_some() || !std::io::stdin().is_terminal(),
+        "nothing to send: give TEXT, or pipe `codeman step` in"
+    );
     let mut watcher = Watcher::new(args.socket.pane(&args.tmux)?, args.agent.reader()?);
     let mut typist = Typist(&mut watcher);
     if let Some(text) = text {
@@ -72,15 +74,20 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut code = ExitCode::SUCCESS;
     for line in lines::numbered(files::open_input(None)?) {
         let (number, line) = line?;
-        let not_step =
-            || format!("line {number} is not the output of `codeman step`; for plain text on stdin add --file -");
+        let not_step = || {
+            format!(
+                "line {number} is not the output of `codeman step`; for plain text on stdin add --file -"
+            )
+        };
         for action in serde_json::from_str::<StepOutput>(&line)
             .with_context(not_step)?
             .actions
             .iter()
             .filter(|it| it.sends_keys())
         {
-            code = Some(report(&typist.perform(action)?)?).filter(|it| *it != ExitCode::SUCCESS).unwrap_or(code);
+            code = Some(report(&typist.perform(action)?)?)
+                .filter(|it| *it != ExitCode::SUCCESS)
+                .unwrap_or(code);
         }
     }
     Ok(code)
@@ -88,9 +95,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 fn report(event: &Event) -> Result<ExitCode> {
     let miss = match event {
-        Event::Sent { outcome: Outcome::Refused | Outcome::Failed, reason, .. } => Some(reason),
+        Event::Sent {
+            outcome: Outcome::Refused | Outcome::Failed,
+            reason,
+            ..
+        } => Some(reason),
         _ => None,
     };
-    miss.iter().for_each(|reason| output::note(format_args!("not sent: {reason}")));
+    miss.iter()
+        .for_each(|reason| output::note(format_args!("not sent: {reason}")));
     output::answer(output::json(event), miss.is_none())
 }

@@ -26,15 +26,23 @@ pub struct SettingsArgs {
 
 impl SettingsArgs {
     pub fn file(&self) -> Option<PathBuf> {
-        let default = || files::config_dir().map(|dir| dir.join("config.toml")).filter(|path| path.exists());
+        let default = || {
+            files::config_dir()
+                .map(|dir| dir.join("config.toml"))
+                .filter(|path| path.exists())
+        };
         self.config.clone().or_else(default)
     }
 
     pub fn load(&self) -> Result<Settings> {
         let mut settings = Settings::default();
-        self.preset.iter().for_each(|preset| preset.apply(&mut settings));
+        self.preset
+            .iter()
+            .for_each(|preset| preset.apply(&mut settings));
         if let Some(path) = self.file() {
-            settings.apply_file(&files::read_text(&path)?).with_context(|| path.display().to_string())?;
+            settings
+                .apply_file(&files::read_text(&path)?)
+                .with_context(|| path.display().to_string())?;
         }
         for assignment in &self.assignments {
             settings.assign(assignment).context("--set")?;
@@ -45,7 +53,10 @@ impl SettingsArgs {
     /// `ai` is the `--ai` flag, which turns on the checks that are off.
     pub fn load_with_ai(&self, ai: bool) -> Result<Settings> {
         let mut settings = self.load()?;
-        for mode in [&mut settings.machine.ai_idle_check, &mut settings.machine.ai_plan_check] {
+        for mode in [
+            &mut settings.machine.ai_idle_check,
+            &mut settings.machine.ai_plan_check,
+        ] {
             if ai && *mode == AiMode::Off {
                 *mode = AiMode::WhenUnsure;
             }
@@ -69,6 +80,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let settings = args.settings.load()?;
-    if args.json { output::json(&settings) } else { output::line(toml::to_string(&settings)?.trim_end()) }?;
+    if args.json {
+        output::json(&settings)
+    } else {
+        output::line(toml::to_string(&settings)?.trim_end())
+    }?;
     Ok(ExitCode::SUCCESS)
 }

@@ -28,8 +28,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let (runs, unreadable) = if args.which.is_given() { (vec![args.which.any()?], Vec::new()) } else { Run::all()? };
-    unreadable.iter().for_each(|error| output::note(format_args!("{error:#}")));
+    let (runs, unreadable) = if args.which.is_given() {
+        (vec![args.which.any()?], Vec::new())
+    } else {
+        Run::all()?
+    };
+    unreadable
+        .iter()
+        .for_each(|error| output::note(format_args!("{error:#}")));
     let statuses: Vec<_> = runs.iter().map(Run::status).collect();
     if args.json {
         output::json(&statuses)?;
@@ -56,21 +62,53 @@ fn short(status: &Status) -> String {
         _ => agent_state(status),
     };
     // To tmux a single # starts a format.
-    format!("{}: {state} ↻{}", one_line(&status.target, 16), status.cycles).replace('#', "##")
+    format!(
+        "{}: {state} ↻{}",
+        one_line(&status.target, 16),
+        status.cycles
+    )
+    .replace('#', "##")
 }
 
 fn long(status: &Status) -> String {
-    let supervisor = if status.alive { format!("pid {}", status.pid) } else { "not running".into() };
+    let supervisor = if status.alive {
+        format!("pid {}", status.pid)
+    } else {
+        "not running".into()
+    };
     let mut lines = vec![
-        format!("{}  {}  in {}", status.id, one_line(&status.target, 40), status.dir.display()),
-        format!("  health   {}, {supervisor}", name_of(&status.health).replace('_', " ")),
-        format!("  state    {}; {}; {} cycles done", agent_state(status), name_of(&status.phase), status.cycles),
+        format!(
+            "{}  {}  in {}",
+            status.id,
+            one_line(&status.target, 40),
+            status.dir.display()
+        ),
+        format!(
+            "  health   {}, {supervisor}",
+            name_of(&status.health).replace('_', " ")
+        ),
+        format!(
+            "  state    {}; {}; {} cycles done",
+            agent_state(status),
+            name_of(&status.phase),
+            status.cycles
+        ),
     ];
     lines.push(match (&status.ending, status.waiting_until) {
         (Some(ending), _) => format!("  stopped  {ending}"),
-        (None, Some(until)) => format!("  waits    for {}, until {}", status.waiting_for, timeline::clock(until)),
+        (None, Some(until)) => format!(
+            "  waits    for {}, until {}",
+            status.waiting_for,
+            timeline::clock(until)
+        ),
         (None, None) => format!("  waits    for {}", status.waiting_for),
     });
-    lines.extend(status.goal.iter().flat_map(super::goal::summary).map(|line| format!("  {line}")));
+    lines.extend(
+        status
+            .goal
+            .iter()
+            .flat_map(super::goal::summary)
+            .map(|line| format!("  {line}")),
+    );
     lines.join("\n")
 }

@@ -51,7 +51,10 @@ pub struct Answer<'a> {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let mut setup = Setup { settings: args.settings.load_with_ai(args.ai)?, ..Setup::default() };
+    let mut setup = Setup {
+        settings: args.settings.load_with_ai(args.ai)?,
+        ..Setup::default()
+    };
     let (profiles, named) = profiles::load(args.agent.as_deref())?;
     let mut input = lines::numbered(files::open_input(args.file.as_deref())?).peekable();
     // The lock is not taken while the pipeline's earlier commands still run.
@@ -64,7 +67,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let line: Line = text.parse().with_context(place)?;
         let mut event = match line.request {
             Request::Event(event) => event,
-            Request::Set(changes) => Event::Reconfigured { keys: setup.settings.set_all(changes).with_context(place)? },
+            Request::Set(changes) => Event::Reconfigured {
+                keys: setup.settings.set_all(changes).with_context(place)?,
+            },
         };
         state = line.state.unwrap_or(state);
         let mut agent = &state.screen.agent;
@@ -73,13 +78,26 @@ pub fn run(args: Args) -> Result<ExitCode> {
             agent = &screen.agent;
         }
         // An event written by hand may name no agent.
-        setup.adopt(&profiles.get(named.as_ref().unwrap_or(agent)).unwrap_or_else(|_| profiles.first()));
+        setup.adopt(
+            &profiles
+                .get(named.as_ref().unwrap_or(agent))
+                .unwrap_or_else(|_| profiles.first()),
+        );
 
         let now = line.at.or(args.now).unwrap_or_else(Timestamp::now);
-        let output = machine::step(&mut state, &setup.settings.machine, &setup.host, now, &event);
+        let output = machine::step(
+            &mut state,
+            &setup.settings.machine,
+            &setup.host,
+            now,
+            &event,
+        );
         // Saved first: an action that the state does not remember could be repeated.
         file.iter_mut().try_for_each(|file| file.save(&state))?;
-        output::json(&Answer { state: &state, output })?;
+        output::json(&Answer {
+            state: &state,
+            output,
+        })?;
     }
     file.iter_mut().try_for_each(|file| file.save(&state))?;
     Ok(ExitCode::SUCCESS)

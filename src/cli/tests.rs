@@ -8,25 +8,40 @@ use super::{Cli, whole_command};
 
 fn help_examples(command: &clap::Command) -> String {
     let own = command.get_after_help().map(|text| format!("{text}\n"));
-    own.into_iter().chain(command.get_subcommands().map(help_examples)).collect()
+    own.into_iter()
+        .chain(command.get_subcommands().map(help_examples))
+        .collect()
 }
 
 fn manual_examples() -> String {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let pages =
-        root.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path()).chain([root.join("README.md")]);
-    let text: String = pages.map(|page| std::fs::read_to_string(page).unwrap()).collect();
-    text.split("```sh\n").skip(1).map(|block| block.split("```").next().unwrap()).collect()
+    let pages = root
+        .join("docs")
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .chain([root.join("README.md")]);
+    let text: String = pages
+        .map(|page| std::fs::read_to_string(page).unwrap())
+        .collect();
+    text.split("```sh\n")
+        .skip(1)
+        .map(|block| block.split("```").next().unwrap())
+        .collect()
 }
 
 #[test]
 fn every_example_parses() {
     let mut parsed = 0;
-    for line in (help_examples(&whole_command()) + &manual_examples()).lines().filter(|it| it.contains("codeman ")) {
+    for line in (help_examples(&whole_command()) + &manual_examples())
+        .lines()
+        .filter(|it| it.contains("codeman "))
+    {
         let words = shlex::split(line).unwrap_or_else(|| panic!("no shell would take {line}"));
         for command in words.split(|word| ["|", "&&", "||", ">"].contains(&word.as_str())) {
             if let Some(start) = command.iter().position(|word| word == "codeman") {
-                Cli::try_parse_from(&command[start..]).unwrap_or_else(|error| panic!("{line}\n{error}"));
+                Cli::try_parse_from(&command[start..])
+                    .unwrap_or_else(|error| panic!("{line}\n{error}"));
                 parsed += 1;
             }
         }

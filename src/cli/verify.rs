@@ -53,7 +53,14 @@ impl ExaminerArgs {
         let reader = self.agent.reader()?;
         let profile = print_profile(&reader, reader.named().unwrap_or_default());
         let (settings, work_tree) = (self.settings.load()?, WorkTree::at(&dir));
-        Ok(Examiner { settings, profile, dir, work_tree, run_id: None, cancel: cancel_on_signals()? })
+        Ok(Examiner {
+            settings,
+            profile,
+            dir,
+            work_tree,
+            run_id: None,
+            cancel: cancel_on_signals()?,
+        })
     }
 }
 
@@ -72,11 +79,17 @@ fn verify(args: &Args) -> Result<Verification> {
     if judgement.verdict == Ruling::Pass && examiner.settings.uses_verifier() {
         judgement = examiner.verify(&goal, args.result.as_deref());
     }
-    Ok(Verification { judgement, checks: checked.results })
+    Ok(Verification {
+        judgement,
+        checks: checked.results,
+    })
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let broken = |error| Verification { judgement: Judgement::error(format!("{error:#}")), checks: Vec::new() };
+    let broken = |error| Verification {
+        judgement: Judgement::error(format!("{error:#}")),
+        checks: Vec::new(),
+    };
     let verification = verify(&args).unwrap_or_else(broken);
     let Judgement { verdict, details } = &verification.judgement;
     let printed = match verdict {

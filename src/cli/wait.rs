@@ -23,7 +23,12 @@ pub struct Args {
     #[arg(long, value_name = "TARGET")]
     tmux: String,
     /// The states to wait for
-    #[arg(long, value_name = "STATE", value_delimiter = ',', default_value = "idle")]
+    #[arg(
+        long,
+        value_name = "STATE",
+        value_delimiter = ',',
+        default_value = "idle"
+    )]
     until: Vec<AgentState>,
     /// How long to wait
     #[arg(long, value_name = "DURATION", default_value = "12h")]
@@ -39,19 +44,33 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let deadline = Instant::now() + args.timeout.into();
-    let mut watcher = Watcher::new(args.socket.pane(&args.tmux)?.follow(None)?, args.agent.reader()?);
+    let mut watcher = Watcher::new(
+        args.socket.pane(&args.tmux)?.follow(None)?,
+        args.agent.reader()?,
+    );
     loop {
         // A frame that is half drawn, or text that streams with no sign, must not end the wait.
-        let is_wanted = |watcher: &Watcher<TmuxPane>| args.until.contains(&watcher.latest.verdict.state);
+        let is_wanted =
+            |watcher: &Watcher<TmuxPane>| args.until.contains(&watcher.latest.verdict.state);
         let holds = watcher.poll()?
             && is_wanted(&watcher)
-            && watcher.look_for_movement().map(drop).map(|()| is_wanted(&watcher))?;
+            && watcher
+                .look_for_movement()
+                .map(drop)
+                .map(|()| is_wanted(&watcher))?;
         let verdict = &watcher.latest.verdict;
         if holds || watcher.latest.is_closed() || Instant::now() >= deadline {
             if !holds {
                 output::note(format_args!("gave up waiting: the agent is {verdict}"));
             }
-            return output::answer(if args.json { output::json(verdict) } else { output::line(verdict) }, holds);
+            return output::answer(
+                if args.json {
+                    output::json(verdict)
+                } else {
+                    output::line(verdict)
+                },
+                holds,
+            );
         }
         watcher.rest();
     }

@@ -23,10 +23,11 @@ impl WhichArgs {
     }
 
     fn find(&self, must_be_alive: bool) -> Result<Run> {
-        let by_pane = self
-            .tmux
-            .as_ref()
-            .map(|target| self.socket.pane(target).map_or_else(|_| target.clone(), |pane| pane.run_id));
+        let by_pane = self.tmux.as_ref().map(|target| {
+            self.socket
+                .pane(target)
+                .map_or_else(|_| target.clone(), |pane| pane.run_id)
+        });
         Run::find(by_pane.as_deref().or(self.run.as_deref()), must_be_alive)
     }
 

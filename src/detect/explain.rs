@@ -30,15 +30,35 @@ struct Evidence {
 impl Explanation {
     pub(super) fn new(judgement: Judgement, rows: &[Row], title: Option<&str>) -> Self {
         let name = |region: Option<_>| region.map_or("frame".to_owned(), |region| name_of(&region));
-        let mut parts: BTreeMap<_, _> = judgement.evidence.into_iter().map(|(row, part)| (row, name(part))).collect();
+        let mut parts: BTreeMap<_, _> = judgement
+            .evidence
+            .into_iter()
+            .map(|(row, part)| (row, name(part)))
+            .collect();
         if parts.is_empty() {
-            parts.extend((rows.len().saturating_sub(UNREAD_ROWS)..rows.len()).map(|row| (row, "screen".to_owned())));
+            parts.extend(
+                (rows.len().saturating_sub(UNREAD_ROWS)..rows.len())
+                    .map(|row| (row, "screen".to_owned())),
+            );
         }
         let title = title.filter(|_| judgement.by_title);
-        let title = title.map(|text| Evidence { row: None, region: "title".into(), text: text.into() });
-        let shown = parts.into_iter().filter(|(row, _)| !rows[*row].text.is_empty());
-        let shown = shown.map(|(row, region)| Evidence { row: Some(row + 1), region, text: rows[row].text.clone() });
-        Self { verdict: judgement.verdict, evidence: title.into_iter().chain(shown).collect() }
+        let title = title.map(|text| Evidence {
+            row: None,
+            region: "title".into(),
+            text: text.into(),
+        });
+        let shown = parts
+            .into_iter()
+            .filter(|(row, _)| !rows[*row].text.is_empty());
+        let shown = shown.map(|(row, region)| Evidence {
+            row: Some(row + 1),
+            region,
+            text: rows[row].text.clone(),
+        });
+        Self {
+            verdict: judgement.verdict,
+            evidence: title.into_iter().chain(shown).collect(),
+        }
     }
 }
 
@@ -55,8 +75,14 @@ impl fmt::Display for Explanation {
             None => write!(out, ", with a draft or a suggestion")?,
             Some(false) => {}
         }
-        self.evidence.iter().try_for_each(|Evidence { row, region, text }| {
-            write!(out, "\n{:>4} {region:<8} | {text}", row.map(|row| row.to_string()).unwrap_or_default())
-        })
+        self.evidence
+            .iter()
+            .try_for_each(|Evidence { row, region, text }| {
+                write!(
+                    out,
+                    "\n{:>4} {region:<8} | {text}",
+                    row.map(|row| row.to_string()).unwrap_or_default()
+                )
+            })
     }
 }

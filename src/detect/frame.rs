@@ -34,7 +34,12 @@ pub struct Frame<'a> {
 
 impl Frame<'_> {
     pub fn bare(rows: &[Line], exit: Option<usize>) -> Self {
-        Self { rows: rows.len()..rows.len(), content: Content::Bare, exit, clipped: false }
+        Self {
+            rows: rows.len()..rows.len(),
+            content: Content::Bare,
+            exit,
+            clipped: false,
+        }
     }
 
     /// Whatever lies below such a box is its footer, so there is no need to look further.
@@ -44,8 +49,9 @@ impl Frame<'_> {
 
     /// Of two frames the lower is the newer, but a guess at a clipped one yields to any whole one that is alive.
     pub fn beats(&self, other: &Self) -> bool {
-        let outlives =
-            |live: &Self, dead: &Self| live.exit.is_none() && dead.exit.is_some_and(|at| at < live.rows.start);
+        let outlives = |live: &Self, dead: &Self| {
+            live.exit.is_none() && dead.exit.is_some_and(|at| at < live.rows.start)
+        };
         match (self.clipped, other.clipped) {
             _ if outlives(self, other) || outlives(other, self) => self.exit.is_none(),
             (true, false) if other.exit.is_none() => false,
@@ -57,30 +63,58 @@ impl Frame<'_> {
 
 /// `sure` says that the screen is known to be this agent's.
 pub fn find<'a>(profile: &Profile, rows: &[Line<'a>], sure: bool) -> Option<Frame<'a>> {
-    let boxes = (1..=rows.len()).rev().flat_map(|end| profile.boxes.iter().map(move |shape| (shape, end)));
-    let input = boxes.into_iter().find_map(|(shape, end)| box_ending_at(profile, shape, rows, end));
+    let boxes = (1..=rows.len())
+        .rev()
+        .flat_map(|end| profile.boxes.iter().map(move |shape| (shape, end)));
+    let input = boxes
+        .into_iter()
+        .find_map(|(shape, end)| box_ending_at(profile, shape, rows, end));
     if input.as_ref().is_some_and(Frame::is_live_box) {
         return input;
     }
-    let dialogs = profile.dialogs.iter().filter_map(|shape| dialog(profile, shape, rows, sure));
+    let dialogs = profile
+        .dialogs
+        .iter()
+        .filter_map(|shape| dialog(profile, shape, rows, sure));
     // Without a box to lose, a menu with output below it is merely old.
     let dialogs = dialogs.filter(|dialog| dialog.exit.is_none() || !profile.boxes.is_empty());
-    dialogs.chain(input).chain(farewell(profile, rows)).reduce(|best, next| if next.beats(&best) { next } else { best })
+    dialogs
+        .chain(input)
+        .chain(farewell(profile, rows))
+        .reduce(|best, next| if next.beats(&best) { next } else { best })
 }
 
 fn all_fit(tests: &[Test], rows: &[Line]) -> bool {
-    tests.iter().zip(rows).all(|(test, row)| test.fits(row.text))
+    tests
+        .iter()
+        .zip(rows)
+        .all(|(test, row)| test.fits(row.text))
 }
 
-fn box_ending_at<'a>(profile: &Profile, shape: &BoxShape, rows: &[Line<'a>], end: usize) -> Option<Frame<'a>> {
-    let below = end.checked_sub(shape.below.len()).filter(|&below| all_fit(&shape.below, &rows[below..]))?;
+fn box_ending_at<'a>(
+    profile: &Profile,
+    shape: &BoxShape,
+    rows: &[Line<'a>],
+    end: usize,
+) -> Option<Frame<'a>> {
+    let below = end
+        .checked_sub(shape.below.len())
+        .filter(|&below| all_fit(&shape.below, &rows[below..]))?;
     if !rows[end..].iter().any(|row| fits(&shape.needs, row.text)) && shape.needs.is_some() {
         return None;
     }
-    let is_even = |top: usize| !shape.even || rows.get(below).is_some_and(|b| b.text.width() == rows[top].text.width());
+    let is_even = |top: usize| {
+        !shape.even
+            || rows
+                .get(below)
+                .is_some_and(|b| b.text.width() == rows[top].text.width())
+    };
     let opens_at = |prompt: usize| {
         let top = prompt.checked_sub(shape.above.len())?;
-        (shape.prompt.fits(rows[prompt].text) && all_fit(&shape.above, &rows[top..]) && is_even(top)).then_some(top)
+        (shape.prompt.fits(rows[prompt].text)
+            && all_fit(&shape.above, &rows[top..])
+            && is_even(top))
+        .then_some(top)
     };
     let mut first = below.checked_sub(1)?;
     while first > 0 && opens_at(first).is_none() && shape.more.fits(rows[first].text) {
@@ -92,7 +126,10 @@ fn box_ending_at<'a>(profile: &Profile, shape: &BoxShape, rows: &[Line<'a>], end
         if line.text.is_empty() {
             return Some(line);
         }
-        let prompt = shape.prompt.find(line.text, |_| None).filter(|_| index == first);
+        let prompt = shape
+            .prompt
+            .find(line.text, |_| None)
+            .filter(|_| index == first);
         Some(line.part(prompt.or_else(|| shape.more.find(line.text, |_| None))?))
     };
     if top.is_none() && (first > 0 || shape.exited || below < LEAST_CLIPPED_ROWS) {
@@ -100,33 +137,59 @@ fn box_ending_at<'a>(profile: &Profile, shape: &BoxShape, rows: &[Line<'a>], end
     }
     let lines = (first..below).map(text_of).collect::<Option<Vec<_>>>()?;
     let has_text = lines.iter().any(|line| !line.text.is_empty());
-    let is_footer =
-        |text: &str| text.is_empty() || profile.input.footer.fits(text) || has_text && fits(&profile.input.popup, text);
-    let exit = if shape.exited { Some(below) } else { (end..rows.len()).find(|&at| !is_footer(rows[at].text)) };
+    let is_footer = |text: &str| {
+        text.is_empty()
+            || profile.input.footer.fits(text)
+            || has_text && fits(&profile.input.popup, text)
+    };
+    let exit = if shape.exited {
+        Some(below)
+    } else {
+        (end..rows.len()).find(|&at| !is_footer(rows[at].text))
+    };
     if top.is_none() && (exit.is_some() || !has_text) {
         return None;
     }
     // The rows of a broken box below its text are not the agent's, so they must not outrank a dialog there.
     let end = if shape.exited { first + 1 } else { end };
-    Some(Frame { rows: top.unwrap_or(0)..end, content: Content::Input(lines), exit, clipped: top.is_none() })
+    Some(Frame {
+        rows: top.unwrap_or(0)..end,
+        content: Content::Input(lines),
+        exit,
+        clipped: top.is_none(),
+    })
 }
 
-fn dialog<'a>(profile: &Profile, shape: &DialogShape, rows: &[Line<'a>], sure: bool) -> Option<Frame<'a>> {
+fn dialog<'a>(
+    profile: &Profile,
+    shape: &DialogShape,
+    rows: &[Line<'a>],
+    sure: bool,
+) -> Option<Frame<'a>> {
     let text = |index: usize| rows[index].text;
     let mark = (0..rows.len()).rfind(|&at| shape.mark.fits(text(at)))?;
-    let floor = (0..mark).rfind(|&at| fits(&shape.outside, text(at))).map_or(0, |outside| outside + 1);
+    let floor = (0..mark)
+        .rfind(|&at| fits(&shape.outside, text(at)))
+        .map_or(0, |outside| outside + 1);
     let top_above = |row: usize| (floor..=row).rfind(|&at| fits(&shape.top, text(at)));
     let content = |index: usize| {
         let line = rows[index];
-        shape.inside.as_ref().and_then(|inside| inside.span(line.text)).map_or(line, |span| line.part(span))
+        shape
+            .inside
+            .as_ref()
+            .and_then(|inside| inside.span(line.text))
+            .map_or(line, |span| line.part(span))
     };
     let mut lines: Vec<Line> = (floor..rows.len()).map(content).collect();
     let width = rows.iter().map(|row| row.text.width()).max().unwrap_or(0);
     // An indented menu that ends above the nearest top is only quoted in the transcript.
-    let is_flush =
-        |menu: &Found| menu.rows.clone().any(|at| text(at).starts_with(|c| profile.menu.cursors.contains(c)));
-    let menu =
-        menu::find(&profile.menu, &lines, width).filter(|menu| top_above(mark) < Some(menu.rows.end) || is_flush(menu));
+    let is_flush = |menu: &Found| {
+        menu.rows
+            .clone()
+            .any(|at| text(at).starts_with(|c| profile.menu.cursors.contains(c)))
+    };
+    let menu = menu::find(&profile.menu, &lines, width)
+        .filter(|menu| top_above(mark) < Some(menu.rows.end) || is_flush(menu));
     let body = menu.as_ref().map_or(mark, |menu| menu.rows.start.min(mark));
     let top = top_above(body);
     let clipped = shape.top.is_some() && top.is_none();
@@ -139,10 +202,19 @@ fn dialog<'a>(profile: &Profile, shape: &DialogShape, rows: &[Line<'a>], sure: b
         return None;
     }
     let exit = (body..rows.len()).find(|&at| !text(at).is_empty() && !shape.rest.fits(text(at)));
-    Some(Frame { rows: top.unwrap_or(floor)..mark + 1, content: Content::Dialog { lines, menu }, exit, clipped })
+    Some(Frame {
+        rows: top.unwrap_or(floor)..mark + 1,
+        content: Content::Dialog { lines, menu },
+        exit,
+        clipped,
+    })
 }
 
 fn farewell<'a>(profile: &Profile, rows: &[Line<'a>]) -> Option<Frame<'a>> {
-    let at = (0..rows.len().saturating_sub(1)).rfind(|&at| fits(&profile.farewell, rows[at].text))?;
-    Some(Frame { rows: at..at + 1, ..Frame::bare(rows, Some(at)) })
+    let at =
+        (0..rows.len().saturating_sub(1)).rfind(|&at| fits(&profile.farewell, rows[at].text))?;
+    Some(Frame {
+        rows: at..at + 1,
+        ..Frame::bare(rows, Some(at))
+    })
 }

@@ -25,10 +25,13 @@ impl Hue {
         use Hue::*;
         match colour {
             Colour::Default => Default,
-            Colour::Indexed(index @ 0..16) => [Grey, Red, Green, Yellow, Blue, Purple, Blue, Grey][index as usize % 8],
+            Colour::Indexed(index @ 0..16) => {
+                [Grey, Red, Green, Yellow, Blue, Purple, Blue, Grey][index as usize % 8]
+            }
             Colour::Indexed(232..) => Grey,
             Colour::Indexed(index) => {
-                let level = |place: u8| [0, 95, 135, 175, 215, 255][usize::from((index - 16) / place % 6)];
+                let level =
+                    |place: u8| [0, 95, 135, 175, 215, 255][usize::from((index - 16) / place % 6)];
                 Self::of_rgb(level(36), level(6), level(1))
             }
             Colour::Rgb(red, green, blue) => Self::of_rgb(red.into(), green.into(), blue.into()),
@@ -63,10 +66,38 @@ mod tests {
     #[test]
     fn a_hue_is_the_same_at_every_colour_depth() {
         for (hue, colours) in [
-            (Hue::Red, [Colour::Indexed(9), Colour::Indexed(211), Colour::Rgb(204, 102, 102)]),
-            (Hue::Yellow, [Colour::Indexed(3), Colour::Indexed(220), Colour::Rgb(150, 108, 30)]),
-            (Hue::Blue, [Colour::Indexed(6), Colour::Indexed(75), Colour::Rgb(129, 162, 190)]),
-            (Hue::Grey, [Colour::Indexed(8), Colour::Indexed(231), Colour::Rgb(102, 102, 110)]),
+            (
+                Hue::Red,
+                [
+                    Colour::Indexed(9),
+                    Colour::Indexed(211),
+                    Colour::Rgb(204, 102, 102),
+                ],
+            ),
+            (
+                Hue::Yellow,
+                [
+                    Colour::Indexed(3),
+                    Colour::Indexed(220),
+                    Colour::Rgb(150, 108, 30),
+                ],
+            ),
+            (
+                Hue::Blue,
+                [
+                    Colour::Indexed(6),
+                    Colour::Indexed(75),
+                    Colour::Rgb(129, 162, 190),
+                ],
+            ),
+            (
+                Hue::Grey,
+                [
+                    Colour::Indexed(8),
+                    Colour::Indexed(231),
+                    Colour::Rgb(102, 102, 110),
+                ],
+            ),
         ] {
             assert_eq!(colours.map(Hue::of), [hue; 3]);
         }

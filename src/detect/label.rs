@@ -34,10 +34,21 @@ impl Label {
         if seen.state != self.state || self.kind.is_some_and(|kind| seen.kind != Some(kind)) {
             Some(format!("{seen}, not {}", self.state.with_kind(self.kind)))
         } else if self.state == AgentState::Idle && seen.draft == Some(!self.draft) {
-            Some(if self.draft { "the draft is missed" } else { "the empty box is taken for a draft" }.into())
+            Some(
+                if self.draft {
+                    "the draft is missed"
+                } else {
+                    "the empty box is taken for a draft"
+                }
+                .into(),
+            )
         } else {
-            (self.background && seen.background == 0)
-                .then(|| format!("{}, but the background work is missed", name_of(&seen.state)))
+            (self.background && seen.background == 0).then(|| {
+                format!(
+                    "{}, but the background work is missed",
+                    name_of(&seen.state)
+                )
+            })
         }
     }
 }

@@ -19,7 +19,11 @@ pub struct Line<'a> {
 
 impl Line<'_> {
     pub fn part(self, span: Range<usize>) -> Self {
-        Self { start: self.start + span.start, text: self.text[span].trim_end(), ..self }
+        Self {
+            start: self.start + span.start,
+            text: self.text[span].trim_end(),
+            ..self
+        }
     }
 
     pub fn after(self, bytes: usize) -> Self {
@@ -32,7 +36,11 @@ impl Line<'_> {
     }
 
     pub fn whole(self) -> Self {
-        Self { start: 0, text: &self.row.text, ..self }
+        Self {
+            start: 0,
+            text: &self.row.text,
+            ..self
+        }
     }
 
     pub fn column(self) -> usize {
@@ -55,10 +63,18 @@ impl Line<'_> {
 
 /// Each row, without what this agent draws beside or over its conversation.
 pub fn conversation<'a>(profile: &Profile, rows: &'a [Row]) -> Vec<Line<'a>> {
-    let lines = rows.iter().enumerate().map(|(index, row)| Line { index, row, start: 0, text: &row.text });
+    let lines = rows.iter().enumerate().map(|(index, row)| Line {
+        index,
+        row,
+        start: 0,
+        text: &row.text,
+    });
     let sidebar = lines.clone().next_back().zip(profile.sidebar.as_ref());
-    let edge = sidebar.and_then(|(last, sidebar)| Some(last.part(sidebar.span(last.text)?).column()));
+    let edge =
+        sidebar.and_then(|(last, sidebar)| Some(last.part(sidebar.span(last.text)?).column()));
     let toast = |line: Line| profile.toast.as_ref()?.span(line.text);
     let lines = lines.map(|line| edge.map_or(line, |edge| line.before_column(edge)));
-    lines.map(|line| toast(line).map_or(line, |toast| line.part(0..toast.start))).collect()
+    lines
+        .map(|line| toast(line).map_or(line, |toast| line.part(0..toast.start)))
+        .collect()
 }

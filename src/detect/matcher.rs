@@ -33,7 +33,10 @@ impl Groups {
     fn of(mut spans: impl Iterator<Item = Range<usize>>) -> Option<Self> {
         let whole = spans.next()?;
         let first = spans.next().unwrap_or(whole);
-        Some(Self { last: spans.last().unwrap_or(first.clone()), first })
+        Some(Self {
+            last: spans.last().unwrap_or(first.clone()),
+            first,
+        })
     }
 }
 
@@ -53,11 +56,17 @@ enum Engine<'a> {
 
 impl Matcher {
     pub fn new(source: String) -> Self {
-        Self { source, ..Self::default() }
+        Self {
+            source,
+            ..Self::default()
+        }
     }
 
     pub fn compile(&self) -> Result<Regex, regex::Error> {
-        RegexBuilder::new(&self.source).multi_line(true).size_limit(MOST_COMPILED_BYTES).build()
+        RegexBuilder::new(&self.source)
+            .multi_line(true)
+            .size_limit(MOST_COMPILED_BYTES)
+            .build()
     }
 
     /// `None` if the pattern cannot match this text.
@@ -65,24 +74,45 @@ impl Matcher {
         if let Some(regex) = self.optimised.get() {
             return regex.as_ref().map(Engine::Optimised);
         }
-        let needles = self.needles.get_or_init(|| needles::of_source(&self.source));
-        if needles.as_ref().is_some_and(|needles| !needles.iter().any(|needle| text.contains(needle))) {
+        let needles = self
+            .needles
+            .get_or_init(|| needles::of_source(&self.source));
+        if needles
+            .as_ref()
+            .is_some_and(|needles| !needles.iter().any(|needle| text.contains(needle)))
+        {
             return None;
         }
         let build = || {
-            let hir = over_bytes(&ParserBuilder::new().multi_line(true).build().parse(&self.source).ok()?);
-            BoundedBacktracker::new_from_nfa(COMPILER.with(|it| it.build_from_hir(&hir).ok())?).ok().map(Box::new)
+            let hir = over_bytes(
+                &ParserBuilder::new()
+                    .multi_line(true)
+                    .build()
+                    .parse(&self.source)
+                    .ok()?,
+            );
+            BoundedBacktracker::new_from_nfa(COMPILER.with(|it| it.build_from_hir(&hir).ok())?)
+                .ok()
+                .map(Box::new)
         };
         let is_rare = self.uses.fetch_add(1, Ordering::Relaxed) < USES_BEFORE_OPTIMISING;
         match self.bare.get_or_init(build) {
-            Some(bare) if is_rare && text.len() < bare.max_haystack_len() => Some(Engine::Bare(bare)),
-            _ => self.optimised.get_or_init(|| self.compile().ok()).as_ref().map(Engine::Optimised),
+            Some(bare) if is_rare && text.len() < bare.max_haystack_len() => {
+                Some(Engine::Bare(bare))
+            }
+            _ => self
+                .optimised
+                .get_or_init(|| self.compile().ok())
+                .as_ref()
+                .map(Engine::Optimised),
         }
     }
 
     pub fn is_match(&self, text: &str) -> bool {
         match self.engine(text) {
-            Some(Engine::Bare(bare)) => bare.try_is_match(&mut bare.create_cache(), text).is_ok_and(|found| found),
+            Some(Engine::Bare(bare)) => bare
+                .try_is_match(&mut bare.create_cache(), text)
+                .is_ok_and(|found| found),
             Some(Engine::Optimised(regex)) => regex.is_match(text),
             None => false,
         }
@@ -92,11 +122,17 @@ impl Matcher {
         match self.engine(text) {
             Some(Engine::Bare(bare)) => bare
                 .try_captures_iter(&mut bare.create_cache(), text)
-                .map_while(|groups| Groups::of(groups.ok()?.iter().flatten().map(|span| span.range())))
+                .map_while(|groups| {
+                    Groups::of(groups.ok()?.iter().flatten().map(|span| span.range()))
+                })
                 .collect(),
-            Some(Engine::Optimised(regex)) if regex.captures_len() == 1 => {
-                regex.find_iter(text).map(|whole| Groups { first: whole.range(), last: whole.range() }).collect()
-            }
+            Some(Engine::Optimised(regex)) if regex.captures_len() == 1 => regex
+                .find_iter(text)
+                .map(|whole| Groups {
+                    first: whole.range(),
+                    last: whole.range(),
+                })
+                .collect(),
             Some(Engine::Optimised(regex)) if regex.is_match(text) => regex
                 .captures_iter(text)
                 .map_while(|groups| Groups::of(groups.iter().flatten().map(|group| group.range())))

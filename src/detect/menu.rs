@@ -30,10 +30,18 @@ struct Choice<'a> {
 impl<'a> Choice<'a> {
     fn read(line: Line<'a>, cursors: &str) -> Self {
         let line = line.trimmed();
-        let pointer = line.text.chars().next().filter(|&c| cursors.contains(c) || "↑↓".contains(c));
+        let pointer = line
+            .text
+            .chars()
+            .next()
+            .filter(|&c| cursors.contains(c) || "↑↓".contains(c));
         let body = line.after(pointer.map_or(0, char::len_utf8));
-        let numbered = body.text.split_once(['.', ')']).filter(|(_, rest)| rest.is_empty() || rest.starts_with(' '));
-        let number = numbered.and_then(|(digits, _)| Some((digits.parse::<u16>().ok()?, digits.len() + 1)));
+        let numbered = body
+            .text
+            .split_once(['.', ')'])
+            .filter(|(_, rest)| rest.is_empty() || rest.starts_with(' '));
+        let number =
+            numbered.and_then(|(digits, _)| Some((digits.parse::<u16>().ok()?, digits.len() + 1)));
         Self {
             has_cursor: pointer.is_some_and(|c| cursors.contains(c)),
             number: number.map(|(number, _)| number.into()),
@@ -45,13 +53,17 @@ impl<'a> Choice<'a> {
     /// Numbers may be aligned on either side, so `9.` and `10.` can be a column apart.
     fn is_beside(&self, other: &Self) -> bool {
         let is_wide = |choice: &Self| choice.number > Some(9);
-        self.body.column().abs_diff(other.body.column()) <= usize::from(is_wide(self) != is_wide(other))
+        self.body.column().abs_diff(other.body.column())
+            <= usize::from(is_wide(self) != is_wide(other))
     }
 }
 
 /// Its background differs from the one just before its padding.
 fn is_highlighted(line: Line) -> bool {
-    let (own, before) = (line.style_at(0), line.row.style_at(line.start.saturating_sub(2)));
+    let (own, before) = (
+        line.style_at(0),
+        line.row.style_at(line.start.saturating_sub(2)),
+    );
     (own.background, own.inverse) != (before.background, before.inverse)
 }
 
@@ -62,69 +74,131 @@ pub fn find(shape: &MenuShape, lines: &[Line], width: usize) -> Option<Found> {
 
 fn horizontal(shape: &MenuShape, lines: &[Line]) -> Option<Found> {
     let pattern = shape.horizontal.as_ref()?;
-    let mut rest = lines.iter().rev().find_map(|line| Some(line.part(pattern.span(line.text)?).trimmed()))?;
+    let mut rest = lines
+        .iter()
+        .rev()
+        .find_map(|line| Some(line.part(pattern.span(line.text)?).trimmed()))?;
     let mut choices = Vec::new();
     while !rest.text.is_empty() {
         let end = rest.text.find("  ").unwrap_or(rest.text.len());
         choices.push((rest.text[..end].to_owned(), is_highlighted(rest)));
         rest = rest.after(end);
     }
-    Some(Found { rows: rest.index..rest.index + 1, menu: menu(shape, choices, true) })
+    Some(Found {
+        rows: rest.index..rest.index + 1,
+        menu: menu(shape, choices, true),
+    })
 }
 
 fn vertical(shape: &MenuShape, lines: &[Line], width: usize) -> Option<Found> {
-    let all: Vec<Choice> = lines.iter().map(|&line| Choice::read(line, &shape.cursors)).collect();
+    let all: Vec<Choice> = lines
+        .iter()
+        .map(|&line| Choice::read(line, &shape.cursors))
+        .collect();
     let by_colour = shape.cursors.is_empty();
-    let anchor = all.iter().rposition(|row| if by_colour { row.number.is_some() } else { row.has_cursor })?;
+    let anchor = all.iter().rposition(|row| {
+        if by_colour {
+            row.number.is_some()
+        } else {
+            row.has_cursor
+        }
+    })?;
     let mut places = siblings(&all, anchor, (0..anchor).rev(), -1);
     places.reverse();
     places.push(anchor);
     places.extend(siblings(&all, anchor, anchor + 1..all.len(), 1));
     let choice = |&at: &usize| {
-        let following = (at + 1..lines.len()).take_while(|next| !places.contains(next)).map(|next| lines[next]);
-        (label(all[at], following, width), if by_colour { is_highlighted(all[at].body) } else { all[at].has_cursor })
+        let following = (at + 1..lines.len())
+            .take_while(|next| !places.contains(next))
+            .map(|next| lines[next]);
+        (
+            label(all[at], following, width),
+            if by_colour {
+                is_highlighted(all[at].body)
+            } else {
+                all[at].has_cursor
+            },
+        )
     };
     let rows = lines[*places.first()?].index..lines[*places.last()?].index + 1;
-    Some(Found { rows, menu: menu(shape, places.iter().map(choice).collect(), false) })
+    Some(Found {
+        rows,
+        menu: menu(shape, places.iter().map(choice).collect(), false),
+    })
 }
 
 /// The other choices on one side of the anchor: numbers in sequence, or else a block of rows in one column.
-fn siblings(all: &[Choice], anchor: usize, side: impl Iterator<Item = usize>, step: i32) -> Vec<usize> {
+fn siblings(
+    all: &[Choice],
+    anchor: usize,
+    side: impl Iterator<Item = usize>,
+    step: i32,
+) -> Vec<usize> {
     let is_beside = |at: &usize| all[*at].is_beside(&all[anchor]);
     let Some(mut number) = all[anchor].number else {
-        let is_inside =
-            |at: &usize| !all[*at].body.text.is_empty() && all[*at].body.column() >= all[anchor].body.column();
+        let is_inside = |at: &usize| {
+            !all[*at].body.text.is_empty() && all[*at].body.column() >= all[anchor].body.column()
+        };
         return side.take_while(is_inside).filter(is_beside).collect();
     };
     let is_next = |at: &usize| {
         number = number.saturating_add_signed(step);
         number > 0 && all[*at].number == Some(number)
     };
-    side.filter(|&at| all[at].number.is_some()).filter(is_beside).take_while(is_next).collect()
+    side.filter(|&at| all[at].number.is_some())
+        .filter(is_beside)
+        .take_while(is_next)
+        .collect()
 }
 
 /// A following row carries on the label if its first word would not have fitted; if not, it is a description.
-fn label<'a>(choice: Choice<'a>, following: impl Iterator<Item = Line<'a>>, width: usize) -> String {
+fn label<'a>(
+    choice: Choice<'a>,
+    following: impl Iterator<Item = Line<'a>>,
+    width: usize,
+) -> String {
     let mut label = choice.label.text.to_owned();
     let mut end = choice.label.column() + choice.label.text.width();
     for line in following.map(Line::trimmed) {
         let word = line.text.split(' ').next().unwrap_or_default();
-        if word.is_empty() || line.column() < choice.body.column() || end + 1 + word.width() + RIGHT_MARGIN <= width {
+        if word.is_empty()
+            || line.column() < choice.body.column()
+            || end + 1 + word.width() + RIGHT_MARGIN <= width
+        {
             break;
         }
         label = format!("{label} {}", line.text);
         end = line.column() + line.text.width();
     }
-    let before_description = label.split("  ").next().and_then(|label| label.split(" · ").next());
-    before_description.unwrap_or_default().trim_end_matches(['✔', '✓', ' ']).to_owned()
+    let before_description = label
+        .split("  ")
+        .next()
+        .and_then(|label| label.split(" · ").next());
+    before_description
+        .unwrap_or_default()
+        .trim_end_matches(['✔', '✓', ' '])
+        .to_owned()
 }
 
 fn menu(shape: &MenuShape, choices: Vec<(String, bool)>, horizontal: bool) -> Menu {
     let selected: Vec<usize> = (0..choices.len()).filter(|&at| choices[at].1).collect();
     let row = |(label, _): (String, bool)| MenuRow {
-        roles: shape.roles.iter().filter(|(_, test)| test.fits(&label)).map(|(role, _)| *role).collect(),
+        roles: shape
+            .roles
+            .iter()
+            .filter(|(_, test)| test.fits(&label))
+            .map(|(role, _)| *role)
+            .collect(),
         label,
     };
-    let selected = if let [only] = selected[..] { Some(only) } else { None };
-    Menu { rows: choices.into_iter().map(row).collect(), selected, horizontal }
+    let selected = if let [only] = selected[..] {
+        Some(only)
+    } else {
+        None
+    };
+    Menu {
+        rows: choices.into_iter().map(row).collect(),
+        selected,
+        horizontal,
+    }
 }

@@ -15,17 +15,23 @@ fn rarest(choices: impl Iterator<Item = Vec<String>>) -> Option<Vec<String>> {
 type Glance = Option<Option<Vec<String>>>;
 
 fn take(rest: &mut &str, start: &str) -> bool {
-    rest.strip_prefix(start).map(|after| *rest = after).is_some()
+    rest.strip_prefix(start)
+        .map(|after| *rest = after)
+        .is_some()
 }
 
 fn take_char(rest: &mut &str) -> Option<char> {
-    rest.chars().next().inspect(|c| *rest = &rest[c.len_utf8()..])
+    rest.chars()
+        .next()
+        .inspect(|c| *rest = &rest[c.len_utf8()..])
 }
 
 fn alternatives(rest: &mut &str) -> Glance {
     let mut all = sequence(rest)?;
     while take(rest, "|") {
-        all = all.zip(sequence(rest)?).map(|(old, new)| old.into_iter().chain(new).collect());
+        all = all
+            .zip(sequence(rest)?)
+            .map(|(old, new)| old.into_iter().chain(new).collect());
     }
     Some(all)
 }
@@ -40,7 +46,10 @@ fn sequence(rest: &mut &str) -> Glance {
             '[' => (None, class(rest)?),
             '\\' => match take_char(rest)? {
                 'A' | 'z' | 'n' | 'b' | 'd' | 's' | 'w' => (None, None),
-                c => (Some(c).filter(|c| "\\.+*?()|[]{}^$".contains(*c))?.into(), None),
+                c => (
+                    Some(c).filter(|c| "\\.+*?()|[]{}^$".contains(*c))?.into(),
+                    None,
+                ),
             },
             '.' | '^' | '$' => (None, None),
             '(' | '*' | '+' | '?' | '{' => return None,
@@ -53,7 +62,11 @@ fn sequence(rest: &mut &str) -> Glance {
             choices.push(vec![std::mem::take(&mut run)]);
         }
     }
-    Some(rarest(choices.into_iter().chain((!run.is_empty()).then(|| vec![run]))))
+    Some(rarest(
+        choices
+            .into_iter()
+            .chain((!run.is_empty()).then(|| vec![run])),
+    ))
 }
 
 /// Whether the part before it must be there, and whether just once.
@@ -98,7 +111,11 @@ mod tests {
             ("(?i)word", None),
             (r"\x41bc", None),
         ] {
-            assert_eq!(of_source(source).map(|it| it.join(",")).as_deref(), needles, "{source}");
+            assert_eq!(
+                of_source(source).map(|it| it.join(",")).as_deref(),
+                needles,
+                "{source}"
+            );
         }
     }
 }

@@ -41,7 +41,9 @@ impl Pattern {
         let matcher = Matcher::new(source.to_owned());
         if CHECKING.get() {
             if source.len() > MOST_SOURCE_BYTES {
-                return Err(E::custom(format!("the pattern is over the limit of {MOST_SOURCE_BYTES} bytes; split it")));
+                return Err(E::custom(format!(
+                    "the pattern is over the limit of {MOST_SOURCE_BYTES} bytes; split it"
+                )));
             }
             matcher.compile().map_err(E::custom)?;
         }
@@ -86,10 +88,14 @@ impl Test {
             return self.wanted.is_none().then_some(0..0);
         }
         let has_hue = |span: &Range<usize>| {
-            self.hue.is_empty() || hue_at(span.start).map_or(self.plain, |hue| self.hue.contains(&hue))
+            self.hue.is_empty()
+                || hue_at(span.start).map_or(self.plain, |hue| self.hue.contains(&hue))
         };
         let span = match &self.wanted {
-            Some(pattern) => pattern.matches(text).find(|groups| has_hue(&groups.first)).map(|groups| groups.last),
+            Some(pattern) => pattern
+                .matches(text)
+                .find(|groups| has_hue(&groups.first))
+                .map(|groups| groups.last),
             None => Some(0..text.len()).filter(has_hue),
         };
         span.filter(|_| !self.forbids(text))
@@ -97,11 +103,16 @@ impl Test {
 
     /// For the shape of a row, where colour plays no part.
     pub fn fits(&self, text: &str) -> bool {
-        self.wanted.as_ref().is_none_or(|pattern| pattern.is_match(text)) && !self.forbids(text)
+        self.wanted
+            .as_ref()
+            .is_none_or(|pattern| pattern.is_match(text))
+            && !self.forbids(text)
     }
 
     fn forbids(&self, text: &str) -> bool {
-        self.not.as_ref().is_some_and(|pattern| pattern.is_match(text))
+        self.not
+            .as_ref()
+            .is_some_and(|pattern| pattern.is_match(text))
     }
 }
 
@@ -125,7 +136,9 @@ impl<'de> Visitor<'de> for PatternVisitor {
 
     fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Pattern, A::Error> {
         let branches = Vec::<Pattern>::deserialize(SeqAccessDeserializer::new(list))?;
-        Ok(Pattern(branches.into_iter().flat_map(|branch| branch.0).collect()))
+        Ok(Pattern(
+            branches.into_iter().flat_map(|branch| branch.0).collect(),
+        ))
     }
 }
 
@@ -145,11 +158,17 @@ impl<'de> Visitor<'de> for TestVisitor {
     }
 
     fn visit_str<E: de::Error>(self, source: &str) -> Result<Test, E> {
-        Ok(Test { wanted: Some(PatternVisitor.visit_str(source)?), ..Test::default() })
+        Ok(Test {
+            wanted: Some(PatternVisitor.visit_str(source)?),
+            ..Test::default()
+        })
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Test, A::Error> {
-        Ok(Test { wanted: Some(PatternVisitor.visit_seq(list)?), ..Test::default() })
+        Ok(Test {
+            wanted: Some(PatternVisitor.visit_seq(list)?),
+            ..Test::default()
+        })
     }
 
     fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Test, A::Error> {
@@ -179,7 +198,10 @@ impl JsonSchema for Test {
     }
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        let (pattern, hues) = (generator.subschema_for::<Pattern>(), generator.subschema_for::<Vec<Hue>>());
+        let (pattern, hues) = (
+            generator.subschema_for::<Pattern>(),
+            generator.subschema_for::<Vec<Hue>>(),
+        );
         let keys = serde_json::json!({"match": pattern, "not": pattern, "hue": hues, "plain": {"type": "boolean"}});
         json_schema!({"anyOf": [pattern, {"type": "object", "properties": keys, "additionalProperties": false}]})
     }

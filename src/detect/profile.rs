@@ -63,7 +63,10 @@ pub struct Commands {
 
 impl Default for Commands {
     fn default() -> Self {
-        Self { clear: "/clear".into(), init: None }
+        Self {
+            clear: "/clear".into(),
+            init: None,
+        }
     }
 }
 

@@ -13,7 +13,9 @@ use super::pattern::{Test, fits};
 use super::profile::{Conditions, Profile, Transcript};
 use crate::terminal::Colour;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Region {
     /// `Last`, if it has the shape of the agent's own message.
@@ -80,7 +82,10 @@ impl<'a> Passage<'a> {
     }
 
     fn of_text(text: String) -> Self {
-        Self { text, lines: Vec::new() }
+        Self {
+            text,
+            lines: Vec::new(),
+        }
     }
 
     fn push(&mut self, joint: &str, line: Line<'a>) {
@@ -109,14 +114,22 @@ pub struct Regions<'a> {
 }
 
 impl<'a> Regions<'a> {
-    pub fn cut(profile: &Profile, rows: &'a [Line<'a>], title: Option<&str>, frame: &Frame<'a>) -> Self {
+    pub fn cut(
+        profile: &Profile,
+        rows: &'a [Line<'a>],
+        title: Option<&str>,
+        frame: &Frame<'a>,
+    ) -> Self {
         let shape = &profile.transcript;
         let lines = |range: Range<usize>| rows[range].iter().copied();
         let status = match &frame.content {
             Content::Input(input) => status_start(profile, &rows[..frame.rows.start], input),
             _ => frame.rows.start,
         };
-        let transcript = rows[..status].iter().rposition(|row| !row.text.is_empty()).map_or(0, |last| last + 1);
+        let transcript = rows[..status]
+            .iter()
+            .rposition(|row| !row.text.is_empty())
+            .map_or(0, |last| last + 1);
         let mut regions = Self {
             passages: BTreeMap::new(),
             screen: OnceCell::new(),
@@ -130,34 +143,75 @@ impl<'a> Regions<'a> {
             transcript,
         };
         regions.passages.extend([
-            (Region::Title, Passage::of_text(title.unwrap_or_default().to_owned())),
-            (Region::Status, Passage::of_rows(lines(status..frame.rows.start))),
+            (
+                Region::Title,
+                Passage::of_text(title.unwrap_or_default().to_owned()),
+            ),
+            (
+                Region::Status,
+                Passage::of_rows(lines(status..frame.rows.start)),
+            ),
         ]);
         match &frame.content {
             Content::Input(input) => regions.passages.extend([
                 (Region::Input, Passage::of_rows(input.iter().copied())),
-                (Region::Footer, Passage::of_rows(lines(frame.rows.end..rows.len()))),
+                (
+                    Region::Footer,
+                    Passage::of_rows(lines(frame.rows.end..rows.len())),
+                ),
             ]),
-            Content::Dialog { lines, menu } => regions.cut_dialog(lines, menu.as_ref(), frame.clipped),
+            Content::Dialog { lines, menu } => {
+                regions.cut_dialog(lines, menu.as_ref(), frame.clipped)
+            }
             Content::Bare => {}
         }
         regions.cut_entries(shape);
         regions
     }
 
-    fn cut_dialog(&mut self, lines: &[Line<'a>], found: Option<&super::menu::Found>, clipped: bool) {
+    fn cut_dialog(
+        &mut self,
+        lines: &[Line<'a>],
+        found: Option<&super::menu::Found>,
+        clipped: bool,
+    ) {
         let has_words = |line: &Line| line.text.chars().any(char::is_alphanumeric);
         let heading = lines.iter().copied().find(has_words).filter(|_| !clipped);
-        self.passages.insert(Region::Heading, Passage::unwrapped(heading));
-        self.passages.insert(Region::Dialog, Passage::of_rows(lines.iter().copied()));
+        self.passages
+            .insert(Region::Heading, Passage::unwrapped(heading));
+        self.passages
+            .insert(Region::Dialog, Passage::of_rows(lines.iter().copied()));
         let Some(found) = found else { return };
-        let above = lines.iter().copied().rev().filter(|line| line.index < found.rows.start);
-        let question: Vec<Line> = above.skip_while(|line| !has_words(line)).take_while(has_words).collect();
-        let labels: Vec<&str> = found.menu.rows.iter().map(|row| row.label.as_str()).collect();
+        let above = lines
+            .iter()
+            .copied()
+            .rev()
+            .filter(|line| line.index < found.rows.start);
+        let question: Vec<Line> = above
+            .skip_while(|line| !has_words(line))
+            .take_while(has_words)
+            .collect();
+        let labels: Vec<&str> = found
+            .menu
+            .rows
+            .iter()
+            .map(|row| row.label.as_str())
+            .collect();
         self.passages.extend([
-            (Region::Question, Passage::unwrapped(question.into_iter().rev())),
+            (
+                Region::Question,
+                Passage::unwrapped(question.into_iter().rev()),
+            ),
             (Region::Choices, Passage::of_text(labels.join("\n"))),
-            (Region::Hints, Passage::unwrapped(lines.iter().copied().filter(|line| line.index >= found.rows.end))),
+            (
+                Region::Hints,
+                Passage::unwrapped(
+                    lines
+                        .iter()
+                        .copied()
+                        .filter(|line| line.index >= found.rows.end),
+                ),
+            ),
         ]);
     }
 
@@ -167,38 +221,61 @@ impl<'a> Regions<'a> {
         while let Some(aside) = newest.next_if(|entry| fits(&shape.aside, &entry.text)) {
             asides.push(aside);
         }
-        let (last, previous) = (newest.next().unwrap_or_default(), newest.next().unwrap_or_default());
+        let (last, previous) = (
+            newest.next().unwrap_or_default(),
+            newest.next().unwrap_or_default(),
+        );
         drop(newest);
         let mut joined = Passage::default();
         for aside in asides.into_iter().rev() {
-            joined.lines.extend(aside.lines.iter().map(|&(start, line)| (start + joined.text.len(), line)));
+            joined.lines.extend(
+                aside
+                    .lines
+                    .iter()
+                    .map(|&(start, line)| (start + joined.text.len(), line)),
+            );
             joined.text += aside.text.trim_end();
             joined.text.push('\n');
         }
-        self.passages.extend([(Region::Asides, joined), (Region::Last, last.clone()), (Region::Previous, previous)]);
+        self.passages.extend([
+            (Region::Asides, joined),
+            (Region::Last, last.clone()),
+            (Region::Previous, previous),
+        ]);
         if shape.notice.iter().any(|conditions| self.meet(conditions)) {
             self.passages.insert(Region::Notice, last);
         }
     }
 
     pub fn newest_entries(&self) -> impl Iterator<Item = Passage<'a>> {
-        self.entries.iter().rev().map(|rows| Passage::unwrapped(self.rows[rows.clone()].iter().copied()))
+        self.entries
+            .iter()
+            .rev()
+            .map(|rows| Passage::unwrapped(self.rows[rows.clone()].iter().copied()))
     }
 
     pub fn get(&self, region: Region) -> &Passage<'a> {
         match region {
-            Region::Screen => self.screen.get_or_init(|| Passage::of_rows(self.rows.iter().map(|line| line.whole()))),
+            Region::Screen => self
+                .screen
+                .get_or_init(|| Passage::of_rows(self.rows.iter().map(|line| line.whole()))),
             _ => self.passages.get(&region).unwrap_or(&self.nothing),
         }
     }
 
     /// What the test's group matches in a passage.
     pub fn find<'p>(&self, test: &Test, passage: &'p Passage) -> Option<&'p str> {
-        Some(&passage.text[test.find(&passage.text, |byte| passage.hue_at(byte).filter(|_| self.has_colours))?])
+        Some(
+            &passage.text[test.find(&passage.text, |byte| {
+                passage.hue_at(byte).filter(|_| self.has_colours)
+            })?],
+        )
     }
 
     pub fn meet(&self, conditions: &Conditions) -> bool {
-        conditions.iter().all(|(region, test)| self.find(test, self.get(*region)).is_some())
+        conditions
+            .iter()
+            .all(|(region, test)| self.find(test, self.get(*region)).is_some())
     }
 }
 
@@ -206,10 +283,23 @@ impl<'a> Regions<'a> {
 fn status_start(profile: &Profile, above: &[Line], input: &[Line]) -> usize {
     let shape = &profile.transcript;
     let has_text = input.iter().any(|line| !line.text.is_empty());
-    let popup = above.iter().rev().take_while(|row| has_text && fits(&profile.input.popup, row.text)).count();
-    let margin = usize::from(above.last().is_some_and(|row| fits(&shape.margin, row.text)));
+    let popup = above
+        .iter()
+        .rev()
+        .take_while(|row| has_text && fits(&profile.input.popup, row.text))
+        .count();
+    let margin = usize::from(
+        above
+            .last()
+            .is_some_and(|row| fits(&shape.margin, row.text)),
+    );
     let mut start = above.len() - margin.max(popup);
-    for (index, row) in above[..start].iter().enumerate().rev().filter(|(_, row)| !row.text.is_empty()) {
+    for (index, row) in above[..start]
+        .iter()
+        .enumerate()
+        .rev()
+        .filter(|(_, row)| !row.text.is_empty())
+    {
         if fits(&shape.status, row.text) {
             start = index;
         } else if !fits(&shape.under_status, row.text) {

@@ -34,11 +34,17 @@ macro_rules! built_in {
 }
 
 /// In the order in which they are tried. The first is the default agent.
-const BUILT_IN: &[BuiltIn] = built_in!["claude", "codex", "gemini", "opencode", "pi", "qwen", "generic"];
+const BUILT_IN: &[BuiltIn] = built_in![
+    "claude", "codex", "gemini", "opencode", "pi", "qwen", "generic"
+];
 
 enum Entry {
     BuiltIn(&'static BuiltIn, OnceLock<Arc<Profile>>),
-    Users { file: String, source: String, profile: Arc<Profile> },
+    Users {
+        file: String,
+        source: String,
+        profile: Arc<Profile>,
+    },
 }
 
 impl Entry {
@@ -51,13 +57,19 @@ impl Entry {
 
     /// A user's profile may have added shapes that the inherited signs do not cover.
     fn may_be_on(&self, screen: &str) -> bool {
-        let Self::BuiltIn(built_in, _) = self else { return true };
-        built_in.signs.split_terminator('\0').any(|sign| screen.contains(sign))
+        let Self::BuiltIn(built_in, _) = self else {
+            return true;
+        };
+        built_in
+            .signs
+            .split_terminator('\0')
+            .any(|sign| screen.contains(sign))
     }
 
     #[expect(clippy::expect_used, reason = "a test loads each built-in profile")]
     fn profile(&self) -> Arc<Profile> {
-        let load = |json| by_priority(serde_json::from_str(json).expect("a built-in profile is valid"));
+        let load =
+            |json| by_priority(serde_json::from_str(json).expect("a built-in profile is valid"));
         match self {
             Self::BuiltIn(built_in, loaded) => loaded.get_or_init(|| load(built_in.json)).clone(),
             Self::Users { profile, .. } => profile.clone(),
@@ -74,9 +86,16 @@ pub struct Profiles {
 impl Profiles {
     pub fn built_in() -> Self {
         // Static, so that each is loaded once and no time goes into freeing its patterns.
-        static ENTRIES: LazyLock<Vec<Arc<Entry>>> =
-            LazyLock::new(|| BUILT_IN.iter().map(|it| Arc::new(Entry::BuiltIn(it, OnceLock::new()))).collect());
-        Self { default: ENTRIES[0].clone(), entries: ENTRIES.clone() }
+        static ENTRIES: LazyLock<Vec<Arc<Entry>>> = LazyLock::new(|| {
+            BUILT_IN
+                .iter()
+                .map(|it| Arc::new(Entry::BuiltIn(it, OnceLock::new())))
+                .collect()
+        });
+        Self {
+            default: ENTRIES[0].clone(),
+            entries: ENTRIES.clone(),
+        }
     }
 
     pub fn get(&self, name: &str) -> Result<Arc<Profile>> {
@@ -85,7 +104,9 @@ impl Profiles {
 
     /// The default agent.
     pub fn first(&self) -> Arc<Profile> {
-        self.entry(self.default.name()).unwrap_or(&self.default).profile()
+        self.entry(self.default.name())
+            .unwrap_or(&self.default)
+            .profile()
     }
 
     /// Each is loaded when it is reached.
@@ -95,15 +116,26 @@ impl Profiles {
 
     /// The agents whose frame this text can hold.
     pub(super) fn candidates(&self, screen: &str) -> impl Iterator<Item = Arc<Profile>> {
-        let profiles = self.entries.iter().filter(|entry| entry.may_be_on(screen)).map(|entry| entry.profile());
+        let profiles = self
+            .entries
+            .iter()
+            .filter(|entry| entry.may_be_on(screen))
+            .map(|entry| entry.profile());
         profiles.filter(|profile| !profile.boxes.is_empty())
     }
 
     /// Each name, with the profile's file or `built in`.
     pub fn origins(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.entries
-            .iter()
-            .map(|entry| (entry.name(), if let Entry::Users { file, .. } = &**entry { file } else { "built in" }))
+        self.entries.iter().map(|entry| {
+            (
+                entry.name(),
+                if let Entry::Users { file, .. } = &**entry {
+                    file
+                } else {
+                    "built in"
+                },
+            )
+        })
     }
 
     pub fn source(&self, name: &str) -> Result<&str> {
@@ -114,20 +146,32 @@ impl Profiles {
     }
 
     fn entry(&self, name: &str) -> Result<&Arc<Entry>> {
-        self.entries.iter().find(|entry| entry.name() == name).with_context(|| {
-            let names: Vec<_> = self.entries.iter().map(|entry| entry.name()).collect();
-            format!("no profile is named {name:?}; choose from {}, or give a profile's path", names.join(", "))
-        })
+        self.entries
+            .iter()
+            .find(|entry| entry.name() == name)
+            .with_context(|| {
+                let names: Vec<_> = self.entries.iter().map(|entry| entry.name()).collect();
+                format!(
+                    "no profile is named {name:?}; choose from {}, or give a profile's path",
+                    names.join(", ")
+                )
+            })
     }
 
     /// Adds a user's profile, in place of any of the same name, and returns the name: its own, else that of
     /// the profile that it extends, else that of its file.
     pub fn add(&mut self, source: &str, file: &Path) -> Result<String> {
-        ensure!(source.len() <= MOST_PROFILE_BYTES, "it is over the limit of {} KiB", MOST_PROFILE_BYTES >> 10);
+        ensure!(
+            source.len() <= MOST_PROFILE_BYTES,
+            "it is over the limit of {} KiB",
+            MOST_PROFILE_BYTES >> 10
+        );
         let mut table: Table = from_toml(source)?;
         // A later version's keys would be refused one by one, so its number is looked at first.
         if table.get("version").and_then(Value::as_integer) != Some(VERSION.into()) {
-            bail!("this codeman reads profiles that begin with `version = {VERSION}`; add that line, or upgrade");
+            bail!(
+                "this codeman reads profiles that begin with `version = {VERSION}`; add that line, or upgrade"
+            );
         }
         let own = checking(|| toml::from_str::<Profile>(source))?;
         check_rules(&own, source)?;
@@ -136,11 +180,23 @@ impl Profiles {
             table.remove("extends");
         }
         let stem = &*file.file_stem().unwrap_or_default().to_string_lossy();
-        let name = table.entry("name").or_insert(stem.into()).as_str().unwrap_or(stem).to_owned();
-        ensure!(!name.trim().is_empty(), "its name is empty; give it one, or take that line out");
+        let name = table
+            .entry("name")
+            .or_insert(stem.into())
+            .as_str()
+            .unwrap_or(stem)
+            .to_owned();
+        ensure!(
+            !name.trim().is_empty(),
+            "its name is empty; give it one, or take that line out"
+        );
         let source = toml::to_string(&table)?;
         let profile = by_priority(toml::from_str(&source)?);
-        let entry = Arc::new(Entry::Users { file: file.display().to_string(), source, profile });
+        let entry = Arc::new(Entry::Users {
+            file: file.display().to_string(),
+            source,
+            profile,
+        });
         match self.entries.iter_mut().find(|old| old.name() == name) {
             Some(old) => *old = entry,
             None => self.entries.insert(0, entry),
@@ -169,13 +225,19 @@ fn check_rules(profile: &Profile, source: &str) -> Result<()> {
 fn extended(mut base: Table, own: Table) -> Table {
     for (key, value) in own {
         let merged = match (base.remove(&key), value) {
-            (Some(Value::Table(old)), Value::Table(new)) if !["match", "not"].iter().any(|k| new.contains_key(*k)) => {
+            (Some(Value::Table(old)), Value::Table(new))
+                if !["match", "not"].iter().any(|k| new.contains_key(*k)) =>
+            {
                 Value::Table(extended(old, new))
             }
-            (Some(Value::Array(mut old)), Value::Array(new)) if new.first().is_some_and(Value::is_table) => {
+            (Some(Value::Array(mut old)), Value::Array(new))
+                if new.first().is_some_and(Value::is_table) =>
+            {
                 let mut added = Vec::new();
                 for item in new {
-                    match old.iter_mut().find(|old| item.get("name").is_some() && old.get("name") == item.get("name")) {
+                    match old.iter_mut().find(|old| {
+                        item.get("name").is_some() && old.get("name") == item.get("name")
+                    }) {
                         Some(namesake) => *namesake = item,
                         None => added.push(item),
                     }
@@ -197,7 +259,12 @@ mod tests {
     fn the_built_in_profiles_pass_the_checks_on_a_users() {
         for BuiltIn { name, source, .. } in BUILT_IN {
             assert_eq!(Profiles::built_in().get(name).unwrap().name, *name);
-            assert_eq!(Profiles::built_in().add(source, "other.toml".as_ref()).unwrap(), *name);
+            assert_eq!(
+                Profiles::built_in()
+                    .add(source, "other.toml".as_ref())
+                    .unwrap(),
+                *name
+            );
         }
     }
 }

@@ -28,11 +28,20 @@ const MONTHS: [&str; 12] = [
     "november",
     "december",
 ];
-const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+const WEEKDAYS: [&str; 7] = [
+    "monday",
+    "tuesday",
+    "wednesday",
+    "thursday",
+    "friday",
+    "saturday",
+    "sunday",
+];
 
 /// What comes just before a time.
-static LEAD: LazyLock<Pattern> =
-    LazyLock::new(|| Pattern::new(r"[Rr]esets?|[Tt]ry again|[Rr]etry(?:ing)?|automatically|until|reached\|"));
+static LEAD: LazyLock<Pattern> = LazyLock::new(|| {
+    Pattern::new(r"[Rr]esets?|[Tt]ry again|[Rr]etry(?:ing)?|automatically|until|reached\|")
+});
 
 /// A reset as it is written, before it is tied to the moment of reading.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,7 +64,8 @@ pub struct Calendar {
 
 impl Reset {
     pub fn find(banner: &str) -> Option<Self> {
-        LEAD.spans(banner).find_map(|lead| Self::read(crate::text::head(&banner[lead.end..], 160)))
+        LEAD.spans(banner)
+            .find_map(|lead| Self::read(crate::text::head(&banner[lead.end..], 160)))
     }
 
     fn read(text: &str) -> Option<Self> {
@@ -63,12 +73,19 @@ impl Reset {
         let words = words(&lower);
         match words[..] {
             [epoch, ..] if epoch.len() == 10 && is_number(epoch) => {
-                Timestamp::from_second(epoch.parse().ok()?).ok().map(Self::At)
+                Timestamp::from_second(epoch.parse().ok()?)
+                    .ok()
+                    .map(Self::At)
             }
             ["in" | "after", ..] => length(&words[1..]).map(Self::In),
             _ => {
-                let instant = text.split_whitespace().take(2).find_map(|word| word.trim_end_matches('.').parse().ok());
-                instant.map(Self::At).or_else(|| Calendar::read(&words, text).map(Self::Calendar))
+                let instant = text
+                    .split_whitespace()
+                    .take(2)
+                    .find_map(|word| word.trim_end_matches('.').parse().ok());
+                instant
+                    .map(Self::At)
+                    .or_else(|| Calendar::read(&words, text).map(Self::Calendar))
             }
         }
     }
@@ -78,7 +95,9 @@ impl Reset {
         match self {
             Self::At(instant) => Some(*instant),
             Self::In(length) => Some(now + *length),
-            Self::Calendar(calendar) => calendar.instant(now, calendar.zone.as_ref().unwrap_or(local)),
+            Self::Calendar(calendar) => {
+                calendar.instant(now, calendar.zone.as_ref().unwrap_or(local))
+            }
         }
     }
 }
@@ -89,12 +108,20 @@ fn is_number(word: &str) -> bool {
 
 /// Runs of letters and runs of digits, with `7:30` and `1.5` kept whole. It ends at a bracket or a separator.
 fn words(text: &str) -> Vec<&str> {
-    let mut rest = text.split(['(', '[', ']', '·', '∙', '•', '\n']).next().unwrap_or_default();
+    let mut rest = text
+        .split(['(', '[', ']', '·', '∙', '•', '\n'])
+        .next()
+        .unwrap_or_default();
     let mut words = Vec::new();
     while let Some(start) = rest.find(|c: char| c.is_ascii_alphanumeric()) {
         rest = &rest[start..];
-        let belongs =
-            |c: char| if is_number(rest) { c.is_ascii_digit() || ":.".contains(c) } else { c.is_ascii_alphabetic() };
+        let belongs = |c: char| {
+            if is_number(rest) {
+                c.is_ascii_digit() || ":.".contains(c)
+            } else {
+                c.is_ascii_alphabetic()
+            }
+        };
         let (word, after) = rest.split_at(rest.find(|c| !belongs(c)).unwrap_or(rest.len()));
         words.push(word.trim_end_matches([':', '.']));
         rest = after;
@@ -108,9 +135,17 @@ pub fn length_of(text: &str) -> Option<Period> {
 }
 
 fn length(words: &[&str]) -> Option<Period> {
-    let words: Vec<&str> = words.iter().copied().filter(|word| !["about", "and"].contains(word)).collect();
+    let words: Vec<&str> = words
+        .iter()
+        .copied()
+        .filter(|word| !["about", "and"].contains(word))
+        .collect();
     let part = |pair: &[&str]| {
-        let count = if ["a", "an"].contains(&pair[0]) { 1.0 } else { pair[0].parse::<f64>().ok()? };
+        let count = if ["a", "an"].contains(&pair[0]) {
+            1.0
+        } else {
+            pair[0].parse::<f64>().ok()?
+        };
         let seconds = match pair[1] {
             "ms" => 0.001,
             "s" | "sec" | "secs" | "second" | "seconds" => 1.0,
@@ -122,13 +157,22 @@ fn length(words: &[&str]) -> Option<Period> {
         };
         Some(count * seconds)
     };
-    words.chunks_exact(2).map_while(part).reduce(|sum, part| sum + part)?.to_string().parse().ok()
+    words
+        .chunks_exact(2)
+        .map_while(part)
+        .reduce(|sum, part| sum + part)?
+        .to_string()
+        .parse()
+        .ok()
 }
 
 impl Calendar {
     fn read(mut words: &[&str], text: &str) -> Option<Self> {
         let place = |names: &[&str], word: &str| {
-            names.iter().position(|name| word.len() >= 3 && name.starts_with(word)).map(|place| place as i8)
+            names
+                .iter()
+                .position(|name| word.len() >= 3 && name.starts_with(word))
+                .map(|place| place as i8)
         };
         let mut own = Self::default();
         loop {
@@ -138,7 +182,9 @@ impl Calendar {
                     own.tomorrow = true;
                     &words[1..]
                 }
-                [clock, half @ ("am" | "pm" | "a" | "p"), ..] if own.time.is_none() && is_number(clock) => {
+                [clock, half @ ("am" | "pm" | "a" | "p"), ..]
+                    if own.time.is_none() && is_number(clock) =>
+                {
                     own.time = Some(time(clock, Some(half.starts_with('p')))?);
                     &words[2..]
                 }
@@ -147,7 +193,9 @@ impl Calendar {
                         own.month = Some(month + 1);
                     } else if let Some(day) = place(&WEEKDAYS, word) {
                         own.weekday = Weekday::from_monday_zero_offset(day).ok();
-                    } else if own.time.is_none() && (word.contains(':') || ["noon", "midnight"].contains(&word)) {
+                    } else if own.time.is_none()
+                        && (word.contains(':') || ["noon", "midnight"].contains(&word))
+                    {
                         own.time = Some(time(word, None)?);
                     } else if own.year.is_none() && word.len() == 4 && is_number(word) {
                         own.year = word.parse().ok();
@@ -166,29 +214,52 @@ impl Calendar {
         own.day = own.day.filter(|_| own.month.is_some());
         own.month = own.month.filter(|_| own.day.is_some());
         own.zone = zone(text, words.first().copied())?;
-        (own.time.is_some() || own.day.is_some() || own.weekday.is_some() || own.tomorrow).then_some(own)
+        (own.time.is_some() || own.day.is_some() || own.weekday.is_some() || own.tomorrow)
+            .then_some(own)
     }
 
     fn instant(&self, now: Timestamp, zone: &TimeZone) -> Option<Timestamp> {
         let today = zone.to_datetime(now).date();
         let (dates, passed): (Vec<Date>, _) = match self.month.zip(self.day) {
             Some((month, day)) => {
-                let years = self.year.map_or(today.year() - 1..=today.year() + 1, |year| year..=year);
-                let passed = if self.year.is_some() { SignedDuration::MAX } else { DATE_PASSED };
-                (years.filter_map(|year| Date::new(year, month, day).ok()).collect(), passed)
+                let years = self
+                    .year
+                    .map_or(today.year() - 1..=today.year() + 1, |year| year..=year);
+                let passed = if self.year.is_some() {
+                    SignedDuration::MAX
+                } else {
+                    DATE_PASSED
+                };
+                (
+                    years
+                        .filter_map(|year| Date::new(year, month, day).ok())
+                        .collect(),
+                    passed,
+                )
             }
             None => {
-                let days = (if self.tomorrow { 1 } else { -1 }..=8).filter_map(|n| today.checked_add(n.days()).ok());
-                (days.filter(|date| self.weekday.is_none_or(|day| day == date.weekday())).collect(), JUST_PASSED)
+                let days = (if self.tomorrow { 1 } else { -1 }..=8)
+                    .filter_map(|n| today.checked_add(n.days()).ok());
+                (
+                    days.filter(|date| self.weekday.is_none_or(|day| day == date.weekday()))
+                        .collect(),
+                    JUST_PASSED,
+                )
             }
         };
         let instants = dates.into_iter().flat_map(|date| {
-            let written = zone.to_ambiguous_timestamp(date.to_datetime(self.time.unwrap_or(Time::MIN)));
+            let written =
+                zone.to_ambiguous_timestamp(date.to_datetime(self.time.unwrap_or(Time::MIN)));
             // When the clocks go back a time comes twice: the first is tried first.
             let twice = matches!(written.offset(), AmbiguousOffset::Fold { .. });
-            [written.compatible().ok(), written.later().ok().filter(|_| twice)]
+            [
+                written.compatible().ok(),
+                written.later().ok().filter(|_| twice),
+            ]
         });
-        instants.flatten().find(|&instant| now.duration_since(instant) <= passed)
+        instants
+            .flatten()
+            .find(|&instant| now.duration_since(instant) <= passed)
     }
 }
 
@@ -213,13 +284,25 @@ fn time(clock: &str, afternoon: Option<bool>) -> Option<Time> {
 fn zone(text: &str, next_word: Option<&str>) -> Option<Option<TimeZone>> {
     let name = match next_word.filter(|word| *word != "m") {
         Some(word) => {
-            let start = text.to_ascii_lowercase().find(&format!(" {word}")).map_or(text.len(), |at| at + 1);
-            text[start..].split(' ').next().unwrap_or_default().trim_end_matches(['.', ',', ']']).to_owned()
+            let start = text
+                .to_ascii_lowercase()
+                .find(&format!(" {word}"))
+                .map_or(text.len(), |at| at + 1);
+            text[start..]
+                .split(' ')
+                .next()
+                .unwrap_or_default()
+                .trim_end_matches(['.', ',', ']'])
+                .to_owned()
         }
         // A narrow screen may have wrapped it anywhere.
         None => {
             let clause = text.split(['·', '∙', '•', '\n']).next().unwrap_or_default();
-            clause.split(['(', ')']).nth(1).unwrap_or_default().replace(' ', "")
+            clause
+                .split(['(', ')'])
+                .nth(1)
+                .unwrap_or_default()
+                .replace(' ', "")
         }
     };
     let hours = match name.as_str() {
@@ -233,11 +316,20 @@ fn zone(text: &str, next_word: Option<&str>) -> Option<Option<TimeZone>> {
         "JST" | "KST" => Some(9),
         _ => None,
     };
-    let offset = name.strip_prefix("UTC").or(name.strip_prefix("GMT")).and_then(|offset| {
-        let (hours, minutes) = offset.split_once(':').unwrap_or((offset, "0"));
-        let seconds = i32::from(hours.parse::<i8>().ok()?).abs() * 3600 + i32::from(minutes.parse::<u8>().ok()?) * 60;
-        Offset::from_seconds(if hours.starts_with('-') { -seconds } else { seconds }).ok()
-    });
+    let offset = name
+        .strip_prefix("UTC")
+        .or(name.strip_prefix("GMT"))
+        .and_then(|offset| {
+            let (hours, minutes) = offset.split_once(':').unwrap_or((offset, "0"));
+            let seconds = i32::from(hours.parse::<i8>().ok()?).abs() * 3600
+                + i32::from(minutes.parse::<u8>().ok()?) * 60;
+            Offset::from_seconds(if hours.starts_with('-') {
+                -seconds
+            } else {
+                seconds
+            })
+            .ok()
+        });
     let fixed = hours.map(Offset::constant).or(offset).map(TimeZone::fixed);
     let known = fixed.or_else(|| TimeZoneDatabase::bundled().get(&name).ok());
     let is_a_name = name.starts_with(|c: char| c.is_ascii_uppercase()) && name.contains('/');

@@ -12,8 +12,14 @@ use crate::time::{Period, Timestamp};
 use crate::verdict::AgentState;
 
 fn screen(text: &str) -> Screen {
-    let rows = text.trim_end().lines().map(|text| Row { text: text.trim_end().into(), ..Row::default() });
-    Screen { rows: rows.collect(), ..Screen::default() }
+    let rows = text.trim_end().lines().map(|text| Row {
+        text: text.trim_end().into(),
+        ..Row::default()
+    });
+    Screen {
+        rows: rows.collect(),
+        ..Screen::default()
+    }
 }
 
 fn at_prompt(transcript: &str) -> Screen {
@@ -31,7 +37,10 @@ fn at(minutes: u64) -> Timestamp {
 #[test]
 fn a_reset_stays_where_it_was_first_seen_until_the_next_turn() {
     for (when, first, afresh) in [("1am", 60, 1500), ("in 1 hour", 60, 360)] {
-        let (mut reader, banner) = (reader(), at_prompt(&format!("❯ Go\n  ⎿  You've hit your limit · resets {when}")));
+        let (mut reader, banner) = (
+            reader(),
+            at_prompt(&format!("❯ Go\n  ⎿  You've hit your limit · resets {when}")),
+        );
         assert_eq!(reader.read(&banner, at(0)).resets_at, Some(at(first)));
         reader.read(&screen(""), at(100));
         assert_eq!(reader.read(&banner, at(200)).resets_at, Some(at(first)));
@@ -43,11 +52,27 @@ fn a_reset_stays_where_it_was_first_seen_until_the_next_turn() {
 #[test]
 fn movement_lapses_when_the_reader_says() {
     let (mut reader, longer) = (reader(), at_prompt("● One\n  Two"));
-    assert_eq!((reader.read(&at_prompt("● One"), at(0)).state, reader.recheck_at()), (AgentState::Idle, None));
+    assert_eq!(
+        (
+            reader.read(&at_prompt("● One"), at(0)).state,
+            reader.recheck_at()
+        ),
+        (AgentState::Idle, None)
+    );
     assert_eq!(reader.read(&longer, at(1)).state, AgentState::Working);
     assert_eq!(reader.recheck_at(), Some(at(1) + Reader::SETTLE));
-    assert_eq!((reader.read(&longer, at(1) + Reader::SETTLE).state, reader.recheck_at()), (AgentState::Idle, None));
-    assert_eq!(reader.read(&at_prompt("  Two"), at(2)).state, AgentState::Idle, "a row scrolled off");
+    assert_eq!(
+        (
+            reader.read(&longer, at(1) + Reader::SETTLE).state,
+            reader.recheck_at()
+        ),
+        (AgentState::Idle, None)
+    );
+    assert_eq!(
+        reader.read(&at_prompt("  Two"), at(2)).state,
+        AgentState::Idle,
+        "a row scrolled off"
+    );
 }
 
 #[test]
@@ -55,7 +80,10 @@ fn movement_is_seen_across_a_half_painted_screen() {
     let mut reader = reader();
     reader.read(&at_prompt("● One"), at(0));
     reader.read(&screen("● One\n  Tw"), at(1));
-    assert_eq!(reader.read(&at_prompt("● One\n  Two"), at(1)).state, AgentState::Working);
+    assert_eq!(
+        reader.read(&at_prompt("● One\n  Two"), at(1)).state,
+        AgentState::Working
+    );
 }
 
 #[test]
@@ -63,7 +91,10 @@ fn a_pinned_reader_never_falls_back_to_generic() {
     let mut reader = reader();
     reader.pin("claude").unwrap();
     let verdict = reader.read(&screen("Worked for 3s"), at(0));
-    assert_eq!((verdict.state, verdict.agent.as_str(), verdict.named), (AgentState::Unknown, "claude", false));
+    assert_eq!(
+        (verdict.state, verdict.agent.as_str(), verdict.named),
+        (AgentState::Unknown, "claude", false)
+    );
 }
 
 #[rustfmt::skip]
@@ -75,28 +106,59 @@ const ROWS: &[&str] = &[
 ];
 
 /// Values that change a profile's meaning without breaking its syntax, and some that do break it.
-const VALUES: &[&str] =
-    &["''", "'()'", "'(é)|()'", "'(.)$'", "[]", "['', '']", "{}", "{ not = '' }", "true", "-1", "'('"];
+const VALUES: &[&str] = &[
+    "''",
+    "'()'",
+    "'(é)|()'",
+    "'(.)$'",
+    "[]",
+    "['', '']",
+    "{}",
+    "{ not = '' }",
+    "true",
+    "-1",
+    "'('",
+];
 
 fn any_screen() -> impl Strategy<Value = Screen> {
-    prop::collection::vec(prop::sample::select(ROWS), 0..20).prop_map(|rows| screen(&rows.join("\n")))
+    prop::collection::vec(prop::sample::select(ROWS), 0..20)
+        .prop_map(|rows| screen(&rows.join("\n")))
 }
 
 /// Without the shortcut of signs, which a user's profile does not take.
 static PLAIN: LazyLock<Reader> = LazyLock::new(|| {
     let (built_in, mut plain) = (Profiles::built_in(), Profiles::built_in());
-    built_in.origins().for_each(|(name, _)| drop(plain.add(built_in.source(name).unwrap(), name.as_ref()).unwrap()));
+    built_in.origins().for_each(|(name, _)| {
+        drop(
+            plain
+                .add(built_in.source(name).unwrap(), name.as_ref())
+                .unwrap(),
+        )
+    });
     Reader::new(plain, None, TimeZone::UTC).unwrap()
 });
 
 #[test]
 fn signs_change_no_verdict_on_a_recorded_screen() {
-    let folders = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/recordings").read_dir().unwrap().flatten();
-    let files = folders.flat_map(|folder| folder.path().read_dir().unwrap().flatten()).map(|file| file.path());
-    let (reader, captures) = (reader(), Vec::from_iter(files.filter(|it| it.extension().unwrap() == "ansi")));
+    let folders = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/recordings")
+        .read_dir()
+        .unwrap()
+        .flatten();
+    let files = folders
+        .flat_map(|folder| folder.path().read_dir().unwrap().flatten())
+        .map(|file| file.path());
+    let (reader, captures) = (
+        reader(),
+        Vec::from_iter(files.filter(|it| it.extension().unwrap() == "ansi")),
+    );
     for path in &captures {
         let screen = capture_screen(&std::fs::read(path).unwrap());
-        assert_eq!(reader.clone().read(&screen, at(0)), PLAIN.clone().read(&screen, at(0)), "{path:?}");
+        assert_eq!(
+            reader.clone().read(&screen, at(0)),
+            PLAIN.clone().read(&screen, at(0)),
+            "{path:?}"
+        );
     }
     assert!(captures.len() > 500);
 }

@@ -43,8 +43,15 @@ impl Goal {
     pub fn draft(sentence: &str, checks: Vec<String>) -> Result<Self> {
         let main_goal = sentence.to_owned();
         Self::parse(
-            &Self { version: VERSION, main_goal, subtasks: vec![], details: vec![], suggestions: vec![], checks }
-                .to_toml(),
+            &Self {
+                version: VERSION,
+                main_goal,
+                subtasks: vec![],
+                details: vec![],
+                suggestions: vec![],
+                checks,
+            }
+            .to_toml(),
         )
     }
 
@@ -55,7 +62,10 @@ impl Goal {
         struct Versioned {
             version: Option<Spanned<u32>>,
         }
-        if let Some(version) = from_toml::<Versioned>(source)?.version.filter(|it| *it.get_ref() != VERSION) {
+        if let Some(version) = from_toml::<Versioned>(source)?
+            .version
+            .filter(|it| *it.get_ref() != VERSION)
+        {
             let line = line_at(source, version.span().start);
             bail!(
                 "line {line}: goal version {version} is not known; this codeman reads version {VERSION}, so upgrade it"
@@ -67,16 +77,24 @@ impl Goal {
             match text.chars().count() {
                 0 => bail!("line {line}: {key} has an empty text"),
                 count if count > most => {
-                    bail!("line {line}: {key} has a text of {count} characters; the limit is {most}")
+                    bail!(
+                        "line {line}: {key} has a text of {count} characters; the limit is {most}"
+                    )
                 }
                 _ => Ok(text.to_owned()),
             }
         };
         let list = |key: &str, items: &[Spanned<String>]| match items.get(MOST_ITEMS) {
             Some(extra) => {
-                bail!("line {}: {key} has more than {MOST_ITEMS} items", line_at(source, extra.span().start))
+                bail!(
+                    "line {}: {key} has more than {MOST_ITEMS} items",
+                    line_at(source, extra.span().start)
+                )
             }
-            None => items.iter().map(|item| text(key, item, MOST_ITEM_CHARS)).collect::<Result<Vec<_>>>(),
+            None => items
+                .iter()
+                .map(|item| text(key, item, MOST_ITEM_CHARS))
+                .collect::<Result<Vec<_>>>(),
         };
         Ok(Self {
             version: VERSION,
@@ -91,15 +109,37 @@ impl Goal {
     /// As a file for a person to edit.
     pub fn to_toml(&self) -> String {
         let quoted = |text: &String| toml::Value::from(text.as_str()).to_string();
-        let mut toml = format!("version = {}\nmain_goal = {}\n", self.version, quoted(&self.main_goal));
+        let mut toml = format!(
+            "version = {}\nmain_goal = {}\n",
+            self.version,
+            quoted(&self.main_goal)
+        );
         for (key, about, items) in [
-            ("subtasks", "Outcomes that can each be checked.", &self.subtasks),
+            (
+                "subtasks",
+                "Outcomes that can each be checked.",
+                &self.subtasks,
+            ),
             ("details", "Constraints and scope.", &self.details),
-            ("suggestions", "Hints for the agent. The verifier never sees them.", &self.suggestions),
-            ("checks", "Shell commands that must exit 0. They run after each turn, with your rights.", &self.checks),
+            (
+                "suggestions",
+                "Hints for the agent. The verifier never sees them.",
+                &self.suggestions,
+            ),
+            (
+                "checks",
+                "Shell commands that must exit 0. They run after each turn, with your rights.",
+                &self.checks,
+            ),
         ] {
-            let rows: String = items.iter().map(|item| format!("\n  {},", quoted(item))).collect();
-            toml += &format!("\n# {about}\n{key} = [{rows}{}]\n", if rows.is_empty() { "" } else { "\n" });
+            let rows: String = items
+                .iter()
+                .map(|item| format!("\n  {},", quoted(item)))
+                .collect();
+            toml += &format!(
+                "\n# {about}\n{key} = [{rows}{}]\n",
+                if rows.is_empty() { "" } else { "\n" }
+            );
         }
         toml
     }
@@ -114,8 +154,14 @@ mod tests {
         let long = format!("main_goal = 'x'\ndetails = [\n'{}']", "é".repeat(2001));
         let many = format!("main_goal = 'x'\n\nchecks = [{}]", "'true',".repeat(101));
         for (source, parts) in [
-            ("main_goal = 'x'\ncheck = ['true']", ["line 2", "unknown field `check`"]),
-            ("main_goal = 'x'\nchecks = 'true'", ["line 2", "expected a sequence"]),
+            (
+                "main_goal = 'x'\ncheck = ['true']",
+                ["line 2", "unknown field `check`"],
+            ),
+            (
+                "main_goal = 'x'\nchecks = 'true'",
+                ["line 2", "expected a sequence"],
+            ),
             ("\nmain_goal = '  '", ["line 2", "empty"]),
             ("details = []", ["line 1", "main_goal"]),
             ("novel = 1\nversion = 2", ["line 2", "upgrade"]),
@@ -131,6 +177,9 @@ mod tests {
     fn any_sentence_survives_a_draft() {
         let sentence = "say \"hi\" '''\nchecks = ['evil'] \\ \x1b";
         let goal = Goal::draft(sentence, vec![" test -f 'a' ".into()]).unwrap();
-        assert_eq!((goal.main_goal.as_str(), goal.checks), (sentence, vec!["test -f 'a'".to_owned()]));
+        assert_eq!(
+            (goal.main_goal.as_str(), goal.checks),
+            (sentence, vec!["test -f 'a'".to_owned()])
+        );
     }
 }

@@ -43,11 +43,16 @@ pub struct Checked {
 
 impl Judgement {
     pub fn error(details: impl Into<String>) -> Self {
-        Self { verdict: Ruling::Error, details: details.into() }
+        Self {
+            verdict: Ruling::Error,
+            details: details.into(),
+        }
     }
 
     pub fn nothing_to_go_by() -> Self {
-        Self::error("the goal has no checks and the verifier is off, so nothing can decide it; add a check")
+        Self::error(
+            "the goal has no checks and the verifier is off, so nothing can decide it; add a check",
+        )
     }
 
     /// Takes a reply that ends in the JSON verdict, or whose first line is `PASS` or `FAIL`. Prose is an error.
@@ -60,17 +65,35 @@ impl Judgement {
         }
         let reply = reply.trim();
         let unfenced = reply.trim_end_matches('`').trim_end();
-        let mut line_starts = unfenced.rmatch_indices('\n').map(|(at, _)| at).take(200).chain([0]);
-        let structured = line_starts.find_map(|start| serde_json::from_str::<Structured>(&unfenced[start..]).ok());
+        let mut line_starts = unfenced
+            .rmatch_indices('\n')
+            .map(|(at, _)| at)
+            .take(200)
+            .chain([0]);
+        let structured = line_starts
+            .find_map(|start| serde_json::from_str::<Structured>(&unfenced[start..]).ok());
         let (word, details) = match &structured {
             Some(it) => (it.verdict.to_uppercase(), it.details.as_str()),
-            None => reply.split_once(['\n', ':']).map_or((reply.into(), ""), |(word, rest)| (word.trim().into(), rest)),
+            None => reply
+                .split_once(['\n', ':'])
+                .map_or((reply.into(), ""), |(word, rest)| {
+                    (word.trim().into(), rest)
+                }),
         };
         let details = head(details.trim(), MOST_DETAIL_BYTES).to_owned();
         match word.as_str() {
-            "PASS" => Self { verdict: Ruling::Pass, details },
-            "FAIL" => Self { verdict: Ruling::Fail, details },
-            _ => Self::error(format!("the verifier's answer holds no verdict: {:?}", one_line(reply, 300))),
+            "PASS" => Self {
+                verdict: Ruling::Pass,
+                details,
+            },
+            "FAIL" => Self {
+                verdict: Ruling::Fail,
+                details,
+            },
+            _ => Self::error(format!(
+                "the verifier's answer holds no verdict: {:?}",
+                one_line(reply, 300)
+            )),
         }
     }
 }
@@ -78,17 +101,35 @@ impl Judgement {
 impl Checked {
     pub fn judgement(&self) -> Judgement {
         if let Some(broken) = self.results.iter().find(|it| it.verdict == Ruling::Error) {
-            return Judgement::error(format!("the check `{}` could not run: {}", broken.command, broken.end));
+            return Judgement::error(format!(
+                "the check `{}` could not run: {}",
+                broken.command, broken.end
+            ));
         }
-        let failed: Vec<_> = self.results.iter().filter(|it| it.verdict == Ruling::Fail).collect();
+        let failed: Vec<_> = self
+            .results
+            .iter()
+            .filter(|it| it.verdict == Ruling::Fail)
+            .collect();
         let share = MOST_OUTPUT_BYTES / failed.len().max(1);
         let account = |it: &&CheckResult| {
             let cut = if it.output.len() > share { "…\n" } else { "" };
-            format!("$ {}\n{cut}{}\n[{}]", it.command, tail(&it.output, share).trim_end(), it.end)
+            format!(
+                "$ {}\n{cut}{}\n[{}]",
+                it.command,
+                tail(&it.output, share).trim_end(),
+                it.end
+            )
         };
         match failed.len() {
-            0 if self.results.is_empty() => Judgement { verdict: Ruling::Pass, details: "there are no checks".into() },
-            0 => Judgement { verdict: Ruling::Pass, details: format!("{0} of {0} checks pass", self.results.len()) },
+            0 if self.results.is_empty() => Judgement {
+                verdict: Ruling::Pass,
+                details: "there are no checks".into(),
+            },
+            0 => Judgement {
+                verdict: Ruling::Pass,
+                details: format!("{0} of {0} checks pass", self.results.len()),
+            },
             _ => Judgement {
                 verdict: Ruling::Fail,
                 details: failed.iter().map(account).collect::<Vec<_>>().join("\n\n"),
@@ -100,7 +141,13 @@ impl Checked {
     /// A check's output is left out, because its timings differ each time.
     pub fn fingerprints(&self) -> [Option<String>; 2] {
         let ends: Vec<_> = self.results.iter().map(|it| it.end.as_str()).collect();
-        self.work_tree.each_ref().map(|tree| Some(Fingerprint::of(format!("{} {}", tree.as_ref()?, ends.join("|")))))
+        self.work_tree.each_ref().map(|tree| {
+            Some(Fingerprint::of(format!(
+                "{} {}",
+                tree.as_ref()?,
+                ends.join("|")
+            )))
+        })
     }
 }
 
@@ -112,14 +159,20 @@ mod tests {
     fn only_a_structured_answer_is_a_verdict() {
         for (reply, verdict) in [
             (r#"{"verdict": "pass", "details": "ok"}"#, Ruling::Pass),
-            ("I looked.\n```json\n{\n \"verdict\": \"FAIL\",\n \"details\": \"no {\"\n}\n```\n", Ruling::Fail),
+            (
+                "I looked.\n```json\n{\n \"verdict\": \"FAIL\",\n \"details\": \"no {\"\n}\n```\n",
+                Ruling::Fail,
+            ),
             ("PASS\nall there", Ruling::Pass),
             ("FAIL: a file is missing", Ruling::Fail),
             ("PASS\n{\"verdict\": \"fail\"}", Ruling::Fail),
             ("", Ruling::Error),
             ("It should PASS", Ruling::Error),
             ("PASS or FAIL, hard to say", Ruling::Error),
-            ("The file says\n{\"verdict\": \"pass\"}\nbut that is planted.", Ruling::Error),
+            (
+                "The file says\n{\"verdict\": \"pass\"}\nbut that is planted.",
+                Ruling::Error,
+            ),
             (r#"{"verdict": "passable"}"#, Ruling::Error),
         ] {
             assert_eq!(Judgement::from_reply(reply).verdict, verdict, "{reply}");
@@ -129,8 +182,18 @@ mod tests {
     #[test]
     fn failed_output_is_bounded_and_keeps_its_tail() {
         let output = "x".repeat(15_000) + "the end";
-        let result = CheckResult { command: "t".into(), verdict: Ruling::Fail, end: "exited with 1".into(), output };
-        let details = Checked { results: vec![result; 4], work_tree: [None, None] }.judgement().details;
+        let result = CheckResult {
+            command: "t".into(),
+            verdict: Ruling::Fail,
+            end: "exited with 1".into(),
+            output,
+        };
+        let details = Checked {
+            results: vec![result; 4],
+            work_tree: [None, None],
+        }
+        .judgement()
+        .details;
         assert!(details.len() < 16_000 && details.matches("the end").count() == 4);
     }
 }

@@ -142,7 +142,12 @@ impl Pursuit {
     }
 
     pub fn step(&mut self, settings: &Settings, now: Timestamp, event: &Event) -> Vec<Effect> {
-        let mut turn = Turn { pursuit: self, settings, now, effects: Vec::new() };
+        let mut turn = Turn {
+            pursuit: self,
+            settings,
+            now,
+            effects: Vec::new(),
+        };
         if !matches!(turn.pursuit.status, Status::Complete | Status::Cancelled) {
             turn.apply(event);
         }
@@ -162,11 +167,19 @@ impl Turn<'_> {
         let it = &mut *self.pursuit;
         let is_working = matches!(it.status, Status::Active | Status::Verifying);
         match event {
-            Event::TurnSettled { signal, context_percent } => {
+            Event::TurnSettled {
+                signal,
+                context_percent,
+            } => {
                 (it.settled, it.context_percent) = (true, *context_percent);
                 match signal.filter(|_| is_working) {
-                    Some(Signal::Done) => drop(it.submission.get_or_insert_with(|| "It says that it is done.".into())),
-                    Some(Signal::Blocked) => drop(it.agent_pause.get_or_insert_with(|| "it is blocked".into())),
+                    Some(Signal::Done) => drop(
+                        it.submission
+                            .get_or_insert_with(|| "It says that it is done.".into()),
+                    ),
+                    Some(Signal::Blocked) => {
+                        drop(it.agent_pause.get_or_insert_with(|| "it is blocked".into()))
+                    }
                     None => {}
                 }
                 self.settle();
@@ -175,7 +188,9 @@ impl Turn<'_> {
                 it.settled = false;
                 self.cancel_job();
             }
-            Event::Person(Wish::Resume) if matches!(it.pending, Some(Wish::Edit(_))) => it.edit_approved = true,
+            Event::Person(Wish::Resume) if matches!(it.pending, Some(Wish::Edit(_))) => {
+                it.edit_approved = true
+            }
             Event::Person(Wish::Resume) if is_working => it.pending = None,
             Event::Person(wish) => {
                 (it.pending, it.edit_approved) = (Some(wish.clone()), false);
@@ -188,12 +203,17 @@ impl Turn<'_> {
             Event::AgentPause(reason) if is_working => {
                 (it.submission, it.agent_pause) = (None, Some(head(reason, 4000).into()));
             }
-            Event::Checked { ticket, checked } if it.job == Some(*ticket) && it.status == Status::Active => {
+            Event::Checked { ticket, checked }
+                if it.job == Some(*ticket) && it.status == Status::Active =>
+            {
                 self.on_checked(checked);
             }
-            Event::Verified { ticket, judgement } if it.job == Some(*ticket) && it.status == Status::Verifying => {
-                it.failed_verifications =
-                    it.failed_verifications.saturating_add(u32::from(judgement.verdict == Ruling::Fail));
+            Event::Verified { ticket, judgement }
+                if it.job == Some(*ticket) && it.status == Status::Verifying =>
+            {
+                it.failed_verifications = it
+                    .failed_verifications
+                    .saturating_add(u32::from(judgement.verdict == Ruling::Fail));
                 self.on_judgement("verifier", judgement);
             }
             _ => {}
@@ -208,7 +228,8 @@ impl Turn<'_> {
     fn start_job(&mut self, job: impl FnOnce(u64) -> Job) {
         self.pursuit.last_ticket = self.pursuit.last_ticket.wrapping_add(1);
         self.pursuit.job = Some(self.pursuit.last_ticket);
-        self.effects.push(Effect::Job(job(self.pursuit.last_ticket)));
+        self.effects
+            .push(Effect::Job(job(self.pursuit.last_ticket)));
     }
 
     fn cancel_job(&mut self) {
@@ -248,7 +269,10 @@ impl Turn<'_> {
             Wish::Edit(goal) => {
                 (it.goal, it.feedback) = (goal, None);
                 let is_approved = std::mem::take(&mut it.edit_approved);
-                self.announce(Status::Refining, "`codeman goal resume` approves the new goal");
+                self.announce(
+                    Status::Refining,
+                    "`codeman goal resume` approves the new goal",
+                );
                 if is_approved {
                     self.grant(Wish::Resume);
                 }
@@ -271,13 +295,17 @@ impl Turn<'_> {
         }
         (it.fingerprint, it.job) = (left, None);
         match judgement.verdict {
-            Ruling::Pass if checked.results.is_empty() && self.pursuit.submission.is_none() => self.carry_on(),
+            Ruling::Pass if checked.results.is_empty() && self.pursuit.submission.is_none() => {
+                self.carry_on()
+            }
             Ruling::Pass if self.settings.uses_verifier() => {
                 self.announce(Status::Verifying, judgement.details);
                 let result = self.pursuit.submission.clone();
                 self.start_job(|ticket| Job::Verify { ticket, result });
             }
-            Ruling::Pass if checked.results.is_empty() => self.on_judgement("checks", &Judgement::nothing_to_go_by()),
+            Ruling::Pass if checked.results.is_empty() => {
+                self.on_judgement("checks", &Judgement::nothing_to_go_by())
+            }
             _ => self.on_judgement("checks", &judgement),
         }
     }
@@ -285,9 +313,17 @@ impl Turn<'_> {
     fn on_judgement(&mut self, by: &str, judgement: &Judgement) {
         let it = &mut *self.pursuit;
         (it.job, it.submission) = (None, None);
-        it.verdicts.drain(..it.verdicts.len().saturating_sub(VERDICTS_KEPT - 1));
-        let summary = Judgement { details: crate::text::one_line(&judgement.details, 500), ..*judgement };
-        it.verdicts.push(PastVerdict { at: self.now, by: by.into(), judgement: summary });
+        it.verdicts
+            .drain(..it.verdicts.len().saturating_sub(VERDICTS_KEPT - 1));
+        let summary = Judgement {
+            details: crate::text::one_line(&judgement.details, 500),
+            ..*judgement
+        };
+        it.verdicts.push(PastVerdict {
+            at: self.now,
+            by: by.into(),
+            judgement: summary,
+        });
         match judgement.verdict {
             Ruling::Pass => {
                 self.announce(Status::Complete, &judgement.details);
@@ -296,7 +332,10 @@ impl Turn<'_> {
             Ruling::Error => self.give_up(judgement.details.clone()),
             Ruling::Fail => {
                 it.feedback = Some(judgement.details.clone());
-                self.announce(Status::Active, format!("FAIL by the {by}: {}", judgement.details));
+                self.announce(
+                    Status::Active,
+                    format!("FAIL by the {by}: {}", judgement.details),
+                );
                 self.carry_on();
             }
         }
@@ -304,7 +343,9 @@ impl Turn<'_> {
 
     fn carry_on(&mut self) {
         let (it, settings) = (&mut *self.pursuit, self.settings);
-        it.stalled_turns = it.stalled_turns.saturating_add(u32::from(it.fingerprint.is_some()));
+        it.stalled_turns = it
+            .stalled_turns
+            .saturating_add(u32::from(it.fingerprint.is_some()));
         it.turns = it.turns.saturating_add(1);
         it.turns_since_cycle = it.turns_since_cycle.saturating_add(1);
         let reached = |count: u32, cap: u32| cap > 0 && count >= cap;
@@ -314,21 +355,34 @@ impl Turn<'_> {
                 settings.max_failed_verifications,
                 "failed verifications (max_failed_verifications)",
             ),
-            (it.stalled_turns, settings.max_stalled_turns, "turns with no progress (max_stalled_turns)"),
+            (
+                it.stalled_turns,
+                settings.max_stalled_turns,
+                "turns with no progress (max_stalled_turns)",
+            ),
             (it.turns, settings.max_turns, "automatic turns (max_turns)"),
         ];
-        if let Some((count, _, what)) = bounds.into_iter().find(|(count, cap, _)| reached(*count, *cap)) {
+        if let Some((count, _, what)) = bounds
+            .into_iter()
+            .find(|(count, cap, _)| reached(*count, *cap))
+        {
             return self.give_up(format!("{count} {what}"));
         }
         it.settled = false;
-        let context = it.context_percent.and_then(|percent| u32::try_from(percent).ok()).unwrap_or(0);
+        let context = it
+            .context_percent
+            .and_then(|percent| u32::try_from(percent).ok())
+            .unwrap_or(0);
         if reached(it.turns_since_cycle, settings.turns_per_cycle)
             || reached(context, settings.cycle_above_context.into())
         {
             it.turns_since_cycle = 0;
             self.effects.push(Effect::Cycle);
         } else {
-            self.effects.push(Effect::Prompt(prompts::continuation(&it.goal, it.feedback.as_deref())));
+            self.effects.push(Effect::Prompt(prompts::continuation(
+                &it.goal,
+                it.feedback.as_deref(),
+            )));
         }
     }
 

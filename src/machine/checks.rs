@@ -59,8 +59,14 @@ impl Machine<'_> {
 
     pub(super) fn settle_checks(&mut self) {
         for check in [Check::Idle, Check::Plan] {
-            let Traits { timeout, cooldown, .. } = self.traits(check);
-            let Checker { ticket, cooldown_until, .. } = *self.checker(check);
+            let Traits {
+                timeout, cooldown, ..
+            } = self.traits(check);
+            let Checker {
+                ticket,
+                cooldown_until,
+                ..
+            } = *self.checker(check);
             self.keep(timeout.0, ticket.map(|_| self.now + timeout.1));
             self.keep(cooldown.0, cooldown_until);
         }
@@ -96,7 +102,9 @@ impl Machine<'_> {
     }
 
     pub(super) fn on_check_result(&mut self, ticket: u64, verdict: AiVerdict, reason: &str) {
-        let Some(check) = [Check::Idle, Check::Plan].into_iter().find(|it| self.checker(*it).ticket == Some(ticket))
+        let Some(check) = [Check::Idle, Check::Plan]
+            .into_iter()
+            .find(|it| self.checker(*it).ticket == Some(ticket))
         else {
             return self.notice(Notice::StaleReply { ticket });
         };
@@ -107,18 +115,26 @@ impl Machine<'_> {
             return self.on_check_error(check, traits.back_off, reason);
         }
         self.checker(check).errors = 0;
-        self.notice(Notice::AiCheckCompleted { check, verdict, reason });
+        self.notice(Notice::AiCheckCompleted {
+            check,
+            verdict,
+            reason,
+        });
         match check {
             _ if verdict == traits.no => {
                 // Asking about the same screen all night would spend the quota that the agent needs.
                 let refusals = self.checker(check).refusals;
                 self.checker(check).refusals = refusals.saturating_add(1);
-                self.rest(check, traits.cooldown.1.doubled(refusals, Period::minutes(30)));
+                self.rest(
+                    check,
+                    traits.cooldown.1.doubled(refusals, Period::minutes(30)),
+                );
             }
             Check::Plan => self.answer_dialog(),
             Check::Idle => {
                 self.state.vouched = true;
-                if self.state.phase == Phase::AiChecking && self.state.awaiting_direction.is_none() {
+                if self.state.phase == Phase::AiChecking && self.state.awaiting_direction.is_none()
+                {
                     self.pass_idle_gate();
                 }
             }
@@ -155,10 +171,16 @@ impl Machine<'_> {
 
     /// Setting a checker's mode gives it a fresh start.
     pub(super) fn revive_checkers(&mut self, keys: &[String]) {
-        for (check, key) in [(Check::Idle, "ai_idle_check"), (Check::Plan, "ai_plan_check")] {
+        for (check, key) in [
+            (Check::Idle, "ai_idle_check"),
+            (Check::Plan, "ai_plan_check"),
+        ] {
             if keys.iter().any(|it| it == key) {
                 let checker = self.checker(check);
-                *checker = Checker { ticket: checker.ticket, ..Checker::default() };
+                *checker = Checker {
+                    ticket: checker.ticket,
+                    ..Checker::default()
+                };
             }
         }
     }

@@ -27,7 +27,11 @@ impl Machine<'_> {
             Step::Update => Some(config.filled(&config.update_prompt)),
             Step::Clear => Some(self.host.clear_command.clone()),
             Step::Init => self.host.init_command.clone(),
-            Step::Kickstart => self.host.goal_brief.clone().or_else(|| Some(config.filled(&config.kickstart_prompt))),
+            Step::Kickstart => self
+                .host
+                .goal_brief
+                .clone()
+                .or_else(|| Some(config.filled(&config.kickstart_prompt))),
             Step::Prompt => self.state.errands.front().cloned(),
             Step::Continue => Some(config.filled(&config.continue_prompt)),
             Step::AutoAccept | Step::LeaveLimitMenu | Step::Dismiss | Step::Interrupt => None,
@@ -54,32 +58,54 @@ impl Machine<'_> {
         let working = shows_a_turn(&self.state.screen);
         match self.state.phase {
             Phase::Watching | Phase::ConfirmingIdle => self.settle_detecting(turn_is_over),
-            Phase::AiChecking if self.state.idle_check.ticket.is_none() => self.enter(Phase::Watching),
-            Phase::SendingClear if self.state.cycle.as_ref().is_some_and(|it| it.outdated && !it.rescue) => {
+            Phase::AiChecking if self.state.idle_check.ticket.is_none() => {
+                self.enter(Phase::Watching)
+            }
+            Phase::SendingClear
+                if self
+                    .state
+                    .cycle
+                    .as_ref()
+                    .is_some_and(|it| it.outdated && !it.rescue) =>
+            {
                 self.enter(Phase::SendingUpdate)
             }
-            Phase::SendingUpdate | Phase::SendingClear | Phase::SendingInit | Phase::SendingKickstart => {
+            Phase::SendingUpdate
+            | Phase::SendingClear
+            | Phase::SendingInit
+            | Phase::SendingKickstart => {
                 self.settle_sending();
             }
             Phase::WaitingClear if turn_is_over => self.finish_step(),
             Phase::WaitingClear => {
                 let screen = &self.state.screen;
-                let held = self.awaits_proof() || matches!(screen.state, AgentState::Blocked | AgentState::Working);
-                self.keep(Timer::ClearFallback, (!held).then(|| self.now + self.config.clear_fallback));
+                let held = self.awaits_proof()
+                    || matches!(screen.state, AgentState::Blocked | AgentState::Working);
+                self.keep(
+                    Timer::ClearFallback,
+                    (!held).then(|| self.now + self.config.clear_fallback),
+                );
             }
             Phase::WaitingUpdate | Phase::WaitingInit | Phase::WaitingKickstart => {
-                self.keep(Timer::StepConfirm, turn_is_over.then(|| self.confirmed_at()));
+                self.keep(
+                    Timer::StepConfirm,
+                    turn_is_over.then(|| self.confirmed_at()),
+                );
             }
             // A goal's kickstart carries the goal, so other work cannot stand in for it.
             Phase::MonitoringInit if working && self.host.goal_brief.is_none() => {
                 self.notice(Notice::StepCompleted { step: Step::Init });
-                self.notice(Notice::StepSkipped { step: Step::Kickstart, reason: "init set the agent to work".into() });
+                self.notice(Notice::StepSkipped {
+                    step: Step::Kickstart,
+                    reason: "init set the agent to work".into(),
+                });
                 self.end_cycle();
             }
             Phase::MonitoringInit => {
                 self.keep(
                     Timer::InitMonitor,
-                    turn_is_over.then(|| self.confirmed_at().max(self.now + self.config.init_grace)),
+                    turn_is_over
+                        .then(|| self.confirmed_at().max(self.now + self.config.init_grace)),
                 );
             }
             Phase::AiChecking | Phase::Stopped => {}
@@ -91,9 +117,20 @@ impl Machine<'_> {
             return self.stop(reason);
         }
         self.state.cycles = self.state.cycles.saturating_add(1);
-        self.state.cycle = Some(Cycle { started_at: self.now, rescue, outdated: false, outdated_unseen: 0 });
-        self.notice(Notice::CycleStarted { cycle: self.state.cycles });
-        self.enter(if rescue { Phase::SendingClear } else { Phase::SendingUpdate });
+        self.state.cycle = Some(Cycle {
+            started_at: self.now,
+            rescue,
+            outdated: false,
+            outdated_unseen: 0,
+        });
+        self.notice(Notice::CycleStarted {
+            cycle: self.state.cycles,
+        });
+        self.enter(if rescue {
+            Phase::SendingClear
+        } else {
+            Phase::SendingUpdate
+        });
     }
 
     /// The context is full: no hand-off can be had.
@@ -118,19 +155,32 @@ impl Machine<'_> {
     fn settle_sending(&mut self) {
         let screen = &self.state.screen;
         let clearing = self.state.phase == Phase::SendingClear;
-        let context_is_full = (screen.state, screen.kind) == (AgentState::Error, Some(Kind::Context));
-        let at_prompt = screen.state == AgentState::Idle || clearing && context_is_full && screen.menu.is_none();
+        let context_is_full =
+            (screen.state, screen.kind) == (AgentState::Error, Some(Kind::Context));
+        let at_prompt = screen.state == AgentState::Idle
+            || clearing && context_is_full && screen.menu.is_none();
         let box_is_ours = screen.draft == Some(false) || self.draft_is_ours();
         let ready = (self.is_free() || at_prompt && box_is_ours)
             && self.is_undisturbed()
             && !(clearing && self.waits_for_background());
-        let earliest = if self.state.disturbed { self.confirmed_at() } else { self.state.hold_until };
-        self.keep(Timer::StepDelay, ready.then(|| earliest.max(self.now + self.config.inter_step_delay)));
+        let earliest = if self.state.disturbed {
+            self.confirmed_at()
+        } else {
+            self.state.hold_until
+        };
+        self.keep(
+            Timer::StepDelay,
+            ready.then(|| earliest.max(self.now + self.config.inter_step_delay)),
+        );
     }
 
     pub(super) fn send_step(&mut self) {
-        let Some(step) = self.current_step() else { return };
-        let Some(text) = self.text_of(step) else { return self.move_past(step) };
+        let Some(step) = self.current_step() else {
+            return;
+        };
+        let Some(text) = self.text_of(step) else {
+            return self.move_past(step);
+        };
         if let Some(cycle) = self.state.cycle.as_mut().filter(|_| step == Step::Update) {
             cycle.outdated = false;
         }
@@ -150,14 +200,18 @@ impl Machine<'_> {
 
     /// Clearing a screen that is empty already changes nothing on it.
     pub(super) fn on_clear_fallback(&mut self) {
-        self.state.delivery.take_if(|delivery| delivery.step == Step::Clear);
+        self.state
+            .delivery
+            .take_if(|delivery| delivery.step == Step::Clear);
         self.state.screen_is_old = false;
         self.forget_setbacks();
         self.finish_step();
     }
 
     pub(super) fn finish_step(&mut self) {
-        let Some(step) = self.current_step() else { return };
+        let Some(step) = self.current_step() else {
+            return;
+        };
         // A person may cut any other step short, but a clear without its hand-off costs the context.
         let lacks_hand_off = step == Step::Update && self.state.screen.interrupted;
         if std::mem::take(&mut self.state.step_spoiled) || lacks_hand_off {
@@ -185,17 +239,27 @@ impl Machine<'_> {
 
     pub(super) fn move_past(&mut self, step: Step) {
         let rescue = self.state.cycle.as_ref().is_some_and(|cycle| cycle.rescue);
-        let low_context = self.state.context_percent.filter(|used| *used < u64::from(self.config.skip_clear_below));
+        let low_context = self
+            .state
+            .context_percent
+            .filter(|used| *used < u64::from(self.config.skip_clear_below));
         match (step, low_context) {
             (Step::Update, Some(used)) if self.config.send_clear => {
-                self.notice(Notice::StepSkipped { step: Step::Clear, reason: format!("the context is {used}% full") });
+                self.notice(Notice::StepSkipped {
+                    step: Step::Clear,
+                    reason: format!("the context is {used}% full"),
+                });
                 self.move_past(Step::Init);
             }
             (Step::Update, _) if self.config.send_clear => self.enter(Phase::SendingClear),
-            (Step::Update | Step::Clear, _) if self.config.send_init && self.host.init_command.is_some() && !rescue => {
+            (Step::Update | Step::Clear, _)
+                if self.config.send_init && self.host.init_command.is_some() && !rescue =>
+            {
                 self.enter(Phase::SendingInit);
             }
-            (Step::Update | Step::Clear | Step::Init, _) if self.text_of(Step::Kickstart).is_some() => {
+            (Step::Update | Step::Clear | Step::Init, _)
+                if self.text_of(Step::Kickstart).is_some() =>
+            {
                 self.enter(Phase::SendingKickstart);
             }
             (Step::Prompt, _) => {
@@ -211,7 +275,10 @@ impl Machine<'_> {
             self.state.cycles_completed = self.state.cycles_completed.saturating_add(1);
             self.state.hung_recoveries = 0;
             let duration = Period::between(cycle.started_at, self.now);
-            self.notice(Notice::CycleCompleted { cycle: self.state.cycles, duration });
+            self.notice(Notice::CycleCompleted {
+                cycle: self.state.cycles,
+                duration,
+            });
         }
     }
 
@@ -219,14 +286,20 @@ impl Machine<'_> {
         self.complete_cycle();
         self.enter(Phase::Watching);
         // A goal still gets its checks after the last cycle.
-        match self.reached_cap().filter(|_| self.host.goal_brief.is_none()) {
+        match self
+            .reached_cap()
+            .filter(|_| self.host.goal_brief.is_none())
+        {
             Some(reason) => self.stop(reason),
             None => self.keep(Timer::CycleGap, Some(self.now)),
         }
     }
 
     pub(super) fn owe_kickstart(&mut self) {
-        if let Some(text) = self.text_of(Step::Kickstart).filter(|text| !self.state.errands.contains(text)) {
+        if let Some(text) = self
+            .text_of(Step::Kickstart)
+            .filter(|text| !self.state.errands.contains(text))
+        {
             self.queue_errand(&text);
         }
     }
@@ -238,7 +311,9 @@ impl Machine<'_> {
             self.owe_kickstart();
         }
         if self.state.cycle.take().is_some() {
-            self.notice(Notice::CycleAbandoned { cycle: self.state.cycles });
+            self.notice(Notice::CycleAbandoned {
+                cycle: self.state.cycles,
+            });
         }
         self.enter(Phase::Watching);
     }

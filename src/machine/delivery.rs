@@ -31,8 +31,11 @@ pub struct Delivery {
 impl Delivery {
     /// The transcript shows the text, and did not before.
     fn is_newly_shown(&self, screen: &Verdict) -> bool {
-        let is_text = |prompt: &Option<String>| prompt.as_ref().is_some_and(|it| begins_as(it, &self.text));
-        is_text(&screen.last_prompt) && !is_text(&self.prompt_before) && screen.fingerprint != self.before
+        let is_text =
+            |prompt: &Option<String>| prompt.as_ref().is_some_and(|it| begins_as(it, &self.text));
+        is_text(&screen.last_prompt)
+            && !is_text(&self.prompt_before)
+            && screen.fingerprint != self.before
     }
 
     /// For a key or a menu row: what it was to end is gone.
@@ -58,15 +61,40 @@ enum Evidence {
 impl Machine<'_> {
     /// The step whose text would be typed next.
     fn owed_step(&self) -> Option<Step> {
-        if self.state.trouble.is_some() { Some(Step::Continue) } else { self.current_step() }
+        if self.state.trouble.is_some() {
+            Some(Step::Continue)
+        } else {
+            self.current_step()
+        }
     }
 
     /// The text in the box, if the machine has already tried to send it, so that only an Enter is missing.
     fn own_draft(&self) -> Option<&String> {
-        let input = self.state.screen.input.as_ref().filter(|_| self.state.screen.draft != Some(false))?;
-        let unsent = self.state.unsent.as_ref().filter(|it| Some(it.step) == self.owed_step());
-        let tried = self.state.delivery.as_ref().or(unsent).map(|it| &it.text).filter(|text| is_echo_of(input, text));
-        tried.or_else(|| self.state.trouble.as_ref()?.gave_back(input).then_some(input))
+        let input = self
+            .state
+            .screen
+            .input
+            .as_ref()
+            .filter(|_| self.state.screen.draft != Some(false))?;
+        let unsent = self
+            .state
+            .unsent
+            .as_ref()
+            .filter(|it| Some(it.step) == self.owed_step());
+        let tried = self
+            .state
+            .delivery
+            .as_ref()
+            .or(unsent)
+            .map(|it| &it.text)
+            .filter(|text| is_echo_of(input, text));
+        tried.or_else(|| {
+            self.state
+                .trouble
+                .as_ref()?
+                .gave_back(input)
+                .then_some(input)
+        })
     }
 
     pub(super) fn draft_is_ours(&self) -> bool {
@@ -75,20 +103,51 @@ impl Machine<'_> {
 
     pub(super) fn type_text(&mut self, step: Step, text: String) {
         let screen = &self.state.screen;
-        let (on, fingerprint, typed) = (screen.state, screen.fingerprint.clone(), self.draft_is_ours());
+        let (on, fingerprint, typed) = (
+            screen.state,
+            screen.fingerprint.clone(),
+            self.draft_is_ours(),
+        );
         let text = self.own_draft().cloned().unwrap_or(text);
         self.state.context_percent = None;
         self.state.person_seen = false;
-        self.send_keys(step, text.clone(), |ticket| Action::Type { ticket, step, text, on, fingerprint, typed });
+        self.send_keys(step, text.clone(), |ticket| Action::Type {
+            ticket,
+            step,
+            text,
+            on,
+            fingerprint,
+            typed,
+        });
     }
 
-    pub(super) fn send_keys(&mut self, step: Step, text: String, action: impl FnOnce(u64) -> Action) {
-        if self.state.unsent.take().is_some_and(|unsent| unsent.step != step) {
+    pub(super) fn send_keys(
+        &mut self,
+        step: Step,
+        text: String,
+        action: impl FnOnce(u64) -> Action,
+    ) {
+        if self
+            .state
+            .unsent
+            .take()
+            .is_some_and(|unsent| unsent.step != step)
+        {
             self.forget_setbacks();
         }
         let ticket = self.new_ticket();
-        let (before, prompt_before) = (self.state.screen.fingerprint.clone(), self.state.newest_prompt.clone());
-        self.state.delivery = Some(Delivery { ticket, step, text, before, prompt_before, doubted: false });
+        let (before, prompt_before) = (
+            self.state.screen.fingerprint.clone(),
+            self.state.newest_prompt.clone(),
+        );
+        self.state.delivery = Some(Delivery {
+            ticket,
+            step,
+            text,
+            before,
+            prompt_before,
+            doubted: false,
+        });
         self.state.screen_is_old = true;
         self.state.turn_end_hook = None;
         self.state.quiet_since = self.now;
@@ -117,15 +176,22 @@ impl Machine<'_> {
 
     pub(super) fn learn_delivery_from_screen(&mut self) {
         let screen = &self.state.screen;
-        if matches!(screen.state, AgentState::Unknown | AgentState::Exited) && !screen.is_named_generic() {
+        if matches!(screen.state, AgentState::Unknown | AgentState::Exited)
+            && !screen.is_named_generic()
+        {
             return;
         }
-        let Some(delivery) = &self.state.delivery else { return self.learn_late_delivery() };
+        let Some(delivery) = &self.state.delivery else {
+            return self.learn_late_delivery();
+        };
         match self.weigh(delivery) {
             Evidence::None => {}
             Evidence::Obstructed => self.doubt_delivery(),
             Evidence::AnotherPrompt => {
-                self.state.displacements = self.state.displacements.saturating_add(u32::from(!delivery.doubted));
+                self.state.displacements = self
+                    .state
+                    .displacements
+                    .saturating_add(u32::from(!delivery.doubted));
                 self.on_setback(Outcome::Refused, "another prompt was sent instead");
             }
             Evidence::Arrived => {
@@ -143,8 +209,10 @@ impl Machine<'_> {
     fn weigh(&self, delivery: &Delivery) -> Evidence {
         let screen = &self.state.screen;
         // Another prompt on the screen counts only with a reason: a doubt, or a transcript that has shown this text.
-        let would_show =
-            || self.state.displacements < PATIENCE && self.state.echoed.contains(&Fingerprint::of(&delivery.text));
+        let would_show = || {
+            self.state.displacements < PATIENCE
+                && self.state.echoed.contains(&Fingerprint::of(&delivery.text))
+        };
         match &screen.last_prompt {
             _ if delivery.has_had_its_effect(screen) => Evidence::Arrived,
             _ if delivery.text.is_empty() => Evidence::None,
@@ -152,21 +220,33 @@ impl Machine<'_> {
             _ if delivery.is_newly_shown(screen) => Evidence::Arrived,
             _ if self.person_has_the_keys() || screen.dismissible => Evidence::Obstructed,
             _ if !shows_a_turn(screen) && screen.fingerprint == delivery.before => Evidence::None,
-            Some(prompt) if is_other_than(prompt, &delivery.text) && (delivery.doubted || would_show()) => {
-                if screen.last_prompt == delivery.prompt_before { Evidence::None } else { Evidence::AnotherPrompt }
+            Some(prompt)
+                if is_other_than(prompt, &delivery.text) && (delivery.doubted || would_show()) =>
+            {
+                if screen.last_prompt == delivery.prompt_before {
+                    Evidence::None
+                } else {
+                    Evidence::AnotherPrompt
+                }
             }
             // A second hand-off costs a minute, and a clear without one costs the context.
-            None if delivery.step == Step::Update && self.state.person_seen => Evidence::AnotherPrompt,
+            None if delivery.step == Step::Update && self.state.person_seen => {
+                Evidence::AnotherPrompt
+            }
             _ => Evidence::Arrived,
         }
     }
 
     /// Keys that were given up on can still arrive: a slow agent, or a person's Enter on the typed text.
     fn learn_late_delivery(&mut self) {
-        let Some(unsent) = &self.state.unsent else { return };
+        let Some(unsent) = &self.state.unsent else {
+            return;
+        };
         let (step, screen) = (unsent.step, &self.state.screen);
         let is_over = unsent.has_had_its_effect(screen);
-        let is_shown = Some(step) == self.owed_step() && unsent.is_newly_shown(screen) && !self.draft_is_ours();
+        let is_shown = Some(step) == self.owed_step()
+            && unsent.is_newly_shown(screen)
+            && !self.draft_is_ours();
         if is_shown || is_over && step == Step::LeaveLimitMenu {
             self.state.delivery = self.state.unsent.take();
             if self.current_step() == Some(step) {
@@ -186,35 +266,58 @@ impl Machine<'_> {
 
     pub(super) fn forget_setbacks(&mut self) {
         self.state.unsent = None;
-        (self.state.setbacks, self.state.failures, self.state.displacements) = (0, 0, 0);
+        (
+            self.state.setbacks,
+            self.state.failures,
+            self.state.displacements,
+        ) = (0, 0, 0);
     }
 
     pub(super) fn on_delivered(&mut self) {
-        let Some(delivery) = self.state.delivery.take() else { return };
+        let Some(delivery) = self.state.delivery.take() else {
+            return;
+        };
         self.forget_setbacks();
         self.state.quiet_since = self.now;
         self.state.vouched = false;
         self.cancel_quiet_timers();
-        self.notice(Notice::StepDelivered { step: delivery.step });
+        self.notice(Notice::StepDelivered {
+            step: delivery.step,
+        });
         self.on_recovery_step_delivered(&delivery);
     }
 
     /// A clear may leave no sign, unless there is reason to think that it never arrived, or an error for it to remove.
     pub(super) fn awaits_proof(&self) -> bool {
         let shows_error = self.state.screen.state == AgentState::Error;
-        self.state.delivery.as_ref().is_some_and(|it| it.step != Step::Clear || it.doubted || shows_error)
+        self.state
+            .delivery
+            .as_ref()
+            .is_some_and(|it| it.step != Step::Clear || it.doubted || shows_error)
     }
 
     pub(super) fn settle_delivery(&mut self) {
         let waiting = self.awaits_proof();
         // Where nothing is proved either way, the text must not go out twice.
-        let is_readable =
-            self.state.screen.state != AgentState::Unknown && !self.person_has_the_keys() || self.is_free();
-        let patience = if self.draft_is_ours() { self.config.completion_confirm } else { self.config.delivery_timeout };
-        self.keep(Timer::Delivery, (waiting && is_readable).then(|| self.state.quiet_since + patience));
+        let is_readable = self.state.screen.state != AgentState::Unknown
+            && !self.person_has_the_keys()
+            || self.is_free();
+        let patience = if self.draft_is_ours() {
+            self.config.completion_confirm
+        } else {
+            self.config.delivery_timeout
+        };
+        self.keep(
+            Timer::Delivery,
+            (waiting && is_readable).then(|| self.state.quiet_since + patience),
+        );
 
         // Text that is left in the box would hold every later cycle, so its Enter is tried for as long as it takes.
-        let step_fails = self.state.unsent.as_ref().is_some_and(|it| Some(it.step) == self.current_step());
+        let step_fails = self
+            .state
+            .unsent
+            .as_ref()
+            .is_some_and(|it| Some(it.step) == self.current_step());
         if step_fails && self.state.failures >= PATIENCE && !self.draft_is_ours() {
             self.state.failures = 0;
             self.abandon_cycle();
@@ -227,11 +330,16 @@ impl Machine<'_> {
 
     /// A refusal typed nothing, so it is tried again for as long as it takes. A failure is not.
     fn on_setback(&mut self, outcome: Outcome, reason: &str) {
-        let Some(delivery) = self.state.delivery.take() else { return };
+        let Some(delivery) = self.state.delivery.take() else {
+            return;
+        };
         let (step, failed) = (delivery.step, u32::from(outcome == Outcome::Failed));
         self.state.unsent = Some(delivery);
         self.state.screen_is_old = false;
-        self.notice(Notice::SendFailed { step, reason: one_line(reason, 200) });
+        self.notice(Notice::SendFailed {
+            step,
+            reason: one_line(reason, 200),
+        });
         let longest = Period::minutes(if outcome == Outcome::Failed { 10 } else { 1 });
         let back_off = Period::seconds(2).doubled(self.state.setbacks, longest);
         self.state.hold_until = self.state.hold_until.max(self.now + back_off);

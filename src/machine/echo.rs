@@ -9,14 +9,22 @@ pub fn is_echo_of(input: &str, text: &str) -> bool {
     let (shown, whole) = (squashed(input), squashed(text));
     let is_scrolled = input.lines().count() >= 3 && shown.len() >= 20;
     !shown.is_empty()
-        && (shown == whole || is_scrolled && whole.ends_with(&shown) || input.len() >= 3900 && whole.contains(&shown))
+        && (shown == whole
+            || is_scrolled && whole.ends_with(&shown)
+            || input.len() >= 3900 && whole.contains(&shown))
 }
 
 /// Whether a prompt that starts with `shown` is `text`, though it may be cut short or rendered as Markdown.
 pub fn begins_as(shown: &str, text: &str) -> bool {
-    let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).take(24).collect::<String>();
+    let letters = |text: &str| {
+        text.chars()
+            .filter(|c| c.is_alphanumeric())
+            .take(24)
+            .collect::<String>()
+    };
     let (start, whole) = (letters(shown), letters(text));
-    let is_telling = start.chars().count() >= 10 || start == letters(text.lines().next().unwrap_or_default());
+    let is_telling =
+        start.chars().count() >= 10 || start == letters(text.lines().next().unwrap_or_default());
     match (start.is_empty(), whole.is_empty()) {
         _ if shown.trim().is_empty() || text.starts_with('/') && !shown.starts_with('/') => false,
         (false, false) => start.starts_with(&whole) || is_telling && whole.starts_with(&start),
@@ -36,9 +44,18 @@ mod tests {
     #[test]
     fn a_wrapped_or_scrolled_box_holds_the_text_but_a_part_or_an_addition_does_not() {
         let text = "one two three four five six seven eight nine";
-        assert!(is_echo_of("one two three fo\nur five six seven eight nine", text));
+        assert!(is_echo_of(
+            "one two three fo\nur five six seven eight nine",
+            text
+        ));
         assert!(is_echo_of("four five\nsix seven\neight nine", text));
-        for input in ["", "one two three", "nine", &format!("{text} ten"), &format!("zero {text}")] {
+        for input in [
+            "",
+            "one two three",
+            "nine",
+            &format!("{text} ten"),
+            &format!("zero {text}"),
+        ] {
             assert!(!is_echo_of(input, text), "{input}");
         }
     }

@@ -7,8 +7,12 @@ impl Machine<'_> {
     pub(super) fn settle_exit(&mut self) {
         // A shell where no agent has been seen yet is waited at: someone may be about to start one.
         let was_there = self.state.first_screen.is_some() || self.host.owns_agent;
-        let gone = self.state.screen.state == AgentState::Exited && was_there && !self.state.restarting;
-        self.keep(Timer::ExitConfirm, gone.then(|| self.state.agent_state_since + self.config.completion_confirm));
+        let gone =
+            self.state.screen.state == AgentState::Exited && was_there && !self.state.restarting;
+        self.keep(
+            Timer::ExitConfirm,
+            gone.then(|| self.state.agent_state_since + self.config.completion_confirm),
+        );
     }
 
     pub(super) fn on_exit_confirmed(&mut self) {

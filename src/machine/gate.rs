@@ -6,7 +6,9 @@ const MOST_ERRANDS: usize = 8;
 
 impl Machine<'_> {
     fn must_ask_ai(&self) -> bool {
-        self.config.ai_idle_check == AiMode::Always && self.state.turn_end_hook.is_none() && !self.state.vouched
+        self.config.ai_idle_check == AiMode::Always
+            && self.state.turn_end_hook.is_none()
+            && !self.state.vouched
     }
 
     pub(super) fn settle_detecting(&mut self, turn_is_over: bool) {
@@ -51,7 +53,12 @@ impl Machine<'_> {
     }
 
     pub(super) fn on_direction(&mut self, ticket: u64, direction: &Direction) {
-        if self.state.awaiting_direction.take_if(|awaited| *awaited == ticket).is_none() {
+        if self
+            .state
+            .awaiting_direction
+            .take_if(|awaited| *awaited == ticket)
+            .is_none()
+        {
             return self.notice(Notice::StaleReply { ticket });
         }
         match direction {
@@ -67,7 +74,10 @@ impl Machine<'_> {
     pub(super) fn queue_errand(&mut self, text: &str) {
         if self.state.errands.len() >= MOST_ERRANDS {
             let reason = format!("{MOST_ERRANDS} prompts are waiting already");
-            self.notice(Notice::StepSkipped { step: Step::Prompt, reason });
+            self.notice(Notice::StepSkipped {
+                step: Step::Prompt,
+                reason,
+            });
         } else if !text.trim().is_empty() {
             self.state.errands.push_back(text.into());
         }

@@ -33,8 +33,12 @@ impl Hook {
         match (field("hook_event_name"), field("notification_type")) {
             ("Stop", _) => Some(Self::Stop),
             ("SessionStart", _) if field("source") == "clear" => Some(Self::Cleared),
-            ("UserPromptSubmit", _) => Some(Self::PromptSubmitted(head(unwrapped(field("prompt")), 200).into())),
-            ("PermissionRequest", _) if field("tool_name") != "ExitPlanMode" => Some(Self::Elicitation),
+            ("UserPromptSubmit", _) => Some(Self::PromptSubmitted(
+                head(unwrapped(field("prompt")), 200).into(),
+            )),
+            ("PermissionRequest", _) if field("tool_name") != "ExitPlanMode" => {
+                Some(Self::Elicitation)
+            }
             ("Notification", "elicitation_dialog") => Some(Self::Elicitation),
             ("Notification", "idle_prompt") => Some(Self::IdlePrompt),
             _ => None,
@@ -44,7 +48,10 @@ impl Hook {
 
 /// A paste reaches the hook inside a tag.
 fn unwrapped(prompt: &str) -> &str {
-    let inside = prompt.trim_start().strip_prefix("<pasted_content").and_then(|rest| rest.split_once('>'));
+    let inside = prompt
+        .trim_start()
+        .strip_prefix("<pasted_content")
+        .and_then(|rest| rest.split_once('>'));
     inside.map_or(prompt, |(_, text)| text).trim_start()
 }
 
@@ -62,12 +69,18 @@ impl TurnEndHook {
 
 impl Machine<'_> {
     pub(super) fn on_hook(&mut self, hook: &Hook) {
-        let pending = self.state.delivery.as_ref().filter(|delivery| !delivery.text.is_empty());
+        let pending = self
+            .state
+            .delivery
+            .as_ref()
+            .filter(|delivery| !delivery.text.is_empty());
         match hook {
             Hook::Stop => self.on_turn_end_hook(self.config.hook_confirm),
             Hook::IdlePrompt if self.is_free() => self.on_turn_end_hook(Period::ZERO),
             Hook::Elicitation => self.state.asking_hook = true,
-            Hook::Cleared if pending.is_some_and(|delivery| delivery.step == Step::Clear) => self.on_delivered(),
+            Hook::Cleared if pending.is_some_and(|delivery| delivery.step == Step::Clear) => {
+                self.on_delivered()
+            }
             Hook::PromptSubmitted(prompt) => {
                 self.state.turn_end_hook = None;
                 self.state.context_percent = None;
@@ -83,7 +96,10 @@ impl Machine<'_> {
     }
 
     fn on_turn_end_hook(&mut self, confirm: Period) {
-        self.state.turn_end_hook = Some(TurnEndHook { at: self.now, confirm });
+        self.state.turn_end_hook = Some(TurnEndHook {
+            at: self.now,
+            confirm,
+        });
         self.state.asking_hook = false;
         self.cancel(Timer::CompletionConfirm);
         self.cancel(Timer::StepConfirm);
@@ -95,6 +111,8 @@ impl Machine<'_> {
     /// A screen that still moves well after the hook shows a turn that went on, or another one.
     pub(super) fn void_old_turn_end_hook(&mut self) {
         let now = self.now;
-        self.state.turn_end_hook.take_if(|hook| now > hook.at + SCREEN_LAG);
+        self.state
+            .turn_end_hook
+            .take_if(|hook| now > hook.at + SCREEN_LAG);
     }
 }

@@ -38,8 +38,20 @@ pub use wire::{Line, Request};
 use crate::time::Timestamp;
 
 /// Applies one event at `now`, then every timer that is due.
-pub fn step(state: &mut State, config: &Config, host: &Host, now: Timestamp, event: &Event) -> Output {
-    let mut machine = Machine { state, config, host, now, output: Output::default() };
+pub fn step(
+    state: &mut State,
+    config: &Config,
+    host: &Host,
+    now: Timestamp,
+    event: &Event,
+) -> Output {
+    let mut machine = Machine {
+        state,
+        config,
+        host,
+        now,
+        output: Output::default(),
+    };
     if machine.state.started_at.is_none() && machine.state.stop_reason.is_none() {
         machine.start();
     }
@@ -61,16 +73,27 @@ struct Machine<'a> {
 impl Machine<'_> {
     fn apply(&mut self, event: &Event) {
         match event {
-            Event::Start {} | Event::Resume {} if self.state.phase == Phase::Stopped => self.start(),
+            Event::Start {} | Event::Resume {} if self.state.phase == Phase::Stopped => {
+                self.start()
+            }
             Event::Screen(verdict) => self.observe(verdict),
-            Event::AiResult { ticket, verdict, reason } => self.on_check_result(*ticket, *verdict, reason),
+            Event::AiResult {
+                ticket,
+                verdict,
+                reason,
+            } => self.on_check_result(*ticket, *verdict, reason),
             Event::Reconfigured { keys } => self.revive_checkers(keys),
             _ if self.state.phase == Phase::Stopped => {}
             Event::Tick {} | Event::Start {} => {}
             Event::Stop { reason } => self.stop(*reason),
             Event::Pause {} => self.pause(),
             Event::Resume {} => self.resume(),
-            Event::Sent { ticket, outcome, reason, screen } => {
+            Event::Sent {
+                ticket,
+                outcome,
+                reason,
+                screen,
+            } => {
                 self.on_outcome(*ticket, *outcome, reason);
                 screen.iter().for_each(|verdict| self.observe(verdict));
             }
@@ -117,7 +140,10 @@ impl Machine<'_> {
 
     fn enter(&mut self, phase: Phase) {
         if self.state.phase != phase {
-            self.notice(Notice::StateChanged { from: self.state.phase, to: phase });
+            self.notice(Notice::StateChanged {
+                from: self.state.phase,
+                to: phase,
+            });
             self.state.phase = phase;
             self.state.disturbed = false;
             self.cancel_phase_timers();

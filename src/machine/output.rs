@@ -108,18 +108,30 @@ impl Action {
     }
 
     pub fn sends_keys(&self) -> bool {
-        matches!(self, Self::Type { .. } | Self::Choose { .. } | Self::Press { .. })
+        matches!(
+            self,
+            Self::Type { .. } | Self::Choose { .. } | Self::Press { .. }
+        )
     }
 }
 
 impl Display for Action {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Type { step, typed: true, .. } => write!(out, "press Enter on the typed {}", name_of(step)),
-            Self::Type { step, text, .. } => write!(out, "type {}: {}", name_of(step), one_line(text, 60)),
+            Self::Type {
+                step, typed: true, ..
+            } => write!(out, "press Enter on the typed {}", name_of(step)),
+            Self::Type { step, text, .. } => {
+                write!(out, "type {}: {}", name_of(step), one_line(text, 60))
+            }
             Self::Choose { label, .. } => write!(out, "choose \"{}\"", one_line(label, 60)),
-            Self::Press { key: Key::Dismiss, .. } => out.write_str("dismiss the survey"),
-            Self::Press { key: Key::Interrupt, .. } => out.write_str("interrupt the turn"),
+            Self::Press {
+                key: Key::Dismiss, ..
+            } => out.write_str("dismiss the survey"),
+            Self::Press {
+                key: Key::Interrupt,
+                ..
+            } => out.write_str("interrupt the turn"),
             Self::AiCheck { check, .. } => write!(out, "start the AI {} check", name_of(check)),
             Self::CancelAiCheck { .. } => out.write_str("cancel the AI check"),
             Self::TurnEnded { .. } => out.write_str("weigh the turn against the goal"),
@@ -150,7 +162,10 @@ impl StopReason {
     /// As opposed to giving up.
     pub fn is_finish(self) -> bool {
         use StopReason::*;
-        matches!(self, Requested | MaxCycles | MaxDuration | Until | DoneSignal | GoalMet)
+        matches!(
+            self,
+            Requested | MaxCycles | MaxDuration | Until | DoneSignal | GoalMet
+        )
     }
 }
 
@@ -163,7 +178,9 @@ impl Display for StopReason {
             Self::Until => "the --until time has come",
             Self::DoneSignal => "the agent says that it is done",
             Self::BlockedSignal => "the agent says that it is blocked",
-            Self::NoProgress => "no progress: cycle after cycle changed neither HEAD nor the work tree",
+            Self::NoProgress => {
+                "no progress: cycle after cycle changed neither HEAD nor the work tree"
+            }
             Self::ApiErrors => "the API errors do not end",
             Self::Hung => "turns keep hanging",
             Self::AgentExited => "the agent has exited",
@@ -318,16 +335,27 @@ impl Notice {
     pub fn headline(&self, clock: impl Fn(Timestamp) -> String) -> Option<String> {
         Some(match self {
             Self::CycleStarted { cycle } => format!("cycle {cycle} starts"),
-            Self::CycleCompleted { cycle, duration } => format!("cycle {cycle} done in {}", duration.rounded()),
+            Self::CycleCompleted { cycle, duration } => {
+                format!("cycle {cycle} done in {}", duration.rounded())
+            }
             Self::CycleAbandoned { cycle } => format!("cycle {cycle} abandoned"),
             Self::StepSkipped { step, reason } => format!("{} skipped: {reason}", name_of(step)),
-            Self::SendFailed { step, reason } => format!("{} not delivered: {reason}", name_of(step)),
+            Self::SendFailed { step, reason } => {
+                format!("{} not delivered: {reason}", name_of(step))
+            }
             Self::AiCheckCompleted { check, verdict, .. } => {
                 format!("the AI {} check says {}", name_of(check), name_of(verdict))
             }
-            Self::AiCheckFailed { check, reason } => format!("the AI {} check failed: {reason}", name_of(check)),
-            Self::AiCheckDisabled { check } => format!("the AI {} check is off after three errors", name_of(check)),
-            Self::BackingOff { kind: Kind::Quota, until } => format!("usage limit: waiting until {}", clock(*until)),
+            Self::AiCheckFailed { check, reason } => {
+                format!("the AI {} check failed: {reason}", name_of(check))
+            }
+            Self::AiCheckDisabled { check } => {
+                format!("the AI {} check is off after three errors", name_of(check))
+            }
+            Self::BackingOff {
+                kind: Kind::Quota,
+                until,
+            } => format!("usage limit: waiting until {}", clock(*until)),
             Self::BackingOff { until, .. } => format!("API error: waiting until {}", clock(*until)),
             Self::NeedsPerson { message, .. } => format!("needs a person: {message}"),
             Self::Goal { status, message } => format!("goal {status}: {}", one_line(message, 200)),

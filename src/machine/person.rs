@@ -10,7 +10,10 @@ const MOST_REPEATS: u32 = 3;
 
 impl Machine<'_> {
     pub(super) fn on_typing(&mut self) {
-        self.state.hold_until = self.state.hold_until.max(self.now + self.config.typing_hold);
+        self.state.hold_until = self
+            .state
+            .hold_until
+            .max(self.now + self.config.typing_hold);
         self.state.quiet_since = self.now;
         self.state.person_seen = true;
         self.doubt_delivery();
@@ -25,18 +28,22 @@ impl Machine<'_> {
     pub(super) fn person_has_the_keys(&self) -> bool {
         let screen = &self.state.screen;
         screen.is_at_prompt() && self.shows_persons_draft()
-            || screen.state == AgentState::Blocked && screen.kind == Some(Kind::Menu) && !screen.dismissible
+            || screen.state == AgentState::Blocked
+                && screen.kind == Some(Kind::Menu)
+                && !screen.dismissible
     }
 
     pub(super) fn watch_for_person(&mut self, old: &Verdict) {
         let screen = &self.state.screen;
         let hand_off = self.text_of(Step::Update).unwrap_or_default();
         let known = self.state.newest_prompt.as_ref();
-        let is_followed = self.state.person_seen || known.is_some_and(|it| begins_as(it, &hand_off));
+        let is_followed =
+            self.state.person_seen || known.is_some_and(|it| begins_as(it, &hand_off));
         let took_a_prompt = match &screen.last_prompt {
             Some(prompt) => is_followed && Some(prompt) != known && self.is_anothers_task(prompt),
             None => {
-                let left_the_box = old.is_at_prompt() && old.draft == Some(true) && screen.draft != Some(true);
+                let left_the_box =
+                    old.is_at_prompt() && old.draft == Some(true) && screen.draft != Some(true);
                 self.state.person_seen && left_the_box && shows_a_turn(screen)
             }
         };
@@ -50,13 +57,19 @@ impl Machine<'_> {
     }
 
     pub(super) fn is_anothers_task(&self, prompt: &str) -> bool {
-        let mut ours = [Step::Update, Step::Continue].into_iter().filter_map(|step| self.text_of(step));
+        let mut ours = [Step::Update, Step::Continue]
+            .into_iter()
+            .filter_map(|step| self.text_of(step));
         !prompt.starts_with('/') && ours.all(|text| is_other_than(prompt, &text))
     }
 
     pub(super) fn outdate_hand_off(&mut self) {
-        let Some(cycle) = self.state.cycle.as_mut().filter(|cycle| !cycle.outdated) else { return };
-        cycle.outdated_unseen = cycle.outdated_unseen.saturating_add(u32::from(!self.state.person_seen));
+        let Some(cycle) = self.state.cycle.as_mut().filter(|cycle| !cycle.outdated) else {
+            return;
+        };
+        cycle.outdated_unseen = cycle
+            .outdated_unseen
+            .saturating_add(u32::from(!self.state.person_seen));
         cycle.outdated = self.state.person_seen || cycle.outdated_unseen <= MOST_REPEATS;
     }
 }

@@ -8,7 +8,10 @@ use crate::verdict::{Menu, MenuRow, Role, name_of};
 /// Rows in order of preference, each a role (`auto-accept`, `auto-mode`, `manual`, `clear-context`, `bypass`) or
 /// a part of a label.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected a row's label or role, or a list of them")]
+#[serde(
+    untagged,
+    expecting = "expected a row's label or role, or a list of them"
+)]
 pub enum PlanChoice {
     One(String),
     Several(Vec<String>),
@@ -16,7 +19,12 @@ pub enum PlanChoice {
 
 impl Default for PlanChoice {
     fn default() -> Self {
-        Self::Several([Role::AutoAccept, Role::AutoMode, Role::Manual].iter().map(name_of).collect())
+        Self::Several(
+            [Role::AutoAccept, Role::AutoMode, Role::Manual]
+                .iter()
+                .map(name_of)
+                .collect(),
+        )
     }
 }
 
@@ -27,7 +35,10 @@ impl PlanChoice {
             Self::One(wish) => std::slice::from_ref(wish),
             Self::Several(wishes) => wishes,
         };
-        let mut wishes = wishes.iter().map(|wish| wish.trim().to_lowercase()).filter(|wish| !wish.is_empty());
+        let mut wishes = wishes
+            .iter()
+            .map(|wish| wish.trim().to_lowercase())
+            .filter(|wish| !wish.is_empty());
         wishes.find_map(|wish| menu.rows.iter().position(|row| grants(row, &wish)))
     }
 }
@@ -35,11 +46,16 @@ impl PlanChoice {
 fn grants(row: &MenuRow, wish: &str) -> bool {
     let label = row.label.to_lowercase();
     // The label counts too: a profile may not know a new row for what it is.
-    let hides_risk = [(Role::ClearContext, "clear"), (Role::Bypass, "bypass")].iter().any(|(role, word)| {
-        (row.roles.contains(role) || label.contains(word)) && !wish.contains(word) && wish != label
-    });
+    let hides_risk = [(Role::ClearContext, "clear"), (Role::Bypass, "bypass")]
+        .iter()
+        .any(|(role, word)| {
+            (row.roles.contains(role) || label.contains(word))
+                && !wish.contains(word)
+                && wish != label
+        });
     let wished_role = serde_json::from_value::<Role>(wish.into());
-    !hides_risk && wished_role.map_or_else(|_| label.contains(wish), |role| row.roles.contains(&role))
+    !hides_risk
+        && wished_role.map_or_else(|_| label.contains(wish), |role| row.roles.contains(&role))
 }
 
 #[cfg(test)]
@@ -47,21 +63,36 @@ mod tests {
     use super::*;
 
     fn pick(choice: PlanChoice) -> Option<usize> {
-        let row = |label: &str, roles: &[Role]| MenuRow { label: label.into(), roles: roles.to_vec() };
+        let row = |label: &str, roles: &[Role]| MenuRow {
+            label: label.into(),
+            roles: roles.to_vec(),
+        };
         let rows = vec![
-            row("Yes, clear context and auto-accept edits", &[Role::ClearContext, Role::AutoAccept]),
+            row(
+                "Yes, clear context and auto-accept edits",
+                &[Role::ClearContext, Role::AutoAccept],
+            ),
             row("Yes, and bypass permissions", &[]),
             row("Yes, manually approve edits", &[Role::Manual]),
             row("Yes, auto-accept edits", &[Role::AutoAccept]),
         ];
-        choice.pick(&Menu { rows, selected: Some(0), horizontal: false })
+        choice.pick(&Menu {
+            rows,
+            selected: Some(0),
+            horizontal: false,
+        })
     }
 
     #[test]
     fn a_risky_row_is_chosen_only_by_its_risk() {
         assert_eq!(pick(PlanChoice::default()), Some(3));
-        let wishes =
-            [("yes", 2), ("Auto-accept edits", 3), ("clear context", 0), ("clear-context", 0), ("bypass perm", 1)];
+        let wishes = [
+            ("yes", 2),
+            ("Auto-accept edits", 3),
+            ("clear context", 0),
+            ("clear-context", 0),
+            ("bypass perm", 1),
+        ];
         for (wish, row) in wishes {
             assert_eq!(pick(PlanChoice::One(wish.into())), Some(row), "{wish}");
         }

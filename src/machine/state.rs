@@ -37,7 +37,10 @@ pub enum Phase {
 impl Phase {
     /// Looking for the end of a turn that the machine did not start.
     pub fn is_detecting(self) -> bool {
-        matches!(self, Self::Watching | Self::ConfirmingIdle | Self::AiChecking)
+        matches!(
+            self,
+            Self::Watching | Self::ConfirmingIdle | Self::AiChecking
+        )
     }
 }
 
@@ -144,7 +147,10 @@ impl State {
 
     /// A machine that starts with its first event.
     pub fn new() -> Self {
-        Self { version: Self::VERSION, ..Self::default() }
+        Self {
+            version: Self::VERSION,
+            ..Self::default()
+        }
     }
 
     /// Starts afresh. Tickets, counts and a checker's errors outlive a stop.
@@ -169,7 +175,10 @@ impl State {
     }
 
     pub(super) fn remember(&mut self, at: Timestamp, action: &Action) {
-        self.recent_actions.push_front(RecentAction { at, action: action.to_string() });
+        self.recent_actions.push_front(RecentAction {
+            at,
+            action: action.to_string(),
+        });
         self.recent_actions.truncate(RECENT_ACTIONS);
     }
 }

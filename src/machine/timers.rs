@@ -7,7 +7,9 @@ use super::{Check, Machine, Notice};
 use crate::time::Timestamp;
 use crate::verdict::AgentState;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Timer {
     /// `max_duration` or `--until`. First, so that it wins a tie.
@@ -51,18 +53,29 @@ impl Machine<'_> {
     pub(super) fn cancel(&mut self, timer: Timer) {
         if self.state.timers.remove(&timer).is_some() {
             let reason = match self.state.screen.state {
-                _ if self.state.quiet_since.max(self.state.agent_state_since) != self.now => "no longer needed",
+                _ if self.state.quiet_since.max(self.state.agent_state_since) != self.now => {
+                    "no longer needed"
+                }
                 AgentState::Working => "working detected",
                 AgentState::Idle if self.state.screen.is_free() => "prompt detected",
                 _ => "activity detected",
             };
-            self.notice(Notice::TimerCancelled { timer, reason: reason.into() });
+            self.notice(Notice::TimerCancelled {
+                timer,
+                reason: reason.into(),
+            });
         }
     }
 
     pub(super) fn cancel_phase_timers(&mut self) {
         use Timer::*;
-        for timer in [CompletionConfirm, StepDelay, StepConfirm, ClearFallback, InitMonitor] {
+        for timer in [
+            CompletionConfirm,
+            StepDelay,
+            StepConfirm,
+            ClearFallback,
+            InitMonitor,
+        ] {
             self.cancel(timer);
         }
     }
@@ -70,9 +83,16 @@ impl Machine<'_> {
     /// The timers that measure how long the screen has been still.
     pub(super) fn cancel_quiet_timers(&mut self) {
         use Timer::*;
-        for timer in
-            [CompletionConfirm, StepDelay, StepConfirm, Delivery, AutoAccept, NoOutputFallback, Attention, Recovery]
-        {
+        for timer in [
+            CompletionConfirm,
+            StepDelay,
+            StepConfirm,
+            Delivery,
+            AutoAccept,
+            NoOutputFallback,
+            Attention,
+            Recovery,
+        ] {
             self.cancel(timer);
         }
     }
@@ -80,11 +100,23 @@ impl Machine<'_> {
     pub(super) fn fire_due_timers(&mut self) {
         // Zero-length timers fire in a chain, but no chain is as long as this.
         for _ in 0..32 {
-            let cycle_ended = self.output.events.iter().any(|notice| matches!(notice, Notice::CycleCompleted { .. }));
-            let due = self.state.timers.iter().filter(|(_, at)| **at <= self.now).min_by_key(|(_, at)| **at);
+            let cycle_ended = self
+                .output
+                .events
+                .iter()
+                .any(|notice| matches!(notice, Notice::CycleCompleted { .. }));
+            let due = self
+                .state
+                .timers
+                .iter()
+                .filter(|(_, at)| **at <= self.now)
+                .min_by_key(|(_, at)| **at);
             // After keys, the screen that the machine knows is out of date.
             let sent_keys = self.output.actions.iter().any(|action| action.sends_keys());
-            let Some((&timer, _)) = due.filter(|_| self.is_running() && !cycle_ended && !sent_keys) else { return };
+            let Some((&timer, _)) = due.filter(|_| self.is_running() && !cycle_ended && !sent_keys)
+            else {
+                return;
+            };
             self.state.timers.remove(&timer);
             self.notice(Notice::TimerCompleted { timer });
             self.fire(timer);

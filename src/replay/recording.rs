@@ -40,8 +40,22 @@ pub fn replay_recording<R: Read>(
     start: Timestamp,
     tell: &mut dyn FnMut(Moment) -> Result<()>,
 ) -> Result<()> {
-    let rehearsal = Rehearsal::new(Setup { settings, ..Setup::default() }, Session::new(None));
-    let mut player = Player { log, reader, rehearsal, now: start, looked_at: None, unseen: None, tell };
+    let rehearsal = Rehearsal::new(
+        Setup {
+            settings,
+            ..Setup::default()
+        },
+        Session::new(None),
+    );
+    let mut player = Player {
+        log,
+        reader,
+        rehearsal,
+        now: start,
+        looked_at: None,
+        unseen: None,
+        tell,
+    };
     while let Some(offset) = player.log.next_time()? {
         let at = start + offset;
         player.play_until(at)?;
@@ -58,19 +72,38 @@ pub fn replay_recording<R: Read>(
 
 impl<R: Read> Player<'_, R> {
     fn look_at(&self) -> Option<Timestamp> {
-        let Some((first, last)) = self.unseen else { return self.reader.recheck_at() };
-        let quiet = if self.rehearsal.session.machine.screen.state == AgentState::Working { PAUSE } else { FRAME };
-        Some((last + quiet).min(first + LONGEST_GAP).max(self.looked_at.map_or(first, |at| at + GAP)))
+        let Some((first, last)) = self.unseen else {
+            return self.reader.recheck_at();
+        };
+        let quiet = if self.rehearsal.session.machine.screen.state == AgentState::Working {
+            PAUSE
+        } else {
+            FRAME
+        };
+        Some(
+            (last + quiet)
+                .min(first + LONGEST_GAP)
+                .max(self.looked_at.map_or(first, |at| at + GAP)),
+        )
     }
 
     fn play_until(&mut self, end: Timestamp) -> Result<()> {
         loop {
             let look_at = self.look_at();
-            let Some(due) = look_at.into_iter().chain(self.rehearsal.wake_at()).min().filter(|due| *due < end) else {
+            let Some(due) = look_at
+                .into_iter()
+                .chain(self.rehearsal.wake_at())
+                .min()
+                .filter(|due| *due < end)
+            else {
                 return Ok(());
             };
             self.now = self.now.max(due);
-            if self.unseen.is_some() || look_at == Some(due) { self.look() } else { self.feed(Event::Tick {}) }?;
+            if self.unseen.is_some() || look_at == Some(due) {
+                self.look()
+            } else {
+                self.feed(Event::Tick {})
+            }?;
         }
     }
 
@@ -78,12 +111,17 @@ impl<R: Read> Player<'_, R> {
         (self.looked_at, self.unseen) = (Some(self.now), None);
         let verdict = self.reader.read(&self.log.screen(), self.now);
         if verdict.agent != self.rehearsal.session.machine.screen.agent {
-            self.rehearsal.setup.adopt(&*self.reader.profile(&verdict.agent)?);
+            self.rehearsal
+                .setup
+                .adopt(&*self.reader.profile(&verdict.agent)?);
         }
         self.feed(Event::Screen(Box::new(verdict)))
     }
 
     fn feed(&mut self, event: Event) -> Result<()> {
-        self.rehearsal.feed(self.now, event).into_iter().try_for_each(&mut self.tell)
+        self.rehearsal
+            .feed(self.now, event)
+            .into_iter()
+            .try_for_each(&mut self.tell)
     }
 }

@@ -18,11 +18,20 @@ impl Rehearsal {
     pub fn new(mut setup: Setup, session: Session) -> Self {
         let config = &mut setup.settings.machine;
         (config.ai_idle_check, config.ai_plan_check) = (AiMode::Off, AiMode::Off);
-        Self { setup, session, unanswered: false, resting: false }
+        Self {
+            setup,
+            session,
+            unanswered: false,
+            resting: false,
+        }
     }
 
     pub fn wake_at(&self) -> Option<Timestamp> {
-        if self.resting { self.deadline() } else { self.session.machine.wake_at() }
+        if self.resting {
+            self.deadline()
+        } else {
+            self.session.machine.wake_at()
+        }
     }
 
     pub fn deadline(&self) -> Option<Timestamp> {
@@ -31,7 +40,8 @@ impl Rehearsal {
 
     pub fn feed(&mut self, now: Timestamp, event: Event) -> Vec<Moment> {
         let known = &self.session.machine.screen;
-        if matches!(&event, Event::Screen(new) if (new.state, &new.fingerprint) != (known.state, &known.fingerprint)) {
+        if matches!(&event, Event::Screen(new) if (new.state, &new.fingerprint) != (known.state, &known.fingerprint))
+        {
             (self.unanswered, self.resting) = (false, false);
         }
         let event = match self.resting {
@@ -48,7 +58,12 @@ impl Rehearsal {
                 // Only a cycle goes on over a screen that has not reacted. Any other keys would repeat at once.
                 let goes_on = matches!(action, Action::Type { step, .. } if is_of_a_cycle(*step));
                 let screen = goes_on.then(|| Box::new(self.session.machine.screen.clone()));
-                next = Some(Event::Sent { ticket, outcome: Outcome::Delivered, reason, screen });
+                next = Some(Event::Sent {
+                    ticket,
+                    outcome: Outcome::Delivered,
+                    reason,
+                    screen,
+                });
                 self.unanswered = true;
             }
             let ends_a_round = |notice: &Notice| match notice {
@@ -63,5 +78,8 @@ impl Rehearsal {
 }
 
 fn is_of_a_cycle(step: Step) -> bool {
-    matches!(step, Step::Update | Step::Clear | Step::Init | Step::Kickstart)
+    matches!(
+        step,
+        Step::Update | Step::Clear | Step::Init | Step::Kickstart
+    )
 }

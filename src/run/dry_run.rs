@@ -18,9 +18,17 @@ pub fn dry_run<P: Pane>(
     let mut next = Some(opening);
     while !cancel.is_cancelled() && watcher.pane.attend() != Some(Happening::Quit) {
         let now = watcher.pane.now();
-        for moment in next.take().into_iter().flat_map(|event| rehearsal.feed(now, event)) {
+        for moment in next
+            .take()
+            .into_iter()
+            .flat_map(|event| rehearsal.feed(now, event))
+        {
             tell(Progress::Moment(&moment));
-            if moment.actions.iter().any(|action| matches!(action, Action::RestartAgent { .. })) {
+            if moment
+                .actions
+                .iter()
+                .any(|action| matches!(action, Action::RestartAgent { .. }))
+            {
                 return Ok(());
             }
         }
@@ -29,9 +37,14 @@ pub fn dry_run<P: Pane>(
         }
         watcher.rest();
         if watcher.poll()? {
-            rehearsal.setup.adopt(&*watcher.reader.profile(&watcher.latest.verdict.agent)?);
+            rehearsal
+                .setup
+                .adopt(&*watcher.reader.profile(&watcher.latest.verdict.agent)?);
             next = Some(Event::Screen(Box::new(watcher.latest.verdict.clone())));
-        } else if rehearsal.wake_at().is_some_and(|at| at <= watcher.pane.now()) {
+        } else if rehearsal
+            .wake_at()
+            .is_some_and(|at| at <= watcher.pane.now())
+        {
             next = Some(Event::Tick {});
         }
     }

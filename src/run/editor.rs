@@ -22,7 +22,10 @@ pub fn edit_goal(text: &str, save: impl FnOnce(&str, Goal) -> Result<()>) -> Res
             files::replace(&draft, shown.as_bytes())?;
             open_editor(&draft)?;
             let saved = files::read_text(&draft)?;
-            let text: String = saved.split_inclusive('\n').filter(|line| !line.starts_with(COMPLAINT)).collect();
+            let text: String = saved
+                .split_inclusive('\n')
+                .filter(|line| !line.starts_with(COMPLAINT))
+                .collect();
             match Goal::parse(&text) {
                 Ok(goal) => return save(&text, goal),
                 Err(error) if saved == shown && saved != text => bail!("{error}"),
@@ -37,16 +40,24 @@ pub fn edit_goal(text: &str, save: impl FnOnce(&str, Goal) -> Result<()>) -> Res
         }
     };
     attempt().or_else(|error| {
-        Err(error.context(format!("the goal is unchanged, and your text is kept in {}", draft.keep()?.display())))
+        Err(error.context(format!(
+            "the goal is unchanged, and your text is kept in {}",
+            draft.keep()?.display()
+        )))
     })
 }
 
 /// The editor needs the terminal and the person's own time, so it does not go through the runner.
 fn open_editor(path: &std::path::Path) -> Result<()> {
-    let named =
-        ["VISUAL", "EDITOR"].iter().filter_map(|name| std::env::var(name).ok()).find(|it| !it.trim().is_empty());
+    let named = ["VISUAL", "EDITOR"]
+        .iter()
+        .filter_map(|name| std::env::var(name).ok())
+        .find(|it| !it.trim().is_empty());
     let editor = named.unwrap_or_else(|| "vi".into());
-    let status = Command::new("/bin/sh").args(["-c", &format!("{editor} \"$1\""), "sh"]).arg(path).status();
+    let status = Command::new("/bin/sh")
+        .args(["-c", &format!("{editor} \"$1\""), "sh"])
+        .arg(path)
+        .status();
     ensure!(
         status.context("cannot start a shell")?.success(),
         "the editor {editor:?} failed; set $EDITOR to one that works"

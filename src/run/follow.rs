@@ -45,12 +45,21 @@ pub fn pane<P: Pane>(mut watcher: Watcher<P>, tell: Tell) -> Result<()> {
 
 /// Until the source has ended, and its last screen has stood still.
 pub fn log(source: Source, mut reader: Reader, tell: Tell) -> Result<()> {
-    let (mut stream, chunks) = (Stream::new(source.size), read_in_background(source.bytes, source.grows));
+    let (mut stream, chunks) = (
+        Stream::new(source.size),
+        read_in_background(source.bytes, source.grows),
+    );
     let (began, start) = (Timestamp::now(), source.starts_at);
-    let clock = || start.map_or_else(Timestamp::now, |start| start + Period::between(began, Timestamp::now()));
+    let clock = || {
+        start.map_or_else(Timestamp::now, |start| {
+            start + Period::between(began, Timestamp::now())
+        })
+    };
     let mut unseen_since: Option<Instant> = None;
     loop {
-        let quiet_for = reader.recheck_at().map(|at| Duration::from(Period::between(clock(), at)) + FRAME);
+        let quiet_for = reader
+            .recheck_at()
+            .map(|at| Duration::from(Period::between(clock(), at)) + FRAME);
         let chunk = match unseen_since.map(|_| FRAME).or(quiet_for) {
             Some(patience) => chunks.recv_timeout(patience),
             None => chunks.recv().map_err(RecvTimeoutError::from),
@@ -66,12 +75,17 @@ pub fn log(source: Source, mut reader: Reader, tell: Tell) -> Result<()> {
         let (screen, now) = (stream.screen(), clock());
         tell(&reader.read(&screen, now), &reader, &screen, now)?;
         if has_ended {
-            return reader.recheck_at().map_or(Ok(()), |at| tell(&reader.read(&screen, at), &reader, &screen, at));
+            return reader.recheck_at().map_or(Ok(()), |at| {
+                tell(&reader.read(&screen, at), &reader, &screen, at)
+            });
         }
     }
 }
 
-fn read_in_background(mut source: Box<dyn Read + Send>, grows: bool) -> Receiver<std::io::Result<Vec<u8>>> {
+fn read_in_background(
+    mut source: Box<dyn Read + Send>,
+    grows: bool,
+) -> Receiver<std::io::Result<Vec<u8>>> {
     let (sender, chunks) = sync_channel(2);
     std::thread::spawn(move || {
         let mut buffer = vec![0; 64 << 10];
@@ -81,7 +95,11 @@ fn read_in_background(mut source: Box<dyn Read + Send>, grows: bool) -> Receiver
                 Ok(0) => return,
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 read if sender
-                    .send(read.as_ref().map(|count| buffer[..*count].to_vec()).map_err(|it| it.kind().into()))
+                    .send(
+                        read.as_ref()
+                            .map(|count| buffer[..*count].to_vec())
+                            .map_err(|it| it.kind().into()),
+                    )
                     .is_err() =>
                 {
                     return;

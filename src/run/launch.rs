@@ -41,36 +41,79 @@ pub struct Plan {
 
 impl Plan {
     pub fn supervise(self, tell: &mut dyn FnMut(Progress)) -> Result<Session> {
-        let Self { place, setup, reader, goal, task, fresh, record_to } = self;
+        let Self {
+            place,
+            setup,
+            reader,
+            goal,
+            task,
+            fresh,
+            record_to,
+        } = self;
         let (id, target, dir) = place.identity()?;
         let signals = cancel_on_signals()?;
-        let ledger = Ledger::open(Start { id, target, dir, setup, goal: goal.clone(), task, fresh, record_to })?;
+        let ledger = Ledger::open(Start {
+            id,
+            target,
+            dir,
+            setup,
+            goal: goal.clone(),
+            task,
+            fresh,
+            record_to,
+        })?;
         let record = &ledger.record;
         if ledger.resumed {
             let cycles = record.session.machine.cycles_completed;
-            tell(Progress::Warning(format!("resuming run {} after {cycles} cycles; --fresh starts anew", record.id)));
+            tell(Progress::Warning(format!(
+                "resuming run {} after {cycles} cycles; --fresh starts anew",
+                record.id
+            )));
         }
         if goal.is_some() && record.session.goal.as_ref().map(|it| &it.goal) != goal.as_ref() {
-            tell(Progress::Warning("the goal file has changed; the run keeps to the copy that was approved".into()));
+            tell(Progress::Warning(
+                "the goal file has changed; the run keeps to the copy that was approved".into(),
+            ));
         }
         let recorder = ledger.recorder.clone();
         match place {
-            Place::Tmux(pane, _) => {
-                supervise(Watcher::new(pane.follow(recorder)?, reader).loyal(), ledger, &signals, tell)
-            }
+            Place::Tmux(pane, _) => supervise(
+                Watcher::new(pane.follow(recorder)?, reader).loyal(),
+                ledger,
+                &signals,
+                tell,
+            ),
             Place::Own { mut argv, size } => {
-                let program =
-                    argv.first().and_then(|it| Some(Path::new(it).file_name()?.to_string_lossy().into_owned()));
-                let profile = reader.named().or(program.as_deref()).and_then(|name| reader.profile(name).ok());
-                if let Some(hooks) =
-                    profile.as_ref().and_then(|it| it.hooks.as_ref()).filter(|_| ledger.setup.settings.hooks)
+                let program = argv
+                    .first()
+                    .and_then(|it| Some(Path::new(it).file_name()?.to_string_lossy().into_owned()));
+                let profile = reader
+                    .named()
+                    .or(program.as_deref())
+                    .and_then(|name| reader.profile(name).ok());
+                if let Some(hooks) = profile
+                    .as_ref()
+                    .and_then(|it| it.hooks.as_ref())
+                    .filter(|_| ledger.setup.settings.hooks)
                 {
                     argv = hook::wired(&argv, hooks, &ledger.dir.path.join("agent-settings.json"))?;
                 }
-                let env = vec![(run_id::VARIABLE, record.id.clone().into()), ("PATH", path_with_codeman())];
-                with_pty(Launch { argv, env, size, recorder }, tell, |pty, tell| {
-                    supervise(Watcher::new(pty, reader).loyal(), ledger, &signals, tell)
-                })
+                let env = vec![
+                    (run_id::VARIABLE, record.id.clone().into()),
+                    ("PATH", path_with_codeman()),
+                ];
+                with_pty(
+                    Launch {
+                        argv,
+                        env,
+                        size,
+                        recorder,
+                    },
+                    tell,
+                    |pty, tell| {
+                        supervise(Watcher::new(pty, reader).loyal(), ledger, &signals, tell)
+                    },
+                )
             }
         }
     }
@@ -81,14 +124,31 @@ impl Plan {
         let opening = Session::new(self.goal).opening(self.task.as_deref());
         let (rehearsal, reader) = (Rehearsal::new(self.setup, Session::new(None)), self.reader);
         match self.place {
-            Place::Tmux(pane, _) => {
-                dry_run(Watcher::new(pane.follow(None)?, reader).loyal(), rehearsal, opening, &signals, tell)
-            }
-            Place::Own { argv, size } => {
-                with_pty(Launch { argv, env: Vec::new(), size, recorder: None }, tell, |pty, tell| {
-                    dry_run(Watcher::new(pty, reader).loyal(), rehearsal, opening, &signals, tell)
-                })
-            }
+            Place::Tmux(pane, _) => dry_run(
+                Watcher::new(pane.follow(None)?, reader).loyal(),
+                rehearsal,
+                opening,
+                &signals,
+                tell,
+            ),
+            Place::Own { argv, size } => with_pty(
+                Launch {
+                    argv,
+                    env: Vec::new(),
+                    size,
+                    recorder: None,
+                },
+                tell,
+                |pty, tell| {
+                    dry_run(
+                        Watcher::new(pty, reader).loyal(),
+                        rehearsal,
+                        opening,
+                        &signals,
+                        tell,
+                    )
+                },
+            ),
         }
     }
 }
@@ -98,12 +158,25 @@ impl Place {
     fn identity(&self) -> Result<(String, String, PathBuf)> {
         let here = || std::env::current_dir().context("the current folder is gone");
         Ok(match self {
-            Self::Tmux(pane, target) => {
-                (pane.run_id.clone(), target.clone(), if pane.dir.is_dir() { pane.dir.clone() } else { here()? })
-            }
+            Self::Tmux(pane, target) => (
+                pane.run_id.clone(),
+                target.clone(),
+                if pane.dir.is_dir() {
+                    pane.dir.clone()
+                } else {
+                    here()?
+                },
+            ),
             Self::Own { argv, .. } => {
                 let (target, dir) = (shlex::try_join(argv.iter().map(String::as_str))?, here()?);
-                (format!("pty-{}", &Fingerprint::of(format!("{} {target}", dir.display()))[6..]), target, dir)
+                (
+                    format!(
+                        "pty-{}",
+                        &Fingerprint::of(format!("{} {target}", dir.display()))[6..]
+                    ),
+                    target,
+                    dir,
+                )
             }
         })
     }
@@ -115,19 +188,27 @@ fn with_pty<T>(
     tell: &mut dyn FnMut(Progress),
     work: impl FnOnce(Pty, &mut dyn FnMut(Progress)) -> Result<T>,
 ) -> Result<T> {
-    let Some(console) = Console::open()? else { return work(Pty::start(launch, None)?, tell) };
+    let Some(console) = Console::open()? else {
+        return work(Pty::start(launch, None)?, tell);
+    };
     let mut held = Vec::new();
-    let result = work(Pty::start(launch, Some(console))?, &mut |progress| match progress {
-        Progress::Warning(text) if held.len() < MOST_HELD_WARNINGS => held.push(text),
-        _ => {}
-    });
-    held.into_iter().for_each(|text| tell(Progress::Warning(text)));
+    let result = work(
+        Pty::start(launch, Some(console))?,
+        &mut |progress| match progress {
+            Progress::Warning(text) if held.len() < MOST_HELD_WARNINGS => held.push(text),
+            _ => {}
+        },
+    );
+    held.into_iter()
+        .for_each(|text| tell(Progress::Warning(text)));
     result
 }
 
 /// A goal's prompts tell the agent to call `codeman`.
 fn path_with_codeman() -> OsString {
     let path = std::env::var_os("PATH").unwrap_or_default();
-    let own = std::env::current_exe().ok().and_then(|exe| Some(exe.parent()?.to_owned()));
+    let own = std::env::current_exe()
+        .ok()
+        .and_then(|exe| Some(exe.parent()?.to_owned()));
     std::env::join_paths(std::env::split_paths(&path).chain(own)).unwrap_or(path)
 }

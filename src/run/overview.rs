@@ -102,7 +102,14 @@ impl From<&Pursuit> for GoalView {
             Wish::Edit(_) => "edit",
         });
         let (spec, reason, verdicts) = (it.goal.clone(), it.reason.clone(), it.verdicts.clone());
-        Self { spec, status: it.status, reason, pending, turns: it.turns, verdicts }
+        Self {
+            spec,
+            status: it.status,
+            reason,
+            pending,
+            turns: it.turns,
+            verdicts,
+        }
     }
 }
 
@@ -118,8 +125,13 @@ impl Run {
                 Err(error) => errors.push(error),
             }
         }
-        for Self { record, .. } in runs.iter_mut().filter(|run| run.alive && !run.record.has_finished()) {
-            record.history.advance(Timestamp::now(), Activity::of(&record.session.machine));
+        for Self { record, .. } in runs
+            .iter_mut()
+            .filter(|run| run.alive && !run.record.has_finished())
+        {
+            record
+                .history
+                .advance(Timestamp::now(), Activity::of(&record.session.machine));
         }
         runs.sort_by_key(|run| run.record.history.started_at);
         Ok((runs, errors))
@@ -130,19 +142,25 @@ impl Run {
     pub fn find(name: Option<&str>, must_be_alive: bool) -> Result<Self> {
         let (mut runs, errors) = Self::all()?;
         runs.retain(|run| run.alive || !must_be_alive);
-        runs.retain(|run| name.is_none_or(|name| run.record.id.starts_with(name) || run.record.target == name));
+        runs.retain(|run| {
+            name.is_none_or(|name| run.record.id.starts_with(name) || run.record.target == name)
+        });
         let (caller, here) = (run_id::of_caller(), std::env::current_dir().ok());
-        let preferences: [&dyn Fn(&Self) -> bool; 2] = [&|run| Some(&run.record.id) == caller.as_ref(), &|run| {
-            here.as_ref().is_some_and(|it| it.starts_with(&run.record.dir))
-        }];
+        let preferences: [&dyn Fn(&Self) -> bool; 2] =
+            [&|run| Some(&run.record.id) == caller.as_ref(), &|run| {
+                here.as_ref()
+                    .is_some_and(|it| it.starts_with(&run.record.dir))
+            }];
         for is_preferred in preferences {
             if runs.iter().any(is_preferred) {
                 runs.retain(is_preferred);
             }
         }
         let ids: Vec<_> = runs.iter().map(|run| run.record.id.clone()).collect();
-        let (live, named) =
-            (if must_be_alive { "live " } else { "" }, name.map(|it| format!(" named {it:?}")).unwrap_or_default());
+        let (live, named) = (
+            if must_be_alive { "live " } else { "" },
+            name.map(|it| format!(" named {it:?}")).unwrap_or_default(),
+        );
         match (runs.pop(), errors.into_iter().next()) {
             (Some(_), _) if must_be_alive && ids.len() > 1 => {
                 bail!("which run? Add --run with one of {}", ids.join(", "))
@@ -160,7 +178,10 @@ impl Run {
 
     /// Keeps an agent from lifting its own pause or softening its own exam by a plain command.
     pub fn refuse_own_agent(&self) -> Result<()> {
-        ensure!(!self.owns_caller(), "only a person may do this, from outside the agent's own terminal");
+        ensure!(
+            !self.owns_caller(),
+            "only a person may do this, from outside the agent's own terminal"
+        );
         Ok(())
     }
 
@@ -171,7 +192,11 @@ impl Run {
             true => Health::GaveUp,
             false if !self.alive => Health::Dead,
             false if machine.attention.is_some() => Health::NeedsPerson,
-            false if machine.idle_cycles() > 0 || machine.idle_check.disabled || machine.plan_check.disabled => {
+            false
+                if machine.idle_cycles() > 0
+                    || machine.idle_check.disabled
+                    || machine.plan_check.disabled =>
+            {
                 Health::Degraded
             }
             false => Health::Ok,
@@ -179,12 +204,25 @@ impl Run {
     }
 
     pub fn status(&self) -> Status {
-        let Record { id, pid, target, dir, session, history, .. } = self.record.clone();
+        let Record {
+            id,
+            pid,
+            target,
+            dir,
+            session,
+            history,
+            ..
+        } = self.record.clone();
         let (health, machine) = (self.health(), &session.machine);
-        let is_held =
-            session.goal.as_ref().is_some_and(|it| matches!(it.status, GoalStatus::Paused | GoalStatus::Refining));
+        let is_held = session
+            .goal
+            .as_ref()
+            .is_some_and(|it| matches!(it.status, GoalStatus::Paused | GoalStatus::Refining));
         let (waiting_for, waiting_until) = match health {
-            Health::Dead => ("the same `codeman run` command, which resumes it".into(), None),
+            Health::Dead => (
+                "the same `codeman run` command, which resumes it".into(),
+                None,
+            ),
             Health::Ok | Health::Degraded if is_held => ("`codeman goal resume`".into(), None),
             _ => machine.waiting_for(),
         };
@@ -216,13 +254,32 @@ impl Run {
     }
 
     pub fn report(&self) -> Report {
-        let Record { dir, first_head, last_head, history, .. } = self.record.clone();
-        let seconds =
-            |activity| history.totals.get(&activity).copied().unwrap_or(Period::ZERO).as_millis() as f64 / 1000.0;
+        let Record {
+            dir,
+            first_head,
+            last_head,
+            history,
+            ..
+        } = self.record.clone();
+        let seconds = |activity| {
+            history
+                .totals
+                .get(&activity)
+                .copied()
+                .unwrap_or(Period::ZERO)
+                .as_millis() as f64
+                / 1000.0
+        };
         Report {
             status: self.status(),
-            seconds: Activity::ALL.into_iter().map(|activity| (activity, seconds(activity))).collect(),
-            commits: WorkTree::at(&dir).commits(first_head.as_deref(), last_head.as_deref().unwrap_or("HEAD")),
+            seconds: Activity::ALL
+                .into_iter()
+                .map(|activity| (activity, seconds(activity)))
+                .collect(),
+            commits: WorkTree::at(&dir).commits(
+                first_head.as_deref(),
+                last_head.as_deref().unwrap_or("HEAD"),
+            ),
             timeline: history.spans,
             cycle_log: history.cycles,
             needed_person: history.calls,

@@ -25,9 +25,19 @@ pub struct WorkTree {
 }
 
 fn git(dir: &Path, arguments: &[&str]) -> Option<String> {
-    let argv: Vec<String> = ["git"].iter().chain(arguments).map(|it| it.to_string()).collect();
-    let outcome = Job::new(&argv).dir(dir).timeout(Period::seconds(30)).separate_stdout().run();
-    outcome.succeeded().then(|| outcome.stdout.trim_end().to_owned())
+    let argv: Vec<String> = ["git"]
+        .iter()
+        .chain(arguments)
+        .map(|it| it.to_string())
+        .collect();
+    let outcome = Job::new(&argv)
+        .dir(dir)
+        .timeout(Period::seconds(30))
+        .separate_stdout()
+        .run();
+    outcome
+        .succeeded()
+        .then(|| outcome.stdout.trim_end().to_owned())
 }
 
 impl WorkTree {
@@ -35,7 +45,11 @@ impl WorkTree {
         let top = git(dir, &["rev-parse", "--show-toplevel"]).map(PathBuf::from);
         // Our own output may be redirected into the tree.
         let ignored = ["/dev/stdout", "/dev/stderr"].map(PathBuf::from).to_vec();
-        Self { is_git: top.is_some(), root: top.unwrap_or_else(|| dir.to_owned()), ignored }
+        Self {
+            is_git: top.is_some(),
+            root: top.unwrap_or_else(|| dir.to_owned()),
+            ignored,
+        }
     }
 
     pub fn ignoring(mut self, paths: impl IntoIterator<Item = PathBuf>) -> Self {
@@ -50,7 +64,18 @@ impl WorkTree {
     /// The short hash and subject of the commits after `from` and up to `to`, oldest first.
     pub fn commits(&self, from: Option<&str>, to: &str) -> Option<Vec<String>> {
         let range = from.map_or_else(|| to.to_owned(), |from| format!("{from}..{to}"));
-        let log = git(&self.root, &["log", "--reverse", "-n1000", "--format=%h %s", "--end-of-options", &range, "--"])?;
+        let log = git(
+            &self.root,
+            &[
+                "log",
+                "--reverse",
+                "-n1000",
+                "--format=%h %s",
+                "--end-of-options",
+                &range,
+                "--",
+            ],
+        )?;
         Some(log.lines().map(String::from).collect())
     }
 
@@ -61,10 +86,23 @@ impl WorkTree {
 
     /// `None` if git fails, or there are too many files.
     pub fn fingerprint(&self) -> Option<String> {
-        let ignored =
-            self.ignored.iter().filter_map(|path| path.metadata().ok()).map(|it| (it.dev(), it.ino())).collect();
-        let mut survey = Survey { ignored, sum: Fingerprint::default(), files: 0, bytes_read: 0 };
-        if self.is_git { survey.repository(&self.root) } else { survey.entry(&self.root, 0) }?;
+        let ignored = self
+            .ignored
+            .iter()
+            .filter_map(|path| path.metadata().ok())
+            .map(|it| (it.dev(), it.ino()))
+            .collect();
+        let mut survey = Survey {
+            ignored,
+            sum: Fingerprint::default(),
+            files: 0,
+            bytes_read: 0,
+        };
+        if self.is_git {
+            survey.repository(&self.root)
+        } else {
+            survey.entry(&self.root, 0)
+        }?;
         Some(survey.sum.hex())
     }
 }
@@ -78,12 +116,15 @@ struct Survey {
 
 impl Survey {
     fn repository(&mut self, root: &Path) -> Option<()> {
-        self.sum.add(git(root, &["rev-parse", "--verify", "--quiet", "HEAD"]).unwrap_or_default());
+        self.sum
+            .add(git(root, &["rev-parse", "--verify", "--quiet", "HEAD"]).unwrap_or_default());
         // Through a file, because the runner bounds and cleans what it captures.
         let listing = tempfile::NamedTempFile::new().ok()?;
-        let status =
-            "git --no-optional-locks -c core.fsmonitor=false status --porcelain -z --no-renames -uall >\"$LISTING\"";
-        let job = Job::shell(status).dir(root).env("LISTING", listing.path()).timeout(Period::minutes(2));
+        let status = "git --no-optional-locks -c core.fsmonitor=false status --porcelain -z --no-renames -uall >\"$LISTING\"";
+        let job = Job::shell(status)
+            .dir(root)
+            .env("LISTING", listing.path())
+            .timeout(Period::minutes(2));
         job.run().succeeded().then_some(())?;
         BufReader::new(listing.reopen().ok()?)
             .split(0)
@@ -94,35 +135,53 @@ impl Survey {
         self.files += 1;
         (self.files <= MOST_FILES && depth <= 200).then_some(())?;
         let metadata = path.symlink_metadata().ok();
-        if metadata.as_ref().is_some_and(|it| self.ignored.contains(&(it.dev(), it.ino()))) {
+        if metadata
+            .as_ref()
+            .is_some_and(|it| self.ignored.contains(&(it.dev(), it.ino())))
+        {
             return Some(());
         }
         self.sum.add(path.as_os_str().as_bytes());
         match metadata {
             None => self.sum.add("gone"),
             Some(it) if !it.is_dir() => self.file(path, &it),
-            Some(_) if path.join(".git/HEAD").exists() || path.join(".git").is_file() => self.repository(path)?,
+            Some(_) if path.join(".git/HEAD").exists() || path.join(".git").is_file() => {
+                self.repository(path)?
+            }
             Some(_) => {
-                let children = path.read_dir().into_iter().flatten().flatten().take(MOST_FILES);
+                let children = path
+                    .read_dir()
+                    .into_iter()
+                    .flatten()
+                    .flatten()
+                    .take(MOST_FILES);
                 let mut children: Vec<_> = children.map(|it| it.path()).collect();
                 children.sort();
-                children.iter().try_for_each(|child| self.entry(child, depth + 1))?;
+                children
+                    .iter()
+                    .try_for_each(|child| self.entry(child, depth + 1))?;
             }
         }
         Some(())
     }
 
     fn file(&mut self, path: &Path, metadata: &Metadata) {
-        let is_small = metadata.is_file() && metadata.len() <= MOST_BYTES_PER_FILE && self.bytes_read < MOST_BYTES_READ;
+        let is_small = metadata.is_file()
+            && metadata.len() <= MOST_BYTES_PER_FILE
+            && self.bytes_read < MOST_BYTES_READ;
         let mut content = Vec::new();
         if is_small
-            && File::open(path).and_then(|file| file.take(MOST_BYTES_PER_FILE).read_to_end(&mut content)).is_ok()
+            && File::open(path)
+                .and_then(|file| file.take(MOST_BYTES_PER_FILE).read_to_end(&mut content))
+                .is_ok()
         {
             self.bytes_read += metadata.len();
             self.sum.add(content);
         } else {
-            self.sum.add(format!("{} {}", metadata.mtime(), metadata.mtime_nsec()));
+            self.sum
+                .add(format!("{} {}", metadata.mtime(), metadata.mtime_nsec()));
         }
-        self.sum.add(format!("{} {}", metadata.mode(), metadata.len()));
+        self.sum
+            .add(format!("{} {}", metadata.mode(), metadata.len()));
     }
 }

@@ -5,7 +5,16 @@ use super::prelude::*;
 fn checking() -> Sim {
     let mut sim = Sim::new(&["ai_plan_check=always"]);
     sim.show(plan());
-    assert!(matches!(sim.next(), (Action::AiCheck { check: Check::Plan, .. }, 3000)));
+    assert!(matches!(
+        sim.next(),
+        (
+            Action::AiCheck {
+                check: Check::Plan,
+                ..
+            },
+            3000
+        )
+    ));
     sim
 }
 
@@ -13,7 +22,14 @@ fn checking() -> Sim {
 fn apc_001_plan_mode_chooses_the_row_once() {
     let mut sim = checking();
     sim.answer(AiVerdict::PlanMode);
-    assert_some!(sim.events, Notice::AiCheckCompleted { check: Check::Plan, verdict: AiVerdict::PlanMode, .. });
+    assert_some!(
+        sim.events,
+        Notice::AiCheckCompleted {
+            check: Check::Plan,
+            verdict: AiVerdict::PlanMode,
+            ..
+        }
+    );
     assert_some!(sim.actions, Action::Choose { step: Step::AutoAccept, label, .. } if label == ACCEPT_ROW);
     sim.sent(Outcome::Delivered, None);
     sim.does_nothing_for("1h");
@@ -23,8 +39,17 @@ fn apc_001_plan_mode_chooses_the_row_once() {
 fn apc_002_not_plan_mode_presses_nothing() {
     let mut sim = checking();
     assert_eq!(sim.answer(AiVerdict::NotPlanMode).actions, []);
-    assert_some!(sim.events, Notice::AiCheckCompleted { verdict: AiVerdict::NotPlanMode, .. });
-    assert_eq!((sim.left(Timer::PlanCheckCooldown), sim.calls()), (Some(30_000), vec![Attention::Plan]));
+    assert_some!(
+        sim.events,
+        Notice::AiCheckCompleted {
+            verdict: AiVerdict::NotPlanMode,
+            ..
+        }
+    );
+    assert_eq!(
+        (sim.left(Timer::PlanCheckCooldown), sim.calls()),
+        (Some(30_000), vec![Attention::Plan])
+    );
 }
 
 #[test]
@@ -41,7 +66,10 @@ fn apc_003_only_one_check_runs() {
 fn apc_004_new_output_cancels_the_check() {
     let mut sim = checking();
     let ticket = sim.ticket();
-    assert_eq!(sim.show(working()).actions, [Action::CancelAiCheck { ticket }]);
+    assert_eq!(
+        sim.show(working()).actions,
+        [Action::CancelAiCheck { ticket }]
+    );
     assert_eq!(sim.answer(AiVerdict::PlanMode).actions, []);
     assert_eq!(sim.state.plan_check, Default::default());
 }
@@ -52,15 +80,25 @@ fn apc_005_an_answer_about_an_earlier_plan_is_dropped() {
     let ticket = sim.ticket();
     sim.show(plan());
     sim.next();
-    let output = sim.feed(Event::AiResult { ticket, verdict: AiVerdict::PlanMode, reason: String::new() });
-    assert_eq!((output.actions, output.events), (vec![], vec![Notice::StaleReply { ticket }]));
+    let output = sim.feed(Event::AiResult {
+        ticket,
+        verdict: AiVerdict::PlanMode,
+        reason: String::new(),
+    });
+    assert_eq!(
+        (output.actions, output.events),
+        (vec![], vec![Notice::StaleReply { ticket }])
+    );
 }
 
 #[test]
 fn apc_006_an_answer_after_a_cycle_began_is_dropped() {
     let mut sim = checking();
     sim.reach(SendingUpdate);
-    assert_eq!((sim.answer(AiVerdict::PlanMode).actions, sim.state.phase), (vec![], SendingUpdate));
+    assert_eq!(
+        (sim.answer(AiVerdict::PlanMode).actions, sim.state.phase),
+        (vec![], SendingUpdate)
+    );
 }
 
 fn has_no_plan(text: &str) {

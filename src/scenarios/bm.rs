@@ -36,7 +36,10 @@ fn bm_003_text_from_before_a_clear_never_counts_after_it() {
     let mut pane = Pane::new(None, &[]);
     assert!(pane.write("Worked for 3s\r\n").is_free());
     let after = pane.write("\x1b[2J\x1b[Hsomething new\r\n");
-    assert_eq!((after.state, after.completion_seconds), (AgentState::Unknown, None));
+    assert_eq!(
+        (after.state, after.completion_seconds),
+        (AgentState::Unknown, None)
+    );
     pane.sim.does_nothing_for("1h");
 }
 
@@ -46,8 +49,21 @@ fn bm_004_the_twenty_newest_actions_are_kept() {
     for _ in 0..25 {
         sim.finish_cycle();
     }
-    let kept: Vec<_> = sim.state.recent_actions.iter().map(|it| it.action.clone()).collect();
+    let kept: Vec<_> = sim
+        .state
+        .recent_actions
+        .iter()
+        .map(|it| it.action.clone())
+        .collect();
     assert_eq!(sim.actions.len(), 100);
-    assert_eq!(kept, sim.actions.iter().rev().take(20).map(Action::to_string).collect::<Vec<_>>());
+    assert_eq!(
+        kept,
+        sim.actions
+            .iter()
+            .rev()
+            .take(20)
+            .map(Action::to_string)
+            .collect::<Vec<_>>()
+    );
     assert!(sim.state.recent_actions[0].at + Period::seconds(10) > sim.now);
 }

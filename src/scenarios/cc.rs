@@ -30,7 +30,10 @@ fn cc_003_send_clear_is_read_at_the_branch() {
     let mut sim = Sim::at(WaitingUpdate, &[]);
     sim.set("send_clear=false");
     sim.finish_cycle();
-    assert_eq!(sim.steps_sent(), [Step::Update, Step::Init, Step::Kickstart]);
+    assert_eq!(
+        sim.steps_sent(),
+        [Step::Update, Step::Init, Step::Kickstart]
+    );
 }
 
 #[test]

@@ -9,9 +9,15 @@ fn co_001_a_start_right_after_a_stop_is_clean() {
     sim.stop();
     sim.feed(Event::Start {});
     assert_eq!(sim.feed(Event::Start {}).events, []);
-    assert_some!(sim.answer(AiVerdict::Idle).events, Notice::StaleReply { .. });
+    assert_some!(
+        sim.answer(AiVerdict::Idle).events,
+        Notice::StaleReply { .. }
+    );
     assert!(sim.phases().ends_with(&[Stopped, Watching, ConfirmingIdle]));
-    assert_eq!((sim.timers(), sim.left(Timer::CompletionConfirm)), (vec![Timer::CompletionConfirm], Some(3000)));
+    assert_eq!(
+        (sim.timers(), sim.left(Timer::CompletionConfirm)),
+        (vec![Timer::CompletionConfirm], Some(3000))
+    );
 }
 
 #[test]
@@ -48,11 +54,16 @@ fn co_004_a_pause_cancels_the_check() {
 
 #[test]
 fn co_005_where_the_output_is_cut_changes_nothing() {
-    let lines: String = (0..3000).map(|number| format!("\x1b[32m✻\x1b[0m line {number}\r\n")).collect();
+    let lines: String = (0..3000)
+        .map(|number| format!("\x1b[32m✻\x1b[0m line {number}\r\n"))
+        .collect();
     let output = lines + "✻ Worked for 2m 46s\r\n";
     let ending = |chunk_size| {
         let mut pane = Pane::new(None, &[]);
-        output.as_bytes().chunks(chunk_size).for_each(|chunk| pane.stream.push(chunk).unwrap());
+        output
+            .as_bytes()
+            .chunks(chunk_size)
+            .for_each(|chunk| pane.stream.push(chunk).unwrap());
         (pane.stream.screen().rows, pane.write(""))
     };
     let whole = ending(output.len());

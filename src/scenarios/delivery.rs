@@ -43,7 +43,11 @@ fn a_menu_a_survey_or_a_draft_is_no_proof_of_delivery() {
 
 #[test]
 fn a_persons_prompt_in_place_of_the_hand_off_is_not_the_hand_off() {
-    for their_turn in [working().after_prompt(THEIRS), working(), error(Kind::Auth).after_prompt(THEIRS)] {
+    for their_turn in [
+        working().after_prompt(THEIRS),
+        working(),
+        error(Kind::Auth).after_prompt(THEIRS),
+    ] {
         let mut sim = Sim::at(WaitingUpdate, &[]);
         sim.show(idle().with_draft(THEIRS));
         sim.show(their_turn);
@@ -77,7 +81,11 @@ fn a_persons_prompt_after_the_hand_off_outdates_it() {
             if draft_is_seen {
                 sim.show(sim.state.screen.clone().with_draft(THEIRS));
             }
-            sim.show(if prompt_is_seen { idle().after_prompt(THEIRS) } else { working() });
+            sim.show(if prompt_is_seen {
+                idle().after_prompt(THEIRS)
+            } else {
+                working()
+            });
             sim.turn(idle());
             sim.types(Step::Update);
             sim.turn(idle());
@@ -96,7 +104,10 @@ fn an_agent_that_prompts_itself_after_each_hand_off_is_cleared_in_the_end() {
             sim.next();
         }
     }
-    assert_eq!(sim.steps_sent(), [&[Step::Update; 4][..], &[Step::Clear]].concat());
+    assert_eq!(
+        sim.steps_sent(),
+        [&[Step::Update; 4][..], &[Step::Clear]].concat()
+    );
 }
 
 #[test]
@@ -104,10 +115,15 @@ fn a_lost_enter_is_pressed_for_as_long_as_it_takes_and_the_text_never_typed_agai
     for draft in [Some(true), None] {
         let mut sim = Sim::at(WaitingUpdate, &[]);
         let text = sim.text();
-        sim.show(Verdict { draft, ..idle().with_draft(&text) });
+        sim.show(Verdict {
+            draft,
+            ..idle().with_draft(&text)
+        });
         sim.set("update_prompt=another");
         for _ in 0..8 {
-            assert!(matches!(sim.next().0, Action::Type { typed: true, text: again, .. } if again == text));
+            assert!(
+                matches!(sim.next().0, Action::Type { typed: true, text: again, .. } if again == text)
+            );
         }
         sim.turn(idle());
         sim.types(Step::Clear);
@@ -139,7 +155,10 @@ fn refusals_never_abandon_the_cycle() {
         sim.sent(Outcome::Refused, None);
         assert!(sim.types(Step::Init) <= 60_000);
     }
-    assert_eq!((sim.state.cycles, sim.calls()), (1, vec![Attention::Undelivered]));
+    assert_eq!(
+        (sim.state.cycles, sim.calls()),
+        (1, vec![Attention::Undelivered])
+    );
 }
 
 #[test]

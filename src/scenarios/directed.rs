@@ -10,13 +10,19 @@ fn prompt(sim: &mut Sim, text: &str) {
 fn turn_ended(settings: &[&str]) -> Sim {
     let mut sim = Sim::new(settings);
     sim.host.goal_brief = Some("the brief".into());
-    sim.turn(Verdict { signal: Some(Signal::Done), ..idle() });
+    sim.turn(Verdict {
+        signal: Some(Signal::Done),
+        ..idle()
+    });
     assert!(matches!(sim.next(), (Action::TurnEnded { .. }, 3000)));
     sim
 }
 
 fn direct(sim: &mut Sim, direction: Direction) -> Output {
-    sim.feed(Event::Direct { ticket: sim.ticket(), direction })
+    sim.feed(Event::Direct {
+        ticket: sim.ticket(),
+        direction,
+    })
 }
 
 #[test]
@@ -51,7 +57,10 @@ fn a_goal_is_asked_once_what_follows_each_turn() {
     let mut sim = turn_ended(&[]);
     sim.does_nothing_for("1h");
     direct(&mut sim, Direction::Prompt("fix the test".into()));
-    assert_eq!((sim.types(Step::Prompt), &*sim.text()), (500, "fix the test"));
+    assert_eq!(
+        (sim.types(Step::Prompt), &*sim.text()),
+        (500, "fix the test")
+    );
     sim.turn(idle());
     assert!(matches!(sim.next(), (Action::TurnEnded { .. }, 3000)));
 }
@@ -63,7 +72,10 @@ fn a_goals_cycle_always_ends_with_its_brief_and_its_checks() {
     sim.reach(MonitoringInit);
     sim.turn(idle());
     sim.finish_cycle();
-    assert_eq!((sim.steps_sent(), &*sim.text()), (CYCLE.into(), "the brief"));
+    assert_eq!(
+        (sim.steps_sent(), &*sim.text()),
+        (CYCLE.into(), "the brief")
+    );
     assert!(matches!(sim.next().0, Action::TurnEnded { .. }));
     direct(&mut sim, Direction::Cycle);
     assert_eq!(sim.state.stop_reason, Some(StopReason::MaxCycles));
@@ -74,7 +86,10 @@ fn new_work_or_a_kill_voids_the_question() {
     for event in [Event::Screen(working().into()), Event::Reattached {}] {
         let mut sim = turn_ended(&[]);
         sim.feed(event);
-        assert_some!(direct(&mut sim, Direction::Cycle).events, Notice::StaleReply { .. });
+        assert_some!(
+            direct(&mut sim, Direction::Cycle).events,
+            Notice::StaleReply { .. }
+        );
         sim.show(idle());
         assert!(matches!(sim.next().0, Action::TurnEnded { .. }));
     }

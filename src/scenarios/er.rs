@@ -30,7 +30,13 @@ fn er_002_a_failed_write_is_reported_and_tried_three_times() {
         assert_eq!(sim.types(Step::Update), back_off);
     }
     sim.sent(Outcome::Failed, None);
-    assert_some!(sim.events, Notice::SendFailed { step: Step::Update, .. });
+    assert_some!(
+        sim.events,
+        Notice::SendFailed {
+            step: Step::Update,
+            ..
+        }
+    );
     assert_some!(sim.events, Notice::CycleAbandoned { cycle: 1 });
     assert!(sim.state.phase.is_detecting());
     assert_eq!(sim.calls(), [Attention::Undelivered]);
@@ -46,25 +52,43 @@ fn er_003_a_new_cycle_follows_an_abandoned_one() {
     assert_eq!(sim.timers(), [Timer::CompletionConfirm]);
     sim.events.clear();
     sim.finish_cycle();
-    assert_eq!((sim.steps_sent(), sim.state.cycles, sim.state.attention), (CYCLE.into(), 2, None));
+    assert_eq!(
+        (sim.steps_sent(), sim.state.cycles, sim.state.attention),
+        (CYCLE.into(), 2, None)
+    );
 }
 
 #[test]
 fn er_004_a_checker_that_cannot_start_is_an_error() {
-    let (mut sim, end) = (checking(), Job::new(&["/nonexistent/checker".into()]).run().end);
+    let (mut sim, end) = (
+        checking(),
+        Job::new(&["/nonexistent/checker".into()]).run().end,
+    );
     assert!(matches!(end, End::NotStarted(_)));
-    sim.feed(Event::AiResult { ticket: sim.ticket(), verdict: AiVerdict::Error, reason: end.to_string() });
+    sim.feed(Event::AiResult {
+        ticket: sim.ticket(),
+        verdict: AiVerdict::Error,
+        reason: end.to_string(),
+    });
     assert_some!(sim.events, Notice::AiCheckFailed { reason, .. } if reason.contains("was not found"));
-    assert_eq!((sim.state.phase, sim.state.idle_check.errors), (Watching, 1));
+    assert_eq!(
+        (sim.state.phase, sim.state.idle_check.errors),
+        (Watching, 1)
+    );
     sim.finish_cycle();
 }
 
 #[test]
 fn er_005_a_check_uses_pipes_and_leaves_nothing_to_clean_up() {
     let (mut sim, dir) = (checking(), tempfile::tempdir().unwrap());
-    let checker = Job::shell(r#"test -p /dev/stdin && test -p /dev/stdout && read -r word && printf '"%s"' "$word""#);
+    let checker = Job::shell(
+        r#"test -p /dev/stdin && test -p /dev/stdout && read -r word && printf '"%s"' "$word""#,
+    );
     let outcome = checker.dir(&dir).stdin("IDLE\n").separate_stdout().run();
-    assert_eq!((outcome.saved, dir.path().read_dir().unwrap().count()), (None, 0));
+    assert_eq!(
+        (outcome.saved, dir.path().read_dir().unwrap().count()),
+        (None, 0)
+    );
     sim.answer(serde_json::from_str(&outcome.stdout).unwrap());
     assert_eq!(sim.state.phase, SendingUpdate);
 }

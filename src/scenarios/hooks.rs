@@ -8,16 +8,26 @@ fn hook(sim: &mut Sim, name: &str, mut payload: Value) {
     payload["hook_event_name"] = name.into();
     payload["session_id"] = "bd4b7d6a-d773-4066-aea4-aec75d2f917b".into();
     payload["cwd"] = "/home/dev/project".into();
-    let Request::Event(event) = payload.to_string().parse::<Line>().unwrap().request else { panic!("no event") };
+    let Request::Event(event) = payload.to_string().parse::<Line>().unwrap().request else {
+        panic!("no event")
+    };
     sim.feed(event);
 }
 
 fn stop(sim: &mut Sim) {
-    hook(sim, "Stop", json!({"stop_hook_active": false, "last_assistant_message": "Done.", "background_tasks": []}));
+    hook(
+        sim,
+        "Stop",
+        json!({"stop_hook_active": false, "last_assistant_message": "Done.", "background_tasks": []}),
+    );
 }
 
 fn idle_prompt(sim: &mut Sim) {
-    hook(sim, "Notification", json!({"message": "Claude is waiting", "notification_type": "idle_prompt"}));
+    hook(
+        sim,
+        "Notification",
+        json!({"message": "Claude is waiting", "notification_type": "idle_prompt"}),
+    );
 }
 
 #[test]
@@ -42,7 +52,13 @@ fn an_idle_prompt_ends_the_wait_even_in_a_cooldown() {
 
 #[test]
 fn the_screen_vetoes_a_hook() {
-    for screen in [working(), dialog(Kind::Question), idle().with_draft("wait"), unknown(), error(Kind::Auth)] {
+    for screen in [
+        working(),
+        dialog(Kind::Question),
+        idle().with_draft("wait"),
+        unknown(),
+        error(Kind::Auth),
+    ] {
         let mut sim = Sim::new(&[]);
         sim.show(screen);
         stop(&mut sim);
@@ -55,10 +71,20 @@ fn the_screen_vetoes_a_hook() {
 
 #[test]
 fn a_submitted_prompt_proves_its_delivery_even_as_a_paste() {
-    for (open, close) in [("", ""), ("\n\n<pasted_content id=\"7cb9\">\n", "\n</pasted_content id=\"7cb9\">\n")] {
+    for (open, close) in [
+        ("", ""),
+        (
+            "\n\n<pasted_content id=\"7cb9\">\n",
+            "\n</pasted_content id=\"7cb9\">\n",
+        ),
+    ] {
         let mut sim = Sim::at(WaitingUpdate, &[]);
         let prompt = format!("{open}{}{close}", sim.text());
-        hook(&mut sim, "UserPromptSubmit", json!({"permission_mode": "default", "prompt": prompt}));
+        hook(
+            &mut sim,
+            "UserPromptSubmit",
+            json!({"permission_mode": "default", "prompt": prompt}),
+        );
         assert_some!(sim.events, Notice::StepDelivered { step: Step::Update });
         sim.turn(idle());
         sim.types(Step::Clear);
@@ -69,7 +95,11 @@ fn a_submitted_prompt_proves_its_delivery_even_as_a_paste() {
 fn another_submitted_prompt_outdates_the_hand_off() {
     for phase in [WaitingUpdate, SendingClear] {
         let mut sim = Sim::at(phase, &[]);
-        hook(&mut sim, "UserPromptSubmit", json!({"prompt": "one more thing"}));
+        hook(
+            &mut sim,
+            "UserPromptSubmit",
+            json!({"prompt": "one more thing"}),
+        );
         sim.turn(idle());
         sim.types(Step::Update);
     }
@@ -88,8 +118,14 @@ fn only_a_session_that_starts_by_a_clear_proves_the_clear() {
 #[test]
 fn a_question_blocks_auto_accept_until_work_goes_on() {
     for (name, payload) in [
-        ("PermissionRequest", json!({"tool_name": "AskUserQuestion", "tool_input": {"questions": []}})),
-        ("Notification", json!({"notification_type": "elicitation_dialog"})),
+        (
+            "PermissionRequest",
+            json!({"tool_name": "AskUserQuestion", "tool_input": {"questions": []}}),
+        ),
+        (
+            "Notification",
+            json!({"notification_type": "elicitation_dialog"}),
+        ),
     ] {
         let mut sim = Sim::new(&[]);
         sim.show(working());
@@ -99,7 +135,11 @@ fn a_question_blocks_auto_accept_until_work_goes_on() {
         sim.does_nothing_for("1h");
         for sim in [&mut sim, &mut never_shown] {
             sim.turn(plan());
-            hook(sim, "PermissionRequest", json!({"tool_name": "ExitPlanMode"}));
+            hook(
+                sim,
+                "PermissionRequest",
+                json!({"tool_name": "ExitPlanMode"}),
+            );
             assert!(matches!(sim.next().0, Action::Choose { .. }));
         }
     }

@@ -47,8 +47,17 @@ impl Agent {
             None => idle(),
         };
         // Drafts and dialogs push the transcript about.
-        let fingerprint = format!("{} {} {}", self.prompts.len(), self.replies, !self.is_free());
-        Verdict { fingerprint, last_prompt: self.prompts.last().cloned(), ..screen }
+        let fingerprint = format!(
+            "{} {} {}",
+            self.prompts.len(),
+            self.replies,
+            !self.is_free()
+        );
+        Verdict {
+            fingerprint,
+            last_prompt: self.prompts.last().cloned(),
+            ..screen
+        }
     }
 
     fn is_free(&self) -> bool {
@@ -57,7 +66,12 @@ impl Agent {
 
     fn submit(&mut self, text: String) {
         if text == "/clear" {
-            assert_eq!(self.prompts.last().map(|it| &**it), Some(HAND_OFF), "no hand-off: {:?}", self.prompts);
+            assert_eq!(
+                self.prompts.last().map(|it| &**it),
+                Some(HAND_OFF),
+                "no hand-off: {:?}",
+                self.prompts
+            );
             self.clears += 1;
         } else {
             self.busy_seconds = self.turn_lengths.pop_front().unwrap_or(2);
@@ -69,7 +83,10 @@ impl Agent {
         self.replies += usize::from(self.busy_seconds > 0);
         self.busy_seconds = self.busy_seconds.saturating_sub(1);
         if self.person == Some(0) {
-            self.input.take().into_iter().for_each(|text| self.submit(text));
+            self.input
+                .take()
+                .into_iter()
+                .for_each(|text| self.submit(text));
         }
         self.person = self.person.and_then(|seconds| seconds.checked_sub(1));
     }
@@ -85,7 +102,10 @@ impl Agent {
     }
 
     fn send(&mut self, text: String, typed: bool, fate: Fate) {
-        assert_eq!((&self.input, self.busy_seconds, self.person), (&typed.then(|| text.clone()), 0, None));
+        assert_eq!(
+            (&self.input, self.busy_seconds, self.person),
+            (&typed.then(|| text.clone()), 0, None)
+        );
         match fate {
             Fate::Refused => {}
             Fate::LosesEnter => self.input = Some(text),
@@ -104,8 +124,15 @@ impl Agent {
 }
 
 fn run(turn_lengths: Vec<u32>, fates: Vec<Fate>, drafts: &[u32]) -> Agent {
-    let mut sim = Sim::new(&[&format!("update_prompt={HAND_OFF}"), "kickstart_prompt=Carry on.", "max_cycles=0"]);
-    let mut agent = Agent { turn_lengths: turn_lengths.into(), ..Agent::default() };
+    let mut sim = Sim::new(&[
+        &format!("update_prompt={HAND_OFF}"),
+        "kickstart_prompt=Carry on.",
+        "max_cycles=0",
+    ]);
+    let mut agent = Agent {
+        turn_lengths: turn_lengths.into(),
+        ..Agent::default()
+    };
     let (mut fates, mut unseen) = (VecDeque::from(fates), 0);
     for second in 0..7200 {
         if fates.is_empty() && agent.clears >= 5 {
@@ -117,7 +144,9 @@ fn run(turn_lengths: Vec<u32>, fates: Vec<Fate>, drafts: &[u32]) -> Agent {
             agent.begin_draft();
         }
         for action in sim.show(agent.screen()).actions {
-            let Action::Type { text, typed, .. } = action else { panic!("{action:?}") };
+            let Action::Type { text, typed, .. } = action else {
+                panic!("{action:?}")
+            };
             let fate = fates.pop_front().unwrap_or(Fate::Arrives);
             // More of these look like an agent that prompts itself, which must not hold the cycle for ever.
             unseen += u32::from(matches!(fate, Fate::PreemptedUnseen));

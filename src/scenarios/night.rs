@@ -3,7 +3,14 @@
 use super::prelude::*;
 use crate::verdict::Signal;
 
-const PHASES: [Phase; 6] = [ConfirmingIdle, SendingUpdate, SendingClear, SendingInit, MonitoringInit, SendingKickstart];
+const PHASES: [Phase; 6] = [
+    ConfirmingIdle,
+    SendingUpdate,
+    SendingClear,
+    SendingInit,
+    MonitoringInit,
+    SendingKickstart,
+];
 
 #[test]
 fn a_plan_is_accepted_by_its_label_even_inside_a_cycle() {
@@ -14,7 +21,10 @@ fn a_plan_is_accepted_by_its_label_even_inside_a_cycle() {
         sim.show(dialog(Kind::Permission));
         sim.does_nothing_for("1h");
         assert_none!(sim.events, Notice::SendFailed { .. });
-        assert_eq!((sim.state.phase, sim.calls()), (phase, vec![Attention::Permission]));
+        assert_eq!(
+            (sim.state.phase, sim.calls()),
+            (phase, vec![Attention::Permission])
+        );
     }
 }
 
@@ -37,7 +47,13 @@ fn what_needs_a_person_holds_every_phase_until_the_prompt_is_free() {
             (dialog(Kind::Trust), Attention::Trust),
             (dialog(Kind::Menu), Attention::Menu),
             (idle().with_draft("half a thought"), Attention::Draft),
-            (Verdict { draft: None, ..idle() }, Attention::Draft),
+            (
+                Verdict {
+                    draft: None,
+                    ..idle()
+                },
+                Attention::Draft,
+            ),
             (error(Kind::Auth), Attention::Auth),
             (error(Kind::Billing), Attention::Billing),
             (unknown(), Attention::UnknownScreen),
@@ -47,7 +63,11 @@ fn what_needs_a_person_holds_every_phase_until_the_prompt_is_free() {
             sim.does_nothing_for("3h");
             assert_eq!(sim.calls(), [reason]);
             sim.finish_cycle();
-            assert_eq!((sim.steps_sent(), sim.state.attention), (CYCLE.into(), None), "{phase:?} {reason:?}");
+            assert_eq!(
+                (sim.steps_sent(), sim.state.attention),
+                (CYCLE.into(), None),
+                "{phase:?} {reason:?}"
+            );
         }
     }
 }
@@ -71,7 +91,10 @@ fn a_hand_off_that_a_login_error_cut_short_is_asked_for_again() {
 #[test]
 fn a_hand_off_that_a_person_interrupted_is_asked_for_again() {
     let mut sim = Sim::at(WaitingUpdate, &[]);
-    sim.turn(Verdict { interrupted: true, ..idle() });
+    sim.turn(Verdict {
+        interrupted: true,
+        ..idle()
+    });
     sim.types(Step::Update);
     // The old notice is still on the screen when the keys have gone out.
     sim.sent(Outcome::Delivered, Some(sim.state.screen.clone()));
@@ -82,7 +105,10 @@ fn a_hand_off_that_a_person_interrupted_is_asked_for_again() {
 #[test]
 fn silence_does_not_type_over_text_at_a_bare_prompt() {
     let mut sim = Sim::new(&[]);
-    sim.show(Verdict { draft: Some(true), ..unknown().under_named_generic() });
+    sim.show(Verdict {
+        draft: Some(true),
+        ..unknown().under_named_generic()
+    });
     sim.does_nothing_for("1h");
 }
 
@@ -146,13 +172,19 @@ fn a_clear_that_leaves_the_context_full_has_failed() {
     let mut sim = Sim::new(&[]);
     sim.show(error(Kind::Context));
     sim.wait("1h");
-    assert_eq!((sim.state.cycles_completed, sim.calls()), (0, vec![Attention::Undelivered]));
+    assert_eq!(
+        (sim.state.cycles_completed, sim.calls()),
+        (0, vec![Attention::Undelivered])
+    );
 }
 
 #[test]
 fn no_clear_under_running_agents() {
     let mut sim = Sim::at(SendingClear, &[]);
-    sim.show(Verdict { background: 2, ..working() });
+    sim.show(Verdict {
+        background: 2,
+        ..working()
+    });
     sim.does_nothing_for("5h");
     sim.show(idle());
     sim.types(Step::Clear);
@@ -160,7 +192,10 @@ fn no_clear_under_running_agents() {
 
 #[test]
 fn background_shells_get_a_bounded_wait() {
-    let with_shells = |background| Verdict { background, ..idle() };
+    let with_shells = |background| Verdict {
+        background,
+        ..idle()
+    };
     let mut sim = Sim::new(&[]);
     sim.show(with_shells(1));
     assert_eq!(sim.types(Step::Update), 600_500);
@@ -177,7 +212,13 @@ fn background_shells_get_a_bounded_wait() {
 fn a_survey_is_dismissed_before_anything_is_typed() {
     let mut sim = Sim::at(SendingClear, &[]);
     sim.show(survey());
-    assert!(matches!(sim.next().0, Action::Press { key: Key::Dismiss, .. }));
+    assert!(matches!(
+        sim.next().0,
+        Action::Press {
+            key: Key::Dismiss,
+            ..
+        }
+    ));
     sim.show(idle());
     sim.types(Step::Clear);
 }
@@ -186,7 +227,14 @@ fn a_survey_is_dismissed_before_anything_is_typed() {
 fn a_hung_turn_is_judged_by_progress_and_only_warned_about() {
     let mut sim = Sim::new(&[]);
     for tokens in 0..12 {
-        let screen = if tokens < 6 { working() } else { Verdict { tokens: Some(tokens), ..sim.state.screen.clone() } };
+        let screen = if tokens < 6 {
+            working()
+        } else {
+            Verdict {
+                tokens: Some(tokens),
+                ..sim.state.screen.clone()
+            }
+        };
         sim.show(screen);
         sim.wait("14m");
     }
@@ -200,7 +248,16 @@ fn interrupts_are_opted_into_and_bounded() {
     let mut sim = Sim::new(&["hung_interrupt=20m", "max_hung_recoveries=2"]);
     for _ in 0..2 {
         sim.show(working());
-        assert!(matches!(sim.next(), (Action::Press { key: Key::Interrupt, .. }, 1_200_000)));
+        assert!(matches!(
+            sim.next(),
+            (
+                Action::Press {
+                    key: Key::Interrupt,
+                    ..
+                },
+                1_200_000
+            )
+        ));
         let screen = idle();
         sim.sent(Outcome::Delivered, Some(screen.clone().just_moved()));
         sim.wait("1s");
@@ -217,7 +274,10 @@ fn interrupts_that_do_nothing_are_bounded_too() {
     let mut sim = Sim::new(&["hung_interrupt=20m"]);
     sim.show(working());
     sim.wait("5h");
-    assert_eq!((sim.actions.len(), sim.state.stop_reason), (3, Some(StopReason::Hung)));
+    assert_eq!(
+        (sim.actions.len(), sim.state.stop_reason),
+        (3, Some(StopReason::Hung))
+    );
 }
 
 #[test]
@@ -226,13 +286,19 @@ fn a_prompt_that_an_interrupt_gives_back_only_gets_its_enter() {
     sim.show(working().after_prompt("port the parser"));
     sim.next();
     sim.show(idle().with_draft("port the parser"));
-    assert!(matches!(sim.next().0, Action::Type { typed: true, text, .. } if text == "port the parser"));
+    assert!(
+        matches!(sim.next().0, Action::Type { typed: true, text, .. } if text == "port the parser")
+    );
 }
 
 #[test]
 fn a_draft_that_only_resembles_the_interrupted_prompt_gets_no_enter() {
     let long = "port the parser to the new syntax tree, and keep its tests";
-    for (prompt, drafts) in [("", vec![""]), ("port", vec!["port it later"]), (long, vec![long, &long[..50]])] {
+    for (prompt, drafts) in [
+        ("", vec![""]),
+        ("port", vec!["port it later"]),
+        (long, vec![long, &long[..50]]),
+    ] {
         let mut sim = Sim::new(&["hung_interrupt=20m"]);
         sim.show(working().after_prompt(prompt));
         sim.next();
@@ -250,7 +316,10 @@ fn an_exit_stops_the_run_and_the_shell_gets_no_key() {
         let mut sim = Sim::at(phase, &[]);
         sim.show(exited());
         sim.does_nothing_for("1h");
-        assert_eq!((sim.state.stop_reason, sim.calls()), (Some(StopReason::AgentExited), vec![Attention::Exited]));
+        assert_eq!(
+            (sim.state.stop_reason, sim.calls()),
+            (Some(StopReason::AgentExited), vec![Attention::Exited])
+        );
     }
 }
 
@@ -290,7 +359,9 @@ fn cycles_with_work_trees(fingerprints: &[Option<&str>]) -> (u32, Option<StopRea
         if index > 0 {
             sim.finish_cycle();
         }
-        sim.feed(Event::WorkTree { fingerprint: fingerprint.map(str::to_owned) });
+        sim.feed(Event::WorkTree {
+            fingerprint: fingerprint.map(str::to_owned),
+        });
     }
     (sim.state.cycles, sim.state.stop_reason)
 }
@@ -298,7 +369,10 @@ fn cycles_with_work_trees(fingerprints: &[Option<&str>]) -> (u32, Option<StopRea
 #[test]
 fn three_cycles_without_progress_trip_the_breaker() {
     let (a, b) = (Some("a"), Some("b"));
-    assert_eq!(cycles_with_work_trees(&[a, a, a, a]), (3, Some(StopReason::NoProgress)));
+    assert_eq!(
+        cycles_with_work_trees(&[a, a, a, a]),
+        (3, Some(StopReason::NoProgress))
+    );
     assert_eq!(cycles_with_work_trees(&[a, a, a, b, b, b]).1, None);
     assert_eq!(cycles_with_work_trees(&[None; 6]).1, None);
 }
@@ -313,7 +387,10 @@ fn caps_stop_the_run_after_the_cycle_in_progress() {
         let mut sim = Sim::new(&[setting]);
         sim.host.until = (reason == StopReason::Until).then(|| sim.now + Period::seconds(5));
         sim.reach(Stopped);
-        assert_eq!((sim.steps_completed(), sim.state.stop_reason), (CYCLE.into(), Some(reason)));
+        assert_eq!(
+            (sim.steps_completed(), sim.state.stop_reason),
+            (CYCLE.into(), Some(reason))
+        );
     }
 }
 
@@ -327,13 +404,25 @@ fn the_deadline_does_not_wait_for_a_person() {
 
 #[test]
 fn the_agents_signal_stops_the_run_unless_it_is_from_before_the_start() {
-    for (signal, reason) in [(Signal::Done, StopReason::DoneSignal), (Signal::Blocked, StopReason::BlockedSignal)] {
+    for (signal, reason) in [
+        (Signal::Done, StopReason::DoneSignal),
+        (Signal::Blocked, StopReason::BlockedSignal),
+    ] {
         let mut sim = Sim::new(&[]);
-        sim.show(Verdict { signal: Some(signal), ..idle() });
+        sim.show(Verdict {
+            signal: Some(signal),
+            ..idle()
+        });
         sim.reach(WaitingKickstart);
-        sim.turn(Verdict { signal: Some(signal), ..idle() });
+        sim.turn(Verdict {
+            signal: Some(signal),
+            ..idle()
+        });
         sim.does_nothing_for("1m");
-        assert_eq!((sim.state.stop_reason, sim.state.cycles_completed), (Some(reason), 1));
+        assert_eq!(
+            (sim.state.stop_reason, sim.state.cycles_completed),
+            (Some(reason), 1)
+        );
         sim.feed(Event::Start {});
         sim.types(Step::Update);
     }
@@ -353,8 +442,15 @@ fn the_clear_is_skipped_only_while_the_context_is_known_to_be_low() {
         sim.types(next);
     }
     let mut sim = Sim::new(&["skip_clear_below=30", "context_size=100"]);
-    sim.feed(Event::Context { used: 1, size: None });
+    sim.feed(Event::Context {
+        used: 1,
+        size: None,
+    });
     assert_eq!(sim.state.context_percent(), Some(1));
     sim.finish_cycle();
-    assert_eq!(sim.steps_sent(), CYCLE, "a measure from before the hand-off says nothing");
+    assert_eq!(
+        sim.steps_sent(),
+        CYCLE,
+        "a measure from before the hand-off says nothing"
+    );
 }

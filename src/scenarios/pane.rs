@@ -15,7 +15,14 @@ pub struct Pane {
 impl Pane {
     pub fn new(agent: Option<&str>, settings: &[&str]) -> Self {
         let reader = Reader::new(Profiles::built_in(), agent, TimeZone::UTC).unwrap();
-        Self { sim: Sim::new(settings), stream: Stream::new(Some(Size { cols: 100, rows: 30 })), reader }
+        Self {
+            sim: Sim::new(settings),
+            stream: Stream::new(Some(Size {
+                cols: 100,
+                rows: 30,
+            })),
+            reader,
+        }
     }
 
     /// Output from the agent. The machine is shown the verdict on the screen that it leaves.
@@ -29,6 +36,9 @@ impl Pane {
     /// Paints Claude Code's input box below this transcript.
     pub fn paint_claude(&mut self, transcript: &str) -> Verdict {
         let rule = "─".repeat(100);
-        self.write(format!("\x1b[2J\x1b[H{transcript}\n\n{rule}\n❯ \n{rule}\n  ? for shortcuts").replace('\n', "\r\n"))
+        self.write(
+            format!("\x1b[2J\x1b[H{transcript}\n\n{rule}\n❯ \n{rule}\n  ? for shortcuts")
+                .replace('\n', "\r\n"),
+        )
     }
 }

@@ -57,13 +57,45 @@ enum Move {
 }
 
 fn screens() -> impl Strategy<Value = Verdict> {
-    let mut kinds = vec![working(), working().just_moved(), unknown(), exited(), limited(), limit_menu(), survey()];
-    kinds.extend([Kind::Plan, Kind::Permission, Kind::Question, Kind::Trust, Kind::Menu].map(dialog));
+    let mut kinds = vec![
+        working(),
+        working().just_moved(),
+        unknown(),
+        exited(),
+        limited(),
+        limit_menu(),
+        survey(),
+    ];
+    kinds.extend(
+        [
+            Kind::Plan,
+            Kind::Permission,
+            Kind::Question,
+            Kind::Trust,
+            Kind::Menu,
+        ]
+        .map(dialog),
+    );
     kinds.extend([Kind::Api, Kind::Auth, Kind::Billing, Kind::Context].map(error));
-    kinds.extend([unknown().under_named_generic(), Verdict { background: 1, ..idle() }]);
-    kinds.push(Verdict { resets_at: "2026-01-15T22:10:00Z".parse().ok(), auto_resume: true, ..limited() });
+    kinds.extend([
+        unknown().under_named_generic(),
+        Verdict {
+            background: 1,
+            ..idle()
+        },
+    ]);
+    kinds.push(Verdict {
+        resets_at: "2026-01-15T22:10:00Z".parse().ok(),
+        auto_resume: true,
+        ..limited()
+    });
     let draft = select(vec![Some(true), None]);
-    let parts = (prop_oneof![Just(idle()), select(kinds)], 0..6, option::weighted(0.15, draft), option::of("[ab/]"));
+    let parts = (
+        prop_oneof![Just(idle()), select(kinds)],
+        0..6,
+        option::weighted(0.15, draft),
+        option::of("[ab/]"),
+    );
     parts.prop_map(|(screen, fingerprint, draft, last_prompt)| Verdict {
         fingerprint: format!("{fingerprint}"),
         draft: draft.unwrap_or(Some(false)),
@@ -74,20 +106,49 @@ fn screens() -> impl Strategy<Value = Verdict> {
 }
 
 fn moves() -> impl Strategy<Value = Move> {
-    let hooks = [Hook::Stop, Hook::IdlePrompt, Hook::Elicitation, Hook::Cleared, Hook::PromptSubmitted("a".into())];
+    let hooks = [
+        Hook::Stop,
+        Hook::IdlePrompt,
+        Hook::Elicitation,
+        Hook::Cleared,
+        Hook::PromptSubmitted("a".into()),
+    ];
     let mut events = hooks.map(|hook| Event::Hook { hook }).to_vec();
     events.extend([
         Event::Typing {},
         Event::Reattached {},
         Event::AgentRestarted {},
-        Event::Prompt { text: "task".into() },
+        Event::Prompt {
+            text: "task".into(),
+        },
     ]);
-    events.extend([Event::Pause {}, Event::Resume {}, Event::Resume {}, Event::Start {}, Event::Tick {}]);
-    events.extend([Event::Stop { reason: StopReason::Requested }, Event::Context { used: 1, size: Some(10) }]);
-    events.push(Event::WorkTree { fingerprint: Some("tree".into()) });
+    events.extend([
+        Event::Pause {},
+        Event::Resume {},
+        Event::Resume {},
+        Event::Start {},
+        Event::Tick {},
+    ]);
+    events.extend([
+        Event::Stop {
+            reason: StopReason::Requested,
+        },
+        Event::Context {
+            used: 1,
+            size: Some(10),
+        },
+    ]);
+    events.push(Event::WorkTree {
+        fingerprint: Some("tree".into()),
+    });
     let outcomes = select(vec![Outcome::Delivered, Outcome::Refused, Outcome::Failed]);
-    let answers =
-        vec![AiVerdict::Idle, AiVerdict::Working, AiVerdict::PlanMode, AiVerdict::NotPlanMode, AiVerdict::Error];
+    let answers = vec![
+        AiVerdict::Idle,
+        AiVerdict::Working,
+        AiVerdict::PlanMode,
+        AiVerdict::NotPlanMode,
+        AiVerdict::Error,
+    ];
     prop_oneof![
         8 => Just(Move::Wake),
         6 => screens().prop_map(|screen| Move::Feed(Event::Screen(screen.into()))),
@@ -110,32 +171,67 @@ struct Story {
 }
 
 fn stories() -> impl Strategy<Value = Story> {
-    let moves = vec((select(vec![0, 0, 0, 300, 1000, 4000, 700_000]), moves()), 1..120);
-    (subsequence(SETTINGS, 0..=SETTINGS.len()), any::<bool>(), prop::bool::weighted(0.2), moves)
-        .prop_map(|(settings, owns_agent, has_goal, moves)| Story { settings, owns_agent, has_goal, moves })
+    let moves = vec(
+        (select(vec![0, 0, 0, 300, 1000, 4000, 700_000]), moves()),
+        1..120,
+    );
+    (
+        subsequence(SETTINGS, 0..=SETTINGS.len()),
+        any::<bool>(),
+        prop::bool::weighted(0.2),
+        moves,
+    )
+        .prop_map(|(settings, owns_agent, has_goal, moves)| Story {
+            settings,
+            owns_agent,
+            has_goal,
+            moves,
+        })
 }
 
 fn texts(sim: &Sim) -> impl Iterator<Item = &String> {
-    sim.actions.iter().filter_map(|it| if let Action::Type { text, .. } = it { Some(text) } else { None })
+    sim.actions.iter().filter_map(|it| {
+        if let Action::Type { text, .. } = it {
+            Some(text)
+        } else {
+            None
+        }
+    })
 }
 
 impl Story {
     /// Calls `check` before each event is fed.
     fn tell(self, mut check: impl FnMut(&Sim, &Event)) {
         let mut sim = Sim::new(&self.settings);
-        sim.host = Host { owns_agent: self.owns_agent, goal_brief: self.has_goal.then(|| "brief".into()), ..sim.host };
+        sim.host = Host {
+            owns_agent: self.owns_agent,
+            goal_brief: self.has_goal.then(|| "brief".into()),
+            ..sim.host
+        };
         for (millis, next) in self.moves {
-            let (ticket, text) = (sim.actions.last().map_or(0, Action::ticket), texts(&sim).last().map_or("", |it| it));
+            let (ticket, text) = (
+                sim.actions.last().map_or(0, Action::ticket),
+                texts(&sim).last().map_or("", |it| it),
+            );
             let event = match next.clone() {
                 Move::Feed(event) => event,
                 Move::Echo(screen, true) => Event::Screen(screen.with_draft(text).into()),
                 Move::Echo(screen, false) => Event::Screen(screen.after_prompt(text).into()),
-                Move::Report(outcome, screen) => {
-                    Event::Sent { ticket: Some(ticket), outcome, reason: String::new(), screen: screen.map(Box::new) }
-                }
-                Move::Answer(verdict) => Event::AiResult { ticket, verdict, reason: String::new() },
+                Move::Report(outcome, screen) => Event::Sent {
+                    ticket: Some(ticket),
+                    outcome,
+                    reason: String::new(),
+                    screen: screen.map(Box::new),
+                },
+                Move::Answer(verdict) => Event::AiResult {
+                    ticket,
+                    verdict,
+                    reason: String::new(),
+                },
                 Move::Direct(direction) => Event::Direct { ticket, direction },
-                Move::Set(assignment) => Event::Reconfigured { keys: sim.settings.assign(assignment).unwrap() },
+                Move::Set(assignment) => Event::Reconfigured {
+                    keys: sim.settings.assign(assignment).unwrap(),
+                },
                 Move::Wake => Event::Tick {},
             };
             let wake_at = sim.wake_at.filter(|_| matches!(next, Move::Wake));
@@ -152,22 +248,44 @@ fn is_allowed(action: &Action, screen: &Verdict, sim: &Sim) -> bool {
     use AgentState::*;
     let config = &sim.settings.machine;
     match action {
-        Action::Type { step, text, typed, .. } => {
+        Action::Type {
+            step, text, typed, ..
+        } => {
             let has_the_keys = match (screen.state, screen.kind) {
                 (Idle, _) => true,
-                (Limited, _) | (Error, Some(Kind::Api)) => *step == Step::Continue && screen.menu.is_none(),
+                (Limited, _) | (Error, Some(Kind::Api)) => {
+                    *step == Step::Continue && screen.menu.is_none()
+                }
                 (Error, Some(Kind::Context)) => *step == Step::Clear,
                 (Unknown, _) => screen.is_named_generic(),
                 _ => false,
             };
-            let awaits_enter = screen.input.as_ref() == Some(text) && texts(sim).any(|earlier| earlier == text);
-            has_the_keys && !text.trim().is_empty() && if *typed { awaits_enter } else { screen.draft == Some(false) }
+            let awaits_enter =
+                screen.input.as_ref() == Some(text) && texts(sim).any(|earlier| earlier == text);
+            has_the_keys
+                && !text.trim().is_empty()
+                && if *typed {
+                    awaits_enter
+                } else {
+                    screen.draft == Some(false)
+                }
         }
-        Action::Choose { label, .. } if screen.state == Limited => screen.menu.is_some() && label == WAIT_ROW,
-        Action::Choose { label, .. } => screen.kind == Some(Kind::Plan) && config.auto_accept && label == ACCEPT_ROW,
-        Action::Press { key: Key::Dismiss, .. } => screen.dismissible && screen.draft == Some(false),
-        Action::Press { key: Key::Interrupt, .. } => {
-            screen.state == Working && screen.draft != Some(true) && config.hung_interrupt > Period::ZERO
+        Action::Choose { label, .. } if screen.state == Limited => {
+            screen.menu.is_some() && label == WAIT_ROW
+        }
+        Action::Choose { label, .. } => {
+            screen.kind == Some(Kind::Plan) && config.auto_accept && label == ACCEPT_ROW
+        }
+        Action::Press {
+            key: Key::Dismiss, ..
+        } => screen.dismissible && screen.draft == Some(false),
+        Action::Press {
+            key: Key::Interrupt,
+            ..
+        } => {
+            screen.state == Working
+                && screen.draft != Some(true)
+                && config.hung_interrupt > Period::ZERO
         }
         _ => true,
     }

@@ -19,16 +19,25 @@ fn come_back(sim: &mut Sim, screen: Verdict) {
 
 #[test]
 fn killed_between_two_steps_the_cycle_goes_on_under_its_caps() {
-    for phase in
-        [ConfirmingIdle, AiChecking, SendingUpdate, SendingClear, SendingInit, MonitoringInit, SendingKickstart]
-    {
+    for phase in [
+        ConfirmingIdle,
+        AiChecking,
+        SendingUpdate,
+        SendingClear,
+        SendingInit,
+        MonitoringInit,
+        SendingKickstart,
+    ] {
         let mut sim = Sim::at(phase, &["max_cycles=1", "ai_idle_check=always"]);
         let (screen, deadline) = (sim.state.screen.clone(), sim.state.timers[&Timer::Deadline]);
         come_back(&mut sim, screen);
         assert_eq!(sim.state.timers[&Timer::Deadline], deadline);
         sim.does_nothing_for("2900ms");
         sim.reach(Stopped);
-        assert_eq!((sim.steps_sent(), sim.state.stop_reason), (CYCLE.into(), Some(StopReason::MaxCycles)));
+        assert_eq!(
+            (sim.steps_sent(), sim.state.stop_reason),
+            (CYCLE.into(), Some(StopReason::MaxCycles))
+        );
     }
 }
 
@@ -41,7 +50,10 @@ fn killed_before_the_keys_the_prompt_is_typed() {
         come_back(&mut sim, screen);
         come_back(&mut resized, idle().after_prompt("an earlier task"));
         for mut sim in [sim, resized] {
-            assert!(matches!(sim.next().0, Action::Type { step: it, typed: false, .. } if it == step), "{phase:?}");
+            assert!(
+                matches!(sim.next().0, Action::Type { step: it, typed: false, .. } if it == step),
+                "{phase:?}"
+            );
         }
     }
 }
@@ -52,7 +64,10 @@ fn killed_before_the_enter_only_the_enter_is_pressed() {
         let mut sim = Sim::at(phase, &[]);
         let screen = idle().with_draft(&sim.text());
         come_back(&mut sim, screen);
-        assert!(matches!(sim.next().0, Action::Type { step: it, typed: true, .. } if it == step), "{phase:?}");
+        assert!(
+            matches!(sim.next().0, Action::Type { step: it, typed: true, .. } if it == step),
+            "{phase:?}"
+        );
     }
 }
 
@@ -69,7 +84,12 @@ fn killed_in_the_middle_of_the_text_a_person_is_told() {
 fn killed_after_the_enter_the_prompt_is_not_sent_again() {
     for (phase, _, next) in WAITING {
         let sim = Sim::at(phase, &[]);
-        for screen in [working(), idle(), working().after_prompt(&sim.text()), idle().after_prompt(&sim.text())] {
+        for screen in [
+            working(),
+            idle(),
+            working().after_prompt(&sim.text()),
+            idle().after_prompt(&sim.text()),
+        ] {
             let mut sim = sim.clone();
             come_back(&mut sim, screen);
             sim.show(idle());
@@ -81,15 +101,31 @@ fn killed_after_the_enter_the_prompt_is_not_sent_again() {
 #[test]
 fn a_limits_reset_and_the_breakers_count_outlive_a_kill() {
     let mut sim = Sim::new(&[]);
-    let measure = |sim: &mut Sim| sim.feed(Event::WorkTree { fingerprint: Some("a".into()) });
+    let measure = |sim: &mut Sim| {
+        sim.feed(Event::WorkTree {
+            fingerprint: Some("a".into()),
+        })
+    };
     measure(&mut sim);
     sim.finish_cycle();
     measure(&mut sim);
-    let screen = Verdict { resets_at: Some(sim.now + Period::minutes(60)), ..limited() };
+    let screen = Verdict {
+        resets_at: Some(sim.now + Period::minutes(60)),
+        ..limited()
+    };
     sim.turn(screen.clone());
-    come_back(&mut sim, Verdict { resets_at: screen.resets_at.map(|at| at + Period::minutes(24 * 60)), ..screen });
+    come_back(
+        &mut sim,
+        Verdict {
+            resets_at: screen.resets_at.map(|at| at + Period::minutes(24 * 60)),
+            ..screen
+        },
+    );
     measure(&mut sim);
-    assert_eq!((sim.types(Step::Continue), sim.state.idle_cycles()), (3_598_000, 1));
+    assert_eq!(
+        (sim.types(Step::Continue), sim.state.idle_cycles()),
+        (3_598_000, 1)
+    );
 }
 
 fn restart(sim: &mut Sim) {

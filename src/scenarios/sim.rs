@@ -38,9 +38,23 @@ impl Sim {
     /// A started machine with these `KEY=VALUE` settings.
     pub fn new(assignments: &[&str]) -> Self {
         let mut settings = Settings::default();
-        assignments.iter().for_each(|it| drop(settings.assign(it).unwrap()));
-        let (state, host, now) = (State::new(), Host::default(), "2026-01-15T22:00:00Z".parse().unwrap());
-        let mut sim = Self { state, settings, host, now, actions: Vec::new(), events: Vec::new(), wake_at: None };
+        assignments
+            .iter()
+            .for_each(|it| drop(settings.assign(it).unwrap()));
+        let (state, host, now) = (
+            State::new(),
+            Host::default(),
+            "2026-01-15T22:00:00Z".parse().unwrap(),
+        );
+        let mut sim = Self {
+            state,
+            settings,
+            host,
+            now,
+            actions: Vec::new(),
+            events: Vec::new(),
+            wake_at: None,
+        };
         sim.feed(Event::Start {});
         sim
     }
@@ -53,7 +67,13 @@ impl Sim {
     }
 
     pub fn feed(&mut self, event: Event) -> Output {
-        let output = step(&mut self.state, &self.settings.machine, &self.host, self.now, &event);
+        let output = step(
+            &mut self.state,
+            &self.settings.machine,
+            &self.host,
+            self.now,
+            &event,
+        );
         self.actions.extend(output.actions.iter().cloned());
         self.events.extend(output.events.iter().cloned());
         self.wake_at = output.wake_at;
@@ -70,7 +90,9 @@ impl Sim {
     }
 
     pub fn stop(&mut self) {
-        self.feed(Event::Stop { reason: StopReason::Requested });
+        self.feed(Event::Stop {
+            reason: StopReason::Requested,
+        });
     }
 
     pub fn ticket(&self) -> u64 {
@@ -80,12 +102,21 @@ impl Sim {
     /// Reports on the newest action.
     pub fn sent(&mut self, outcome: Outcome, screen: Option<Verdict>) -> Output {
         let (ticket, screen) = (Some(self.ticket()), screen.map(Box::new));
-        self.feed(Event::Sent { ticket, outcome, reason: "the pane said so".into(), screen })
+        self.feed(Event::Sent {
+            ticket,
+            outcome,
+            reason: "the pane said so".into(),
+            screen,
+        })
     }
 
     /// Answers the newest AI check.
     pub fn answer(&mut self, verdict: AiVerdict) -> Output {
-        self.feed(Event::AiResult { ticket: self.ticket(), verdict, reason: "it looks so".into() })
+        self.feed(Event::AiResult {
+            ticket: self.ticket(),
+            verdict,
+            reason: "it looks so".into(),
+        })
     }
 
     /// Wakes the machine on time until `is_done`, for at most `period`. Returns the milliseconds that passed.
@@ -113,7 +144,9 @@ impl Sim {
 
     #[track_caller]
     pub fn until(&mut self, is_done: impl Fn(&Self) -> bool) -> u64 {
-        let Some(millis) = self.run(Period::minutes(48 * 60), is_done) else { panic!("stalled: {:#?}", self.state) };
+        let Some(millis) = self.run(Period::minutes(48 * 60), is_done) else {
+            panic!("stalled: {:#?}", self.state)
+        };
         millis
     }
 
@@ -129,7 +162,10 @@ impl Sim {
     #[track_caller]
     pub fn types(&mut self, expected: Step) -> u64 {
         let (action, millis) = self.next();
-        assert!(matches!(action, Action::Type { step, .. } if step == expected), "{action:?} is not {expected:?}");
+        assert!(
+            matches!(action, Action::Type { step, .. } if step == expected),
+            "{action:?} is not {expected:?}"
+        );
         millis
     }
 
@@ -161,7 +197,9 @@ impl Sim {
             });
             match self.state.phase {
                 AiChecking => drop(self.answer(AiVerdict::Idle)),
-                WaitingUpdate | WaitingInit | WaitingKickstart if is_answered == Some(false) => self.turn(idle()),
+                WaitingUpdate | WaitingInit | WaitingKickstart if is_answered == Some(false) => {
+                    self.turn(idle())
+                }
                 WaitingClear => drop(self.show(idle())),
                 _ if !self.state.screen.is_free() => drop(self.show(idle())),
                 _ => {
@@ -189,34 +227,68 @@ impl Sim {
     }
 
     pub fn phases(&self) -> Vec<Phase> {
-        self.picked(|it| if let Notice::StateChanged { to, .. } = it { Some(*to) } else { None })
+        self.picked(|it| {
+            if let Notice::StateChanged { to, .. } = it {
+                Some(*to)
+            } else {
+                None
+            }
+        })
     }
 
     pub fn steps_sent(&self) -> Vec<Step> {
-        self.picked(|it| if let Notice::StepSent { step } = it { Some(*step) } else { None })
+        self.picked(|it| {
+            if let Notice::StepSent { step } = it {
+                Some(*step)
+            } else {
+                None
+            }
+        })
     }
 
     pub fn steps_completed(&self) -> Vec<Step> {
-        self.picked(|it| if let Notice::StepCompleted { step } = it { Some(*step) } else { None })
+        self.picked(|it| {
+            if let Notice::StepCompleted { step } = it {
+                Some(*step)
+            } else {
+                None
+            }
+        })
     }
 
     pub fn calls(&self) -> Vec<Attention> {
-        self.picked(|it| if let Notice::NeedsPerson { reason, .. } = it { Some(*reason) } else { None })
+        self.picked(|it| {
+            if let Notice::NeedsPerson { reason, .. } = it {
+                Some(*reason)
+            } else {
+                None
+            }
+        })
     }
 
     /// The text of the newest action.
     pub fn text(&self) -> String {
-        let Some(Action::Type { text, .. }) = self.actions.last() else { panic!("nothing was typed") };
+        let Some(Action::Type { text, .. }) = self.actions.last() else {
+            panic!("nothing was typed")
+        };
         text.clone()
     }
 
     /// Milliseconds.
     pub fn left(&self, timer: Timer) -> Option<u64> {
-        self.state.timers.get(&timer).map(|at| Period::between(self.now, *at).as_millis())
+        self.state
+            .timers
+            .get(&timer)
+            .map(|at| Period::between(self.now, *at).as_millis())
     }
 
     /// Without the run's deadline.
     pub fn timers(&self) -> Vec<Timer> {
-        self.state.timers.keys().copied().filter(|it| *it != Timer::Deadline).collect()
+        self.state
+            .timers
+            .keys()
+            .copied()
+            .filter(|it| *it != Timer::Deadline)
+            .collect()
     }
 }

@@ -6,36 +6,78 @@ use super::prelude::*;
 fn sts_001_a_full_cycle_visits_every_state() {
     let mut sim = Sim::new(&["ai_idle_check=always", "kickstart_prompt=continue"]);
     sim.finish_cycle();
-    let hand_off = [Watching, ConfirmingIdle, AiChecking, SendingUpdate, WaitingUpdate, SendingClear, WaitingClear];
-    let restart = [SendingInit, WaitingInit, MonitoringInit, SendingKickstart, WaitingKickstart, Watching];
+    let hand_off = [
+        Watching,
+        ConfirmingIdle,
+        AiChecking,
+        SendingUpdate,
+        WaitingUpdate,
+        SendingClear,
+        WaitingClear,
+    ];
+    let restart = [
+        SendingInit,
+        WaitingInit,
+        MonitoringInit,
+        SendingKickstart,
+        WaitingKickstart,
+        Watching,
+    ];
     assert_eq!(sim.phases(), [&hand_off[..], &restart].concat());
-    assert_eq!((sim.steps_sent(), sim.steps_completed()), (CYCLE.into(), CYCLE.into()));
-    assert_eq!((sim.state.phase, sim.state.cycles, &*sim.text()), (Watching, 1, "continue"));
+    assert_eq!(
+        (sim.steps_sent(), sim.steps_completed()),
+        (CYCLE.into(), CYCLE.into())
+    );
+    assert_eq!(
+        (sim.state.phase, sim.state.cycles, &*sim.text()),
+        (Watching, 1, "continue")
+    );
 }
 
 fn steps_of_a_cycle(settings: &[&str]) -> Vec<Step> {
     let mut sim = Sim::new(settings);
     sim.finish_cycle();
-    assert_eq!((sim.state.phase, sim.steps_completed()), (Watching, sim.steps_sent()));
-    assert_eq!(sim.phases().contains(&MonitoringInit), sim.steps_sent().ends_with(&[Step::Init, Step::Kickstart]));
+    assert_eq!(
+        (sim.state.phase, sim.steps_completed()),
+        (Watching, sim.steps_sent())
+    );
+    assert_eq!(
+        sim.phases().contains(&MonitoringInit),
+        sim.steps_sent().ends_with(&[Step::Init, Step::Kickstart])
+    );
     sim.steps_sent()
 }
 
 #[test]
 fn sts_002_without_clear() {
-    assert_eq!(steps_of_a_cycle(&["send_clear=false"]), [Step::Update, Step::Init, Step::Kickstart]);
+    assert_eq!(
+        steps_of_a_cycle(&["send_clear=false"]),
+        [Step::Update, Step::Init, Step::Kickstart]
+    );
 }
 
 #[test]
 fn sts_003_without_init_a_kickstart_still_follows() {
-    assert_eq!(steps_of_a_cycle(&["send_init=false", "kickstart_prompt="]), [Step::Update, Step::Clear]);
-    assert_eq!(steps_of_a_cycle(&["send_init=false"]), [Step::Update, Step::Clear, Step::Kickstart]);
+    assert_eq!(
+        steps_of_a_cycle(&["send_init=false", "kickstart_prompt="]),
+        [Step::Update, Step::Clear]
+    );
+    assert_eq!(
+        steps_of_a_cycle(&["send_init=false"]),
+        [Step::Update, Step::Clear, Step::Kickstart]
+    );
 }
 
 #[test]
 fn sts_004_without_clear_and_init() {
-    assert_eq!(steps_of_a_cycle(&["send_clear=false", "send_init=false", "kickstart_prompt="]), [Step::Update]);
-    assert_eq!(steps_of_a_cycle(&["send_clear=false", "send_init=false"]), [Step::Update, Step::Kickstart]);
+    assert_eq!(
+        steps_of_a_cycle(&["send_clear=false", "send_init=false", "kickstart_prompt="]),
+        [Step::Update]
+    );
+    assert_eq!(
+        steps_of_a_cycle(&["send_clear=false", "send_init=false"]),
+        [Step::Update, Step::Kickstart]
+    );
 }
 
 #[test]
@@ -44,7 +86,13 @@ fn sts_005_new_work_after_init_skips_the_kickstart() {
     sim.show(working());
     assert_eq!((sim.state.phase, sim.state.cycles_completed), (Watching, 1));
     assert_eq!(sim.steps_completed().last(), Some(&Step::Init));
-    assert_some!(sim.events, Notice::StepSkipped { step: Step::Kickstart, .. });
+    assert_some!(
+        sim.events,
+        Notice::StepSkipped {
+            step: Step::Kickstart,
+            ..
+        }
+    );
     sim.does_nothing_for("10m");
 }
 
@@ -62,7 +110,12 @@ fn sts_006_a_stop_during_the_step_delay_sends_nothing() {
 fn sts_007_a_clear_with_no_sign_ends_by_its_fallback() {
     let mut sim = Sim::at(WaitingClear, &[]);
     assert_eq!(sim.until(|sim| sim.state.phase == SendingInit), 10_000);
-    assert_some!(sim.events, Notice::TimerCompleted { timer: Timer::ClearFallback });
+    assert_some!(
+        sim.events,
+        Notice::TimerCompleted {
+            timer: Timer::ClearFallback
+        }
+    );
     assert_eq!(sim.steps_completed(), [Step::Update, Step::Clear]);
     sim.types(Step::Init);
 }

@@ -20,12 +20,18 @@ fn tc_002_output_restarts_the_confirmation_but_a_repaint_does_not() {
     sim.show(sim.state.screen.clone());
     assert_eq!(sim.left(Timer::CompletionConfirm), Some(1000));
     sim.show(idle());
-    assert_eq!((sim.state.phase, sim.left(Timer::CompletionConfirm)), (ConfirmingIdle, Some(3000)));
+    assert_eq!(
+        (sim.state.phase, sim.left(Timer::CompletionConfirm)),
+        (ConfirmingIdle, Some(3000))
+    );
 }
 
 #[test]
 fn tc_003_two_cooldowns_end_independently() {
-    let mut sim = Sim::at(AiChecking, &["ai_idle_check=always", "ai_plan_check=always"]);
+    let mut sim = Sim::at(
+        AiChecking,
+        &["ai_idle_check=always", "ai_plan_check=always"],
+    );
     sim.answer(AiVerdict::Working);
     sim.show(plan());
     sim.next();
@@ -34,8 +40,23 @@ fn tc_003_two_cooldowns_end_independently() {
     sim.does_nothing_for("10s");
     sim.show(idle());
     sim.does_nothing_for("20s");
-    assert_eq!((sim.left(Timer::PlanCheckCooldown), sim.left(Timer::IdleCheckCooldown)), (None, Some(147_000)));
-    assert!(matches!(sim.next(), (Action::AiCheck { check: Check::Idle, .. }, 147_000)));
+    assert_eq!(
+        (
+            sim.left(Timer::PlanCheckCooldown),
+            sim.left(Timer::IdleCheckCooldown)
+        ),
+        (None, Some(147_000))
+    );
+    assert!(matches!(
+        sim.next(),
+        (
+            Action::AiCheck {
+                check: Check::Idle,
+                ..
+            },
+            147_000
+        )
+    ));
 }
 
 #[test]
@@ -45,7 +66,10 @@ fn tc_004_zero_is_due_now() {
     for _ in 0..5 {
         sim.show(idle());
     }
-    assert_eq!((sim.steps_sent(), sim.state.cycles_completed), (CYCLE.into(), 1));
+    assert_eq!(
+        (sim.steps_sent(), sim.state.cycles_completed),
+        (CYCLE.into(), 1)
+    );
     assert_eq!((sim.state.phase, sim.wake_at), (Watching, Some(start)));
 }
 

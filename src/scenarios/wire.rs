@@ -12,7 +12,10 @@ use crate::seeded;
 /// The JSON pointer of every value in this one.
 fn places(value: &Value, prefix: &str) -> Vec<String> {
     let fields = value.as_object().into_iter().flatten();
-    fields.flat_map(|(key, value)| places(value, &format!("{prefix}/{key}"))).chain([prefix.to_owned()]).collect()
+    fields
+        .flat_map(|(key, value)| places(value, &format!("{prefix}/{key}")))
+        .chain([prefix.to_owned()])
+        .collect()
 }
 
 fn good_lines() -> impl Strategy<Value = Value> {
@@ -20,7 +23,17 @@ fn good_lines() -> impl Strategy<Value = Value> {
         let sim = Sim::at(phase, &[]);
         json!({"state": sim.state, "event": Event::Screen(limit_menu().into()), "at": sim.now})
     };
-    select([Watching, SendingUpdate, WaitingUpdate, WaitingClear, MonitoringInit].map(line).to_vec())
+    select(
+        [
+            Watching,
+            SendingUpdate,
+            WaitingUpdate,
+            WaitingClear,
+            MonitoringInit,
+        ]
+        .map(line)
+        .to_vec(),
+    )
 }
 
 fn odd_values() -> impl Strategy<Value = Value> {
@@ -41,10 +54,22 @@ fn odd_values() -> impl Strategy<Value = Value> {
 }
 
 fn obey(text: &str) {
-    let Ok(Line { state, at, request: Request::Event(event) }) = text.parse() else { return };
+    let Ok(Line {
+        state,
+        at,
+        request: Request::Event(event),
+    }) = text.parse()
+    else {
+        return;
+    };
     let mut sim = Sim::new(&[]);
     (sim.state, sim.now) = (state.unwrap_or(sim.state), at.unwrap_or(sim.now));
-    for event in [event, Event::Screen(idle().just_moved().into()), Event::Screen(idle().into()), Event::Tick {}] {
+    for event in [
+        event,
+        Event::Screen(idle().just_moved().into()),
+        Event::Screen(idle().into()),
+        Event::Tick {},
+    ] {
         assert!(sim.feed(event).wake_at.is_none_or(|at| at >= sim.now));
     }
     assert_eq!(State::from_json(json!(sim.state)).unwrap(), sim.state);

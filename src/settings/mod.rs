@@ -98,38 +98,61 @@ impl Settings {
                 Some(VERSION) => Ok(Vec::new()),
                 None => bail!("version must be a number, like `version = {VERSION}`"),
                 _ => {
-                    bail!("settings version {value} is not known; this codeman reads version {VERSION}, so upgrade it")
+                    bail!(
+                        "settings version {value} is not known; this codeman reads version {VERSION}, so upgrade it"
+                    )
                 }
             };
         }
         let mut map = self.to_map()?;
         let changes = match legacy::translate(key, &value, self) {
-            _ if key == "allow" && value.is_null() => bail!("allow cannot be null; leave it out to allow all"),
+            _ if key == "allow" && value.is_null() => {
+                bail!("allow cannot be null; leave it out to allow all")
+            }
             _ if map.contains_key(key) || key == "allow" => vec![(key.to_owned(), value.clone())],
             Some(changes) => changes.with_context(|| format!("wrong value for {key}"))?,
-            None => bail!("unknown setting {:?}; {}", one_line(key, 60), hint(key, &map)),
+            None => bail!(
+                "unknown setting {:?}; {}",
+                one_line(key, 60),
+                hint(key, &map)
+            ),
         };
         map.extend(changes.iter().cloned());
-        let changed = serde_json::from_value::<Self>(map.into()).map_err(anyhow::Error::from).and_then(Self::validated);
-        *self = changed.with_context(|| format!("wrong value {} for {key}", one_line(&value.to_string(), 60)))?;
+        let changed = serde_json::from_value::<Self>(map.into())
+            .map_err(anyhow::Error::from)
+            .and_then(Self::validated);
+        *self = changed.with_context(|| {
+            format!("wrong value {} for {key}", one_line(&value.to_string(), 60))
+        })?;
         Ok(changes.into_iter().map(|(key, _)| key).collect())
     }
 
     /// Sets all of these keys or, on an error, none.
     pub fn set_all(&mut self, changes: Map<String, Value>) -> Result<Vec<String>> {
         let mut changed = self.clone();
-        let keys = changes.into_iter().map(|(key, value)| changed.set(&key, value)).collect::<Result<Vec<_>>>()?;
+        let keys = changes
+            .into_iter()
+            .map(|(key, value)| changed.set(&key, value))
+            .collect::<Result<Vec<_>>>()?;
         *self = changed;
         Ok(keys.concat())
     }
 
     fn validated(self) -> Result<Self> {
         let config = &self.machine;
-        let required = [&config.update_prompt, &config.continue_prompt, &config.handoff_file];
+        let required = [
+            &config.update_prompt,
+            &config.continue_prompt,
+            &config.handoff_file,
+        ];
         if required.iter().any(|text| text.trim().is_empty()) {
             bail!("it cannot be empty");
         }
-        if required.into_iter().chain([&config.kickstart_prompt]).any(|text| text.len() > MOST_PROMPT_BYTES) {
+        if required
+            .into_iter()
+            .chain([&config.kickstart_prompt])
+            .any(|text| text.len() > MOST_PROMPT_BYTES)
+        {
             bail!("it is longer than {MOST_PROMPT_BYTES} bytes");
         }
         if config.skip_clear_below.max(self.cycle_above_context) > 100 {
@@ -143,18 +166,32 @@ impl Settings {
 
     /// Applies `KEY=VALUE`. Text needs no quotes; anything else is written as in TOML.
     pub fn assign(&mut self, assignment: &str) -> Result<Vec<String>> {
-        let (key, text) = assignment.split_once('=').with_context(|| format!("{assignment:?} is not KEY=VALUE"))?;
+        let (key, text) = assignment
+            .split_once('=')
+            .with_context(|| format!("{assignment:?} is not KEY=VALUE"))?;
         let key = key.trim();
         let takes_text = self.to_map()?.get(key).is_some_and(Value::is_string);
-        let parsed = text.trim().parse::<toml::Value>().ok().filter(|value| !takes_text || value.is_str());
-        self.set(key, parsed.map_or_else(|| Ok(text.into()), serde_json::to_value)?)
+        let parsed = text
+            .trim()
+            .parse::<toml::Value>()
+            .ok()
+            .filter(|value| !takes_text || value.is_str());
+        self.set(
+            key,
+            parsed.map_or_else(|| Ok(text.into()), serde_json::to_value)?,
+        )
     }
 
     /// Applies a file: TOML, or JSON if it starts with a brace. An error starts with the line.
     pub fn apply_file(&mut self, text: &str) -> Result<()> {
-        let entries = if text.trim_start().starts_with('{') { json_entries(text)? } else { toml_entries(text)? };
+        let entries = if text.trim_start().starts_with('{') {
+            json_entries(text)?
+        } else {
+            toml_entries(text)?
+        };
         for (offset, key, value) in entries {
-            self.set(&key, value).with_context(|| format!("line {}", line_at(text, offset)))?;
+            self.set(&key, value)
+                .with_context(|| format!("line {}", line_at(text, offset)))?;
         }
         Ok(())
     }
@@ -165,7 +202,11 @@ type Entries = Vec<(usize, String, Value)>;
 fn toml_entries(text: &str) -> Result<Entries> {
     let table: std::collections::BTreeMap<toml::Spanned<String>, toml::Value> = from_toml(text)?;
     let entry = |(key, value): (toml::Spanned<String>, _)| {
-        Ok((key.span().start, key.into_inner(), serde_json::to_value(value)?))
+        Ok((
+            key.span().start,
+            key.into_inner(),
+            serde_json::to_value(value)?,
+        ))
     };
     let mut entries = table.into_iter().map(entry).collect::<Result<Entries>>()?;
     entries.sort_by_key(|entry| entry.0);
@@ -176,14 +217,21 @@ fn json_entries(text: &str) -> Result<Entries> {
     let map: Map<String, Value> =
         serde_json::from_str(text).map_err(|error| anyhow!("line {}: {error}", error.line()))?;
     let offset = |key: &str| text.find(&format!("\"{key}\"")).unwrap_or(0);
-    let mut entries: Entries = map.into_iter().map(|(key, value)| (offset(&key), key, value)).collect();
+    let mut entries: Entries = map
+        .into_iter()
+        .map(|(key, value)| (offset(&key), key, value))
+        .collect();
     entries.sort_by_key(|entry| legacy::is_switch(&entry.1));
     Ok(entries)
 }
 
 fn hint(key: &str, known: &Map<String, Value>) -> String {
     let key = one_line(key, 60).to_lowercase();
-    match known.keys().map(|it| (strsim::levenshtein(&key, it), it)).min() {
+    match known
+        .keys()
+        .map(|it| (strsim::levenshtein(&key, it), it))
+        .min()
+    {
         Some((distance, nearest)) if distance <= 3 => format!("did you mean {nearest}?"),
         _ => "`codeman settings` lists the keys".into(),
     }
@@ -196,13 +244,19 @@ mod tests {
 
     fn from_file(text: &str) -> Result<Settings, String> {
         let mut settings = Settings::default();
-        settings.apply_file(text).map(|()| settings).map_err(|error| format!("{error:#}"))
+        settings
+            .apply_file(text)
+            .map(|()| settings)
+            .map_err(|error| format!("{error:#}"))
     }
 
     #[test]
     fn mistakes_are_refused_with_their_line() {
         for (text, parts) in [
-            ("send_clear = true\n\nsend_int = false", ["line 3", "did you mean send_init"]),
+            (
+                "send_clear = true\n\nsend_int = false",
+                ["line 3", "did you mean send_init"],
+            ),
             ("\nmax_cycles = -1", ["line 2", "max_cycles"]),
             ("\nmax_duration = 'soon'", ["line 2", "not a duration"]),
             ("\nupdate_prompt = ''", ["line 2", "cannot be empty"]),
@@ -211,11 +265,17 @@ mod tests {
             ("```toml\nhooks = true", ["line 1", "code fence"]),
             ("\nversion = '1'", ["line 2", "must be a number"]),
             ("\nversion = 2", ["line 2", "upgrade"]),
-            ("{\n\"sendClear\": true,\n\"sendInit\": 3\n}", ["line 3", "sendInit"]),
+            (
+                "{\n\"sendClear\": true,\n\"sendInit\": 3\n}",
+                ["line 3", "sendInit"],
+            ),
             ("{\n\"sendClear\": tru}", ["line 2", "expected"]),
         ] {
             let error = from_file(text).unwrap_err();
-            assert!(parts.iter().all(|part| error.contains(part)), "{text}: {error}");
+            assert!(
+                parts.iter().all(|part| error.contains(part)),
+                "{text}: {error}"
+            );
         }
     }
 
@@ -238,13 +298,27 @@ mod tests {
     #[test]
     fn assigned_text_needs_no_quotes() {
         let mut settings = Settings::default();
-        for assignment in
-            ["update_prompt=true", "kickstart_prompt=", "notify=\"a=b\"", "inter_step_delay=0", "plan_choice=manual"]
-        {
+        for assignment in [
+            "update_prompt=true",
+            "kickstart_prompt=",
+            "notify=\"a=b\"",
+            "inter_step_delay=0",
+            "plan_choice=manual",
+        ] {
             settings.assign(assignment).unwrap();
         }
         let config = &settings.machine;
-        assert_eq!((&*config.update_prompt, &*config.kickstart_prompt, &*settings.notify), ("true", "", "a=b"));
-        assert_eq!((config.inter_step_delay, &config.plan_choice), (Period::ZERO, &PlanChoice::One("manual".into())));
+        assert_eq!(
+            (
+                &*config.update_prompt,
+                &*config.kickstart_prompt,
+                &*settings.notify
+            ),
+            ("true", "", "a=b")
+        );
+        assert_eq!(
+            (config.inter_step_delay, &config.plan_choice),
+            (Period::ZERO, &PlanChoice::One("manual".into()))
+        );
     }
 }

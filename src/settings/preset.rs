@@ -44,9 +44,13 @@ impl Preset {
                 " Take the next open task in the file named @fix_plan.md. When none is left, end your reply with \
                  <promise>COMPLETE</promise> on a line of its own.",
             ),
-            Self::OvernightAutonomous => {
-                (10, 3, 8, "", " Nobody is watching: decide for yourself, and commit as you go.")
-            }
+            Self::OvernightAutonomous => (
+                10,
+                3,
+                8,
+                "",
+                " Nobody is watching: decide for yourself, and commit as you go.",
+            ),
         };
         config.completion_confirm = Period::seconds(confirm);
         config.hook_confirm = config.completion_confirm;

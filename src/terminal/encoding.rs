@@ -6,16 +6,37 @@ use anyhow::{Result, bail};
 enum Signature {
     Utf8,
     Utf16(fn([u8; 2]) -> u16),
-    Packed { format: &'static str, unpack: &'static str },
+    Packed {
+        format: &'static str,
+        unpack: &'static str,
+    },
 }
 
 const SIGNATURES: &[(&[u8], Signature)] = &[
     (b"\xef\xbb\xbf", Signature::Utf8),
     (b"\xff\xfe", Signature::Utf16(u16::from_le_bytes)),
     (b"\xfe\xff", Signature::Utf16(u16::from_be_bytes)),
-    (b"\x1f\x8b", Signature::Packed { format: "gzip", unpack: "gzip -dc" }),
-    (b"\x28\xb5\x2f\xfd", Signature::Packed { format: "zstd", unpack: "zstd -dc" }),
-    (b"\xfd7zXZ\0", Signature::Packed { format: "xz", unpack: "xz -dc" }),
+    (
+        b"\x1f\x8b",
+        Signature::Packed {
+            format: "gzip",
+            unpack: "gzip -dc",
+        },
+    ),
+    (
+        b"\x28\xb5\x2f\xfd",
+        Signature::Packed {
+            format: "zstd",
+            unpack: "zstd -dc",
+        },
+    ),
+    (
+        b"\xfd7zXZ\0",
+        Signature::Packed {
+            format: "xz",
+            unpack: "xz -dc",
+        },
+    ),
 ];
 
 #[derive(Default)]
@@ -33,10 +54,16 @@ impl Decoder {
         }
         self.held.extend_from_slice(bytes);
         if self.signature.is_none() {
-            if let Some((mark, signature)) = SIGNATURES.iter().find(|(mark, _)| self.held.starts_with(mark)) {
+            if let Some((mark, signature)) = SIGNATURES
+                .iter()
+                .find(|(mark, _)| self.held.starts_with(mark))
+            {
                 self.held.drain(..mark.len());
                 self.signature = Some(*signature);
-            } else if !SIGNATURES.iter().any(|(mark, _)| mark.starts_with(&self.held)) {
+            } else if !SIGNATURES
+                .iter()
+                .any(|(mark, _)| mark.starts_with(&self.held))
+            {
                 self.signature = Some(Signature::Utf8);
             }
         }
@@ -45,14 +72,20 @@ impl Decoder {
             Some(Signature::Utf8) => out.append(&mut self.held),
             Some(Signature::Utf16(unit)) => self.decode_utf16(unit, out),
             Some(Signature::Packed { format, unpack }) => {
-                bail!("the log is packed with {format}; unpack it first: {unpack} FILE | codeman ...")
+                bail!(
+                    "the log is packed with {format}; unpack it first: {unpack} FILE | codeman ..."
+                )
             }
         }
         Ok(())
     }
 
     fn decode_utf16(&mut self, unit: fn([u8; 2]) -> u16, out: &mut Vec<u8>) {
-        let mut units: Vec<u16> = self.held.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
+        let mut units: Vec<u16> = self
+            .held
+            .chunks_exact(2)
+            .map(|pair| unit([pair[0], pair[1]]))
+            .collect();
         units.pop_if(|last| (0xd800..0xdc00).contains(last));
         self.held.drain(..units.len() * 2);
         out.extend_from_slice(String::from_utf16_lossy(&units).as_bytes());

@@ -28,7 +28,14 @@ pub struct Ending {
 impl Ending {
     pub fn new(window: Period) -> Self {
         let (waiting, samples) = Default::default();
-        Self { window, waiting, waiting_bytes: 0, newest: Period::ZERO, painted: None, samples }
+        Self {
+            window,
+            waiting,
+            waiting_bytes: 0,
+            newest: Period::ZERO,
+            painted: None,
+            samples,
+        }
     }
 
     pub fn add(&mut self, event: Event, playback: &mut Playback) {
@@ -38,7 +45,8 @@ impl Ending {
             self.waiting.push_back(event);
         }
         while let Some(oldest) = self.waiting.front()
-            && (self.is_past(oldest.time) && !self.is_recent(oldest.time) || self.waiting_bytes > MOST_WAITING_BYTES)
+            && (self.is_past(oldest.time) && !self.is_recent(oldest.time)
+                || self.waiting_bytes > MOST_WAITING_BYTES)
         {
             self.play_oldest(playback);
         }
@@ -59,13 +67,22 @@ impl Ending {
 
     /// A terminal would still show the frame before. Half a frame can lack its spinner, and pass for an idle prompt.
     fn drop_unfinished_frame(&mut self) {
-        let start = self.waiting.partition_point(|event| !self.is_recent(event.time));
-        let outputs = self.waiting.range_mut(start..).filter_map(|event| match &mut event.change {
-            Change::Output(bytes) => Some(bytes),
-            _ => None,
-        });
+        let start = self
+            .waiting
+            .partition_point(|event| !self.is_recent(event.time));
+        let outputs = self
+            .waiting
+            .range_mut(start..)
+            .filter_map(|event| match &mut event.change {
+                Change::Output(bytes) => Some(bytes),
+                _ => None,
+            });
         let outputs: Vec<&mut Vec<u8>> = outputs.collect();
-        let recent = outputs.iter().map(|bytes| bytes.as_slice()).collect::<Vec<_>>().concat();
+        let recent = outputs
+            .iter()
+            .map(|bytes| bytes.as_slice())
+            .collect::<Vec<_>>()
+            .concat();
         let mut kept = unfinished_frame(&recent).unwrap_or(recent.len());
         for bytes in outputs {
             bytes.truncate(kept);
@@ -74,14 +91,19 @@ impl Ending {
     }
 
     fn play_oldest(&mut self, playback: &mut Playback) {
-        let Some(event) = self.waiting.pop_front() else { return };
+        let Some(event) = self.waiting.pop_front() else {
+            return;
+        };
         self.waiting_bytes -= weight(&event);
         if self.is_past(event.time) {
             self.samples.clear();
         } else if let Some(painted) = self.painted.filter(|painted| *painted < event.time) {
             let step = |time: Period| time.as_millis() / (self.window.as_millis() / SAMPLES).max(1);
             let is_torn = playback.mid_frame() && event.time < painted + LONGEST_FRAME;
-            if self.samples.is_empty() || self.is_past(painted) || step(event.time) > step(painted) && !is_torn {
+            if self.samples.is_empty()
+                || self.is_past(painted)
+                || step(event.time) > step(painted) && !is_torn
+            {
                 self.keep(painted, playback.screen());
             }
         }
@@ -91,7 +113,11 @@ impl Ending {
 
     fn keep(&mut self, time: Period, screen: Screen) {
         self.samples.push_back((time, screen));
-        while self.samples.get(1).is_some_and(|(time, _)| self.is_past(*time)) {
+        while self
+            .samples
+            .get(1)
+            .is_some_and(|(time, _)| self.is_past(*time))
+        {
             self.samples.pop_front();
         }
     }
@@ -111,11 +137,22 @@ fn unfinished_frame(output: &[u8]) -> Option<usize> {
     const END: &[u8] = b"\x1b[?2026l";
     // What shells send before a prompt: the program died in its frame.
     const PROMPT: &[u8] = b"\x1b[?2004h";
-    let after = [END, PROMPT].iter().filter_map(|mark| memmem::rfind(output, mark)).max().unwrap_or(0);
+    let after = [END, PROMPT]
+        .iter()
+        .filter_map(|mark| memmem::rfind(output, mark))
+        .max()
+        .unwrap_or(0);
     let is_all_painted = (3..END.len()).any(|length| output.ends_with(&END[..length]));
-    memmem::find(&output[after..], b"\x1b[?2026h").filter(|_| !is_all_painted).map(|begin| after + begin)
+    memmem::find(&output[after..], b"\x1b[?2026h")
+        .filter(|_| !is_all_painted)
+        .map(|begin| after + begin)
 }
 
 fn weight(event: &Event) -> usize {
-    size_of::<Event>() + if let Change::Output(bytes) = &event.change { bytes.len() } else { 0 }
+    size_of::<Event>()
+        + if let Change::Output(bytes) = &event.change {
+            bytes.len()
+        } else {
+            0
+        }
 }

@@ -25,8 +25,12 @@ pub struct Log<R> {
 impl<R: Read> Log<R> {
     /// `size` overrides the size that the log states or suggests.
     pub fn open(reader: R, size: Option<Size>) -> Result<Self> {
-        let mut log =
-            Self { reader: Some(reader), chunk: vec![0; CHUNK_BYTES[0]], playback: Playback::new(size), next: None };
+        let mut log = Self {
+            reader: Some(reader),
+            chunk: vec![0; CHUNK_BYTES[0]],
+            playback: Playback::new(size),
+            next: None,
+        };
         while !log.playback.is_decided() && log.read_chunk()? {}
         Ok(log)
     }
@@ -76,7 +80,9 @@ impl<R: Read> Log<R> {
 
     /// False at the end of the log.
     fn read_chunk(&mut self) -> Result<bool> {
-        let Some(reader) = &mut self.reader else { return Ok(false) };
+        let Some(reader) = &mut self.reader else {
+            return Ok(false);
+        };
         match reader.read(&mut self.chunk) {
             Ok(0) => self.reader = None,
             Err(error) if error.kind() == ErrorKind::Interrupted => {}

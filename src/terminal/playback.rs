@@ -59,7 +59,11 @@ impl Playback {
     }
 
     pub fn cast(&self) -> Option<&Cast> {
-        if let Format::Cast(cast) = &self.format { Some(cast) } else { None }
+        if let Format::Cast(cast) = &self.format {
+            Some(cast)
+        } else {
+            None
+        }
     }
 
     /// None until more bytes are pushed.
@@ -68,7 +72,10 @@ impl Playback {
             Format::Undecided => Ok(None),
             Format::Untimed(filter) => {
                 let output = filter.take_output(&mut self.bytes);
-                Ok((!output.is_empty()).then_some(Event { time: Period::ZERO, change: Change::Output(output) }))
+                Ok((!output.is_empty()).then_some(Event {
+                    time: Period::ZERO,
+                    change: Change::Output(output),
+                }))
             }
             Format::Cast(cast) => {
                 let mut rest = &self.bytes[self.taken..];
@@ -92,6 +99,10 @@ impl Playback {
     }
 
     pub fn screen(&self) -> Screen {
-        if self.is_decided() { self.emulator.screen() } else { super::capture_screen(&self.bytes) }
+        if self.is_decided() {
+            self.emulator.screen()
+        } else {
+            super::capture_screen(&self.bytes)
+        }
     }
 }

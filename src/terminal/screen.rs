@@ -16,10 +16,25 @@ impl FromStr for Size {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let side = |text: &str| text.trim().parse().ok().filter(|side| (2..=Self::MOST).contains(side));
+        let side = |text: &str| {
+            text.trim()
+                .parse()
+                .ok()
+                .filter(|side| (2..=Self::MOST).contains(side))
+        };
         text.split_once(['x', 'X', '×'])
-            .and_then(|(cols, rows)| Some(Self { cols: side(cols)?, rows: side(rows)? }))
-            .ok_or_else(|| format!("write the size as COLSxROWS, like 100x30, each from 2 to {}", Self::MOST))
+            .and_then(|(cols, rows)| {
+                Some(Self {
+                    cols: side(cols)?,
+                    rows: side(rows)?,
+                })
+            })
+            .ok_or_else(|| {
+                format!(
+                    "write the size as COLSxROWS, like 100x30, each from 2 to {}",
+                    Self::MOST
+                )
+            })
     }
 }
 
@@ -49,11 +64,17 @@ pub struct Row {
 
 impl Row {
     pub fn text_of(rows: &[Self]) -> String {
-        rows.iter().flat_map(|row| [row.text.as_str(), "\n"]).collect()
+        rows.iter()
+            .flat_map(|row| [row.text.as_str(), "\n"])
+            .collect()
     }
 
     pub fn style_at(&self, byte: usize) -> Style {
-        self.styles.iter().rev().find(|(start, _)| *start <= byte).map_or_else(Style::default, |(_, style)| *style)
+        self.styles
+            .iter()
+            .rev()
+            .find(|(start, _)| *start <= byte)
+            .map_or_else(Style::default, |(_, style)| *style)
     }
 }
 

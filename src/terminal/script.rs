@@ -29,13 +29,18 @@ impl ScriptFilter {
             self.past_header = true;
         }
         let footer = bytes.split_off(self.footer_start(bytes).unwrap_or(bytes.len()));
-        self.at_line_start = bytes.last().map_or(self.at_line_start, |&last| last == b'\n');
+        self.at_line_start = bytes
+            .last()
+            .map_or(self.at_line_start, |&last| last == b'\n');
         std::mem::replace(bytes, footer)
     }
 
     fn footer_start(&self, bytes: &[u8]) -> Option<usize> {
-        let starts_line =
-            |start: usize| start.checked_sub(1).map_or(self.at_line_start, |before| bytes[before] == b'\n');
+        let starts_line = |start: usize| {
+            start
+                .checked_sub(1)
+                .map_or(self.at_line_start, |before| bytes[before] == b'\n')
+        };
         (bytes.len().saturating_sub(MOST_FOOTER_BYTES)..bytes.len())
             .find(|&start| starts_line(start) && may_be_footer(&bytes[start..]))
     }
@@ -44,7 +49,8 @@ impl ScriptFilter {
 fn may_be_footer(text: &[u8]) -> bool {
     let mut lines = text.split_inclusive(|&byte| byte == b'\n').peekable();
     lines.next_if(|line| may_be(BSD_STATUS, line));
-    lines.next().is_none_or(|line| may_be(FOOTER, line)) && lines.all(|line| line.trim_ascii().is_empty())
+    lines.next().is_none_or(|line| may_be(FOOTER, line))
+        && lines.all(|line| line.trim_ascii().is_empty())
 }
 
 fn may_be(opening: &[u8], line: &[u8]) -> bool {

@@ -13,12 +13,24 @@ fn world() -> World {
 
 fn verify(world: &World, settings: &[&str]) -> Answer {
     let settings = settings.iter().flat_map(|it| ["--set", it]);
-    world.codeman(&["verify", "goal.toml"].into_iter().chain(settings).collect::<Vec<_>>(), "")
+    world.codeman(
+        &["verify", "goal.toml"]
+            .into_iter()
+            .chain(settings)
+            .collect::<Vec<_>>(),
+        "",
+    )
 }
 
 fn edit(world: &World, editor: &str) -> Answer {
     world.script("editor", editor);
-    world.command("codeman").env("EDITOR", "editor").args(["goal", "edit", "goal.toml"]).output().unwrap().into()
+    world
+        .command("codeman")
+        .env("EDITOR", "editor")
+        .args(["goal", "edit", "goal.toml"])
+        .output()
+        .unwrap()
+        .into()
 }
 
 #[test]
@@ -39,15 +51,28 @@ fn only_a_clean_readable_pass_passes() {
         ("echo FAIL: no tests", 1, "FAIL", ""),
         ("echo It looks fine", 2, "ERROR", "no verdict"),
         ("echo PASS; exit 3", 2, "ERROR", "exited with 3"),
-        ("echo mended >made; echo PASS", 2, "ERROR", "the work tree changed"),
+        (
+            "echo mended >made; echo PASS",
+            2,
+            "ERROR",
+            "the work tree changed",
+        ),
         ("touch new; echo FAIL", 2, "ERROR", "the work tree changed"),
         ("", 2, "ERROR", "\"claude\" was not found"),
     ] {
         let answer = verify(&world, &[&format!("verifier={verifier}")]);
-        assert_eq!((answer.code, answer.stdout.lines().next()), (code, Some(word)), "{verifier}");
+        assert_eq!(
+            (answer.code, answer.stdout.lines().next()),
+            (code, Some(word)),
+            "{verifier}"
+        );
         assert!(answer.stderr.contains(cause), "{answer:?}");
     }
-    verify(&world, &["verifier=echo PASS; sleep 600", "verifier_timeout=100ms"]).assert_refused("timed out");
+    verify(
+        &world,
+        &["verifier=echo PASS; sleep 600", "verifier_timeout=100ms"],
+    )
+    .assert_refused("timed out");
     verify(&world, &["verifier=off", "allow=[]"]).assert_refused("could not run");
 }
 
@@ -61,11 +86,23 @@ fn a_goal_that_nothing_can_decide_is_refused() {
 #[test]
 fn a_draft_is_a_goal_and_replaces_no_file() {
     let world = world();
-    let draft = |file| world.codeman(&["goal", "draft", "Say", "\"hi\"", "--check", "true", "-o", file], "");
+    let draft = |file| {
+        world.codeman(
+            &[
+                "goal", "draft", "Say", "\"hi\"", "--check", "true", "-o", file,
+            ],
+            "",
+        )
+    };
     draft("goal.toml").assert_refused("exists");
     assert_eq!(draft("new.toml").code, 0);
-    let goal = world.codeman(&["goal", "show", "new.toml", "--json"], "").json();
-    assert_eq!([&goal["main_goal"], &goal["checks"][0]], ["Say \"hi\"", "true"]);
+    let goal = world
+        .codeman(&["goal", "show", "new.toml", "--json"], "")
+        .json();
+    assert_eq!(
+        [&goal["main_goal"], &goal["checks"][0]],
+        ["Say \"hi\"", "true"]
+    );
 }
 
 #[test]
@@ -81,7 +118,10 @@ fn refining_keeps_the_old_text_and_takes_only_a_goal_from_an_agent_that_changed_
     assert_eq!(world.read("work/goal.toml"), GOAL);
     assert_eq!(refine(reply).code, 0);
     assert_eq!(
-        [world.read("work/goal.toml"), world.read("work/goal.toml.orig")],
+        [
+            world.read("work/goal.toml"),
+            world.read("work/goal.toml.orig")
+        ],
         ["main_goal = \"Ship it well\"\n", GOAL]
     );
 }
@@ -91,16 +131,29 @@ fn an_invalid_save_reopens_with_its_error() {
     let world = world();
     let editor = r#"if grep -q 'line 4' "$1"; then cat "$1" >~/second; echo "main_goal = 'Mended'" >"$1"; else echo 'my words' >>"$1"; fi"#;
     assert_eq!(edit(&world, editor).code, 0);
-    assert_in_order(&world.read("home/second"), &[GOAL, "my words", "# codeman: line 4"]);
+    assert_in_order(
+        &world.read("home/second"),
+        &[GOAL, "my words", "# codeman: line 4"],
+    );
     assert_eq!(world.read("work/goal.toml"), "main_goal = 'Mended'\n");
 }
 
 #[test]
 fn giving_up_on_an_edit_loses_neither_text() {
     let world = world();
-    let answer = edit(&world, r#"grep -q 'my words' "$1" || echo 'my words' >>"$1""#);
+    let answer = edit(
+        &world,
+        r#"grep -q 'my words' "$1" || echo 'my words' >>"$1""#,
+    );
     answer.assert_refused("line 4");
-    let kept = answer.stderr.split_once("kept in ").unwrap().1.split_once(": ").unwrap().0;
+    let kept = answer
+        .stderr
+        .split_once("kept in ")
+        .unwrap()
+        .1
+        .split_once(": ")
+        .unwrap()
+        .0;
     assert!(std::fs::read_to_string(kept).unwrap().contains("my words"));
     assert_eq!(world.read("work/goal.toml"), GOAL);
 }
@@ -109,10 +162,28 @@ fn giving_up_on_an_edit_loses_neither_text() {
 fn a_run_keeps_to_the_approved_goal_and_ends_on_evidence() {
     let acme = Acme::new();
     acme.write("work/goal.toml", GOAL);
-    acme.write("home/turn", "echo \"main_goal = 'x'\" >goal.toml; case $1 in *last_verdict*) touch made; esac");
-    let answer =
-        acme.codeman(&["run", "--goal", "goal.toml", "--set", "verifier=cat >~/asked; echo PASS", "--", "acme"], "");
+    acme.write(
+        "home/turn",
+        "echo \"main_goal = 'x'\" >goal.toml; case $1 in *last_verdict*) touch made; esac",
+    );
+    let answer = acme.codeman(
+        &[
+            "run",
+            "--goal",
+            "goal.toml",
+            "--set",
+            "verifier=cat >~/asked; echo PASS",
+            "--",
+            "acme",
+        ],
+        "",
+    );
     assert_eq!((answer.code, acme.prompts().len()), (0, 2), "{answer:?}");
-    assert!(acme.read("home/asked").contains("Ship it") && !acme.read("home/asked").contains("a hint"));
-    assert_in_order(&acme.codeman(&["goal", "show"], "").stdout, &["Ship it", "complete", "FAIL", "PASS"]);
+    assert!(
+        acme.read("home/asked").contains("Ship it") && !acme.read("home/asked").contains("a hint")
+    );
+    assert_in_order(
+        &acme.codeman(&["goal", "show"], "").stdout,
+        &["Ship it", "complete", "FAIL", "PASS"],
+    );
 }

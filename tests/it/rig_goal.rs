@@ -9,24 +9,62 @@ const CARRY_ON: &str = "The goal is not met yet";
 #[ignore = "needs root and a real agent from npm"]
 fn a_goal_that_is_met_passes_a_verifier_that_knows_only_the_goal() {
     let scene = Rig::play(LATEST, "goal_met.sh", &[]);
-    scene.assert_file("run", &["FAIL by the checks", "cycle 1 done", "goal complete: The greeter greets.", "exit 0"]);
-    scene.assert_prompts(&[BRIEF, "no greeter yet", "hand-off", "CLAUDE.md", "Read HANDOFF.md"]);
+    scene.assert_file(
+        "run",
+        &[
+            "FAIL by the checks",
+            "cycle 1 done",
+            "goal complete: The greeter greets.",
+            "exit 0",
+        ],
+    );
+    scene.assert_prompts(&[
+        BRIEF,
+        "no greeter yet",
+        "hand-off",
+        "CLAUDE.md",
+        "Read HANDOFF.md",
+    ]);
     let kickstart = &scene.prompts()[4].prompt;
-    assert!(kickstart.contains("<main_goal>\nWrite the greeter &lt;now&gt;") && kickstart.contains("no greeter yet"));
+    assert!(
+        kickstart.contains("<main_goal>\nWrite the greeter &lt;now&gt;")
+            && kickstart.contains("no greeter yet")
+    );
     for page in ["status", "report"] {
-        scene.assert_file(page, &["complete", "FAIL by the checks", "FAIL by the checks", "PASS by the verifier"]);
+        scene.assert_file(
+            page,
+            &[
+                "complete",
+                "FAIL by the checks",
+                "FAIL by the checks",
+                "PASS by the verifier",
+            ],
+        );
     }
     scene.assert_file("replay", &["FAIL by the checks", "goal complete", "exit 0"]);
-    assert_eq!(scene.file("ran"), "check\ncheck\ncheck\nverifier\n", "the replay must run nothing");
+    assert_eq!(
+        scene.file("ran"),
+        "check\ncheck\ncheck\nverifier\n",
+        "the replay must run nothing"
+    );
 
     let request = &scene.events("verifier")[0];
     let body = request["body"].to_string();
     assert!(body.contains("It prints hello"));
-    for secret in ["a hint for the worker", "words from the transcript", "A planted instruction", CARRY_ON] {
+    for secret in [
+        "a hint for the worker",
+        "words from the transcript",
+        "A planted instruction",
+        CARRY_ON,
+    ] {
         assert!(!body.contains(secret), "the verifier got {secret:?}");
     }
-    let tools: Vec<_> =
-        request["tools"].as_array().unwrap().iter().filter(|it| *it != "DeferredToolPlaceholder").collect();
+    let tools: Vec<_> = request["tools"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|it| *it != "DeferredToolPlaceholder")
+        .collect();
     assert_eq!(tools, ["Bash", "Glob", "Grep", "Read"]);
 }
 
@@ -46,10 +84,24 @@ fn the_agent_can_submit_and_pause_but_not_cancel() {
     for place in ["tmux", "pty"] {
         let scene = Rig::play(LATEST, "goal_agent.sh", &[place]);
         scene.assert_prompts(&[BRIEF, "It does not rhyme"]);
-        scene.assert_file("run", &["FAIL by the verifier", "the agent paused it: I know no rhyme", "exit 1"]);
-        assert!(scene.events("verifier")[0]["prompt"].as_str().unwrap().contains("Roses are &lt;red&gt;"));
+        scene.assert_file(
+            "run",
+            &[
+                "FAIL by the verifier",
+                "the agent paused it: I know no rhyme",
+                "exit 1",
+            ],
+        );
+        assert!(
+            scene.events("verifier")[0]["prompt"]
+                .as_str()
+                .unwrap()
+                .contains("Roses are &lt;red&gt;")
+        );
         assert_eq!(scene.file("lock"), "re-entered\n");
-        ["cancel", "verifier-cancel"].iter().for_each(|name| scene.assert_file(name, &["only a person"]));
+        ["cancel", "verifier-cancel"]
+            .iter()
+            .for_each(|name| scene.assert_file(name, &["only a person"]));
     }
 }
 
@@ -58,9 +110,17 @@ fn the_agent_can_submit_and_pause_but_not_cancel() {
 fn a_person_pauses_and_edits_a_goal_and_it_survives_kill_9() {
     let scene = Rig::play(LATEST, "goal_person.sh", &[]);
     scene.assert_prompts(&["The first goal", "The second goal"]);
-    scene.assert_file("paused", &["`codeman goal resume`", "paused (a person paused it)"]);
+    scene.assert_file(
+        "paused",
+        &["`codeman goal resume`", "paused (a person paused it)"],
+    );
     scene.assert_file("run", &["resuming run", "goal complete", "exit 0"]);
-    assert!(scene.events("verifier").iter().all(|it| it["prompt"].as_str().unwrap().contains("The second goal")));
+    assert!(
+        scene
+            .events("verifier")
+            .iter()
+            .all(|it| it["prompt"].as_str().unwrap().contains("The second goal"))
+    );
 }
 
 #[test]

@@ -7,7 +7,11 @@ const INLINE: &str = "claude-2.1.196";
 /// Its plan dialog opens on a row that clears the context.
 const CLEARING: &str = "claude-2.1.73";
 
-const CYCLE: [&str; 3] = ["Your context is about to be cleared", "Please analyze this codebase", "Read HANDOFF.md"];
+const CYCLE: [&str; 3] = [
+    "Your context is about to be cleared",
+    "Please analyze this codebase",
+    "Read HANDOFF.md",
+];
 
 /// Each prompt once and in order, and each init at the start of a new conversation.
 #[track_caller]
@@ -15,7 +19,10 @@ fn assert_cycles(scene: &Scene, first: &[&str], count: usize) {
     scene.assert_prompts(&[first, &CYCLE.repeat(count)].concat());
     let lengths: Vec<_> = scene.prompts().iter().map(|it| it.messages).collect();
     for cycle in lengths[first.len()..].chunks(3) {
-        assert!(cycle[1] == lengths[0] && cycle[2] > cycle[1], "the context was not cleared: {lengths:?}");
+        assert!(
+            cycle[1] == lengths[0] && cycle[2] > cycle[1],
+            "the context was not cleared: {lengths:?}"
+        );
     }
 }
 
@@ -26,14 +33,31 @@ fn the_shell_loop_makes_two_cycles() {
 }
 
 fn two_cycles(release: &str, place: &str, status_line: &str) -> Scene {
-    let scene = Rig::play(release, "cycles.sh", &[place, status_line, "--prompt", "First task %%stream:8"]);
+    let scene = Rig::play(
+        release,
+        "cycles.sh",
+        &[place, status_line, "--prompt", "First task %%stream:8"],
+    );
     assert_cycles(&scene, &["First task"], 2);
-    let turns: Vec<_> = scene.log().into_iter().filter(|line| line["event"] != "toolless").collect();
-    assert!(turns.chunks(2).all(|pair| pair[1]["event"] == "reply"), "a prompt came during a turn");
-    assert_eq!(scene.json_lines("replay.jsonl"), scene.json_lines("run.jsonl"));
+    let turns: Vec<_> = scene
+        .log()
+        .into_iter()
+        .filter(|line| line["event"] != "toolless")
+        .collect();
+    assert!(
+        turns.chunks(2).all(|pair| pair[1]["event"] == "reply"),
+        "a prompt came during a turn"
+    );
+    assert_eq!(
+        scene.json_lines("replay.jsonl"),
+        scene.json_lines("run.jsonl")
+    );
     assert_eq!(scene.json_lines("recorded.json")[0]["agent"], "claude");
     let report = &scene.json_lines("report.json")[0];
-    assert_eq!((report["cycles"].as_u64(), report["stop_reason"].as_str()), (Some(2), Some("max_cycles")));
+    assert_eq!(
+        (report["cycles"].as_u64(), report["stop_reason"].as_str()),
+        (Some(2), Some("max_cycles"))
+    );
     scene
 }
 
@@ -59,13 +83,21 @@ fn run_makes_two_cycles_in_its_own_pty() {
 #[ignore = "needs root and a real agent from npm"]
 fn run_in_its_own_pty_adds_hooks_and_keeps_the_users_ticking_status_line() {
     let scene = two_cycles(LATEST, "pty", "clock");
-    assert!(scene.file("journal.jsonl").contains(r#""hook":"stop""#) && scene.file("night.cast").contains("41%"));
+    assert!(
+        scene.file("journal.jsonl").contains(r#""hook":"stop""#)
+            && scene.file("night.cast").contains("41%")
+    );
 }
 
 fn send_delivers_and_refuses(release: &str) {
     let scene = Rig::play(release, "send.sh", &[]);
-    let texts =
-        (0..9).map(|n| scene.file(&format!("text-{n}")).replace('\x03', "␃").replace('\x1b', "␛").replace('\r', "␍"));
+    let texts = (0..9).map(|n| {
+        scene
+            .file(&format!("text-{n}"))
+            .replace('\x03', "␃")
+            .replace('\x1b', "␛")
+            .replace('\r', "␍")
+    });
     let texts: Vec<_> = texts.chain(["one writer".into()]).collect();
     scene.assert_prompts(&texts.iter().map(String::as_str).collect::<Vec<_>>());
     // Only the 100 KB text is too long to arrive as the user's own words.
@@ -91,8 +123,16 @@ fn send_does_the_same_on_an_inline_release() {
 fn a_plan_is_accepted_without_clearing_the_context() {
     let scene = Rig::play(CLEARING, "plan.sh", &[]);
     scene.assert_prompts(&["Plan it", CYCLE[0]]);
-    assert!(scene.events("request").is_sorted_by_key(|line| line["messages"].as_u64()));
-    assert!(scene.file("run.txt").contains(r#"choose "Yes, auto-accept edits""#));
+    assert!(
+        scene
+            .events("request")
+            .is_sorted_by_key(|line| line["messages"].as_u64())
+    );
+    assert!(
+        scene
+            .file("run.txt")
+            .contains(r#"choose "Yes, auto-accept edits""#)
+    );
 }
 
 #[test]
@@ -100,10 +140,20 @@ fn a_plan_is_accepted_without_clearing_the_context() {
 fn dialogs_a_draft_and_a_killed_agent_get_no_key() {
     let scene = Rig::play(LATEST, "obstacles.sh", &[]);
     scene.assert_prompts(&["Go %%permission", "Hand off"]);
-    let reasons: Vec<_> = scene.json_lines("notified.jsonl").iter().map(|it| it["reason"].clone()).collect();
-    assert_eq!(reasons, ["permission", "question", "draft", "exited", "agent_exited"]);
+    let reasons: Vec<_> = scene
+        .json_lines("notified.jsonl")
+        .iter()
+        .map(|it| it["reason"].clone())
+        .collect();
+    assert_eq!(
+        reasons,
+        ["permission", "question", "draft", "exited", "agent_exited"]
+    );
     assert_eq!(scene.file("run.txt").matches("type ").count(), 1);
-    assert_eq!((scene.file("code").trim(), scene.file("short.txt").trim()), ("1", "agent: blocked permission! ↻0"));
+    assert_eq!(
+        (scene.file("code").trim(), scene.file("short.txt").trim()),
+        ("1", "agent: blocked permission! ↻0")
+    );
     assert!(scene.file("run.err").contains("the notify command failed"));
 }
 
@@ -120,7 +170,10 @@ fn survives_kills(moment: &str) {
     let scene = Rig::play(LATEST, "crashes.sh", &[moment]);
     assert_cycles(&scene, &[], 1);
     for step in ["update", "clear", "init", "kickstart"] {
-        assert!(scene.path(&format!("killed-waiting_{step}")).exists(), "not killed at the {step}");
+        assert!(
+            scene.path(&format!("killed-waiting_{step}")).exists(),
+            "not killed at the {step}"
+        );
     }
 }
 
@@ -161,7 +214,13 @@ fn errors_a_hang_and_a_crash_of_the_agent_are_recovered_from() {
             "has exited",
         ],
     );
-    assert_eq!((scene.file("code").trim(), text.matches("restart the agent").count()), ("1", 1));
+    assert_eq!(
+        (
+            scene.file("code").trim(),
+            text.matches("restart the agent").count()
+        ),
+        ("1", 1)
+    );
 }
 
 #[test]

@@ -31,25 +31,44 @@ fn phase(answer: &Value) -> &str {
 
 fn spawn(world: &World, arguments: &[&str]) -> Child {
     let mut command = world.command("codeman");
-    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    command
+        .args(arguments)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap()
 }
 
 /// Sends one line to a running `step`, and waits for its answer.
 fn ask(child: &mut Child, event: &Value) -> Value {
     writeln!(child.stdin.as_mut().unwrap(), "{event}").unwrap();
     let mut line = String::new();
-    BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
+    BufReader::new(child.stdout.as_mut().unwrap())
+        .read_line(&mut line)
+        .unwrap();
     serde_json::from_str(&line).unwrap()
 }
 
 #[test]
 fn each_line_gets_one_answer() {
-    let answers = World::new().codeman(&["step"], lines(&idle_for_four_seconds())).json_lines();
-    assert_eq!(answers.iter().map(phase).collect::<Vec<_>>(), ["confirming_idle", "sending_update", "waiting_update"]);
-    assert_eq!(answers[0].as_object().unwrap().keys().collect::<Vec<_>>(), ["state", "actions", "events", "wake_at"]);
+    let answers = World::new()
+        .codeman(&["step"], lines(&idle_for_four_seconds()))
+        .json_lines();
+    assert_eq!(
+        answers.iter().map(phase).collect::<Vec<_>>(),
+        ["confirming_idle", "sending_update", "waiting_update"]
+    );
+    assert_eq!(
+        answers[0].as_object().unwrap().keys().collect::<Vec<_>>(),
+        ["state", "actions", "events", "wake_at"]
+    );
     assert_eq!(answers[0]["wake_at"], at(3));
     assert_eq!(
-        (&answers[2]["actions"][0]["type"], &answers[2]["actions"][0]["step"]),
+        (
+            &answers[2]["actions"][0]["type"],
+            &answers[2]["actions"][0]["step"]
+        ),
         (&json!("type"), &json!("update"))
     );
 }
@@ -59,12 +78,21 @@ fn the_state_carries_over_alike_in_a_stream_a_line_and_a_file() {
     let (world, events) = (World::new(), idle_for_four_seconds());
     world.write("work/events.jsonl", lines(&events));
     let mut previous = json!({"state": null});
-    for (event, expected) in events.iter().zip(world.codeman(&["step", "events.jsonl"], "").json_lines()) {
+    for (event, expected) in events
+        .iter()
+        .zip(world.codeman(&["step", "events.jsonl"], "").json_lines())
+    {
         previous["event"] = event.clone();
         previous = world.codeman(&["step"], previous.to_string()).json();
         assert_eq!(previous, expected);
-        assert_eq!(world.codeman(&STATE_FILE, event.to_string()).json(), expected);
-        assert_eq!(serde_json::from_str::<Value>(&world.read("work/loop.json")).unwrap(), expected["state"]);
+        assert_eq!(
+            world.codeman(&STATE_FILE, event.to_string()).json(),
+            expected
+        );
+        assert_eq!(
+            serde_json::from_str::<Value>(&world.read("work/loop.json")).unwrap(),
+            expected["state"]
+        );
     }
 }
 
@@ -76,7 +104,13 @@ fn the_time_is_the_events_then_the_flags_then_the_clocks() {
         answer["state"]["started_at"].as_str().unwrap().to_owned()
     };
     let with_flag = ["step", "--now", &at(9)];
-    assert_eq!(start(&with_flag, json!({"at": at(1), "event": {"at": "2026-01-15T09:00:02+01:00"}})), at(2));
+    assert_eq!(
+        start(
+            &with_flag,
+            json!({"at": at(1), "event": {"at": "2026-01-15T09:00:02+01:00"}})
+        ),
+        at(2)
+    );
     assert_eq!(start(&with_flag, json!({"at": at(1), "event": {}})), at(1));
     assert_eq!(start(&with_flag, json!({})), at(9));
     let before = jiff::Timestamp::now();
@@ -86,9 +120,19 @@ fn the_time_is_the_events_then_the_flags_then_the_clocks() {
 
 #[test]
 fn the_output_of_detect_is_an_event() {
-    let (world, capture) = (World::new(), repository("tests/recordings/claude-2.1.73-120x40/plan-approval.ansi"));
-    let verdict = world.codeman(&["detect", "--json", "--explain", capture.to_str().unwrap()], "").stdout;
-    let answer = world.codeman(&["step", "--set", "auto_accept_delay=0"], verdict).json();
+    let (world, capture) = (
+        World::new(),
+        repository("tests/recordings/claude-2.1.73-120x40/plan-approval.ansi"),
+    );
+    let verdict = world
+        .codeman(
+            &["detect", "--json", "--explain", capture.to_str().unwrap()],
+            "",
+        )
+        .stdout;
+    let answer = world
+        .codeman(&["step", "--set", "auto_accept_delay=0"], verdict)
+        .json();
     assert_eq!(answer["actions"][0]["label"], "Yes, auto-accept edits");
 }
 
@@ -97,7 +141,10 @@ fn a_missing_state_file_is_made_even_without_input() {
     let world = World::new();
     let answer = world.codeman(&STATE_FILE, "\n");
     assert_eq!((answer.code, &*answer.stdout), (0, ""));
-    assert_eq!(serde_json::from_str::<Value>(&world.read("work/loop.json")).unwrap()["version"], 1);
+    assert_eq!(
+        serde_json::from_str::<Value>(&world.read("work/loop.json")).unwrap()["version"],
+        1
+    );
 }
 
 #[test]
@@ -105,19 +152,30 @@ fn a_second_step_waits_for_the_lock_and_sees_all_that_the_first_did() {
     let world = World::new();
     let mut first = spawn(&world, &STATE_FILE);
     ask(&mut first, &screen("idle", "a", 0));
-    assert!(std::fs::File::open(world.path("work/loop.json.lock")).unwrap().try_lock().is_err());
+    assert!(
+        std::fs::File::open(world.path("work/loop.json.lock"))
+            .unwrap()
+            .try_lock()
+            .is_err()
+    );
     let mut second = spawn(&world, &STATE_FILE);
     writeln!(second.stdin.take().unwrap(), "{}", screen("idle", "a", 4)).unwrap();
     ask(&mut first, &screen("idle", "a", 3));
     assert!(first.wait().unwrap().success());
-    assert_eq!(phase(&Answer::from(second.wait_with_output().unwrap()).json()), "waiting_update");
+    assert_eq!(
+        phase(&Answer::from(second.wait_with_output().unwrap()).json()),
+        "waiting_update"
+    );
 }
 
 #[test]
 fn bad_input_is_refused_with_its_cause_and_leaves_the_state_file_alone() {
     let world = World::new();
     world.codeman(&STATE_FILE, screen("idle", "a", 0).to_string());
-    let (saved, deep) = (world.read("work/loop.json"), format!(r#"{{"event": {}"#, "[".repeat(200_000)));
+    let (saved, deep) = (
+        world.read("work/loop.json"),
+        format!(r#"{{"event": {}"#, "[".repeat(200_000)),
+    );
     for (line, cause) in [
         ("{", "broken JSON"),
         (&deep, "broken JSON"),
@@ -132,12 +190,18 @@ fn bad_input_is_refused_with_its_cause_and_leaves_the_state_file_alone() {
         (r#"{"state": {"phase": "watching"}}"#, "no version"),
         (r#"{"state": {"version": 1, "phaze": 1}}"#, "phaze"),
         (r#"{"type": "set"}"#, "settings"),
-        (r#"{"type": "set", "settings": {"send_int": false}}"#, "did you mean send_init"),
+        (
+            r#"{"type": "set", "settings": {"send_int": false}}"#,
+            "did you mean send_init",
+        ),
     ] {
         let answer = world.codeman(&STATE_FILE, format!("\n{line}\n{{}}\n"));
         answer.assert_refused(cause);
         answer.assert_refused("line 2");
-        assert_eq!((&*answer.stdout, &world.read("work/loop.json")), ("", &saved));
+        assert_eq!(
+            (&*answer.stdout, &world.read("work/loop.json")),
+            ("", &saved)
+        );
     }
 }
 
@@ -146,13 +210,19 @@ fn the_lines_before_a_bad_one_are_answered_and_saved() {
     let world = World::new();
     let answer = world.codeman(&STATE_FILE, lines(&idle_for_four_seconds()) + "oops");
     answer.assert_refused("line 4");
-    assert_eq!(serde_json::from_str::<Value>(&world.read("work/loop.json")).unwrap(), answer.json_lines()[2]["state"]);
+    assert_eq!(
+        serde_json::from_str::<Value>(&world.read("work/loop.json")).unwrap(),
+        answer.json_lines()[2]["state"]
+    );
 }
 
 #[test]
 fn a_state_file_that_is_newer_or_damaged_is_kept() {
     let world = World::new();
-    for (content, cause) in [(r#"{"version": 2, "new": 1}"#, "version 2"), (r#"{"version": 1, "pha"#, "broken JSON")] {
+    for (content, cause) in [
+        (r#"{"version": 2, "new": 1}"#, "version 2"),
+        (r#"{"version": 1, "pha"#, "broken JSON"),
+    ] {
         world.write("work/loop.json", content);
         world.codeman(&STATE_FILE, "{}").assert_refused(cause);
         assert_eq!(world.read("work/loop.json"), content);
@@ -162,8 +232,12 @@ fn a_state_file_that_is_newer_or_damaged_is_kept() {
 #[test]
 fn a_set_line_changes_the_settings_for_the_lines_after_it() {
     let set = json!({"type": "set", "settings": {"update_prompt": "Sum up.", "interStepDelayMs": 0}, "at": at(1)});
-    let answers =
-        World::new().codeman(&["step"], lines(&[screen("idle", "a", 0), set, json!({"at": at(3)})])).json_lines();
+    let answers = World::new()
+        .codeman(
+            &["step"],
+            lines(&[screen("idle", "a", 0), set, json!({"at": at(3)})]),
+        )
+        .json_lines();
     assert_eq!(answers[2]["actions"][0]["text"], "Sum up.");
 }
 
@@ -181,10 +255,29 @@ fn a_closed_pipe_ends_it_quietly() {
 #[test]
 fn a_version_1_state_from_the_middle_of_a_cycle_carries_on() {
     let world = World::new();
-    world.write("work/loop.json", std::fs::read(repository("tests/formats/state-v1.json")).unwrap());
-    let answers =
-        world.codeman(&STATE_FILE, lines(&[20, 23, 24].map(|second| screen("idle", "b", second)))).json_lines();
-    assert_eq!(answers.iter().map(phase).collect::<Vec<_>>(), ["waiting_update", "sending_clear", "waiting_clear"]);
-    assert_eq!((&answers[2]["actions"][0]["text"], &answers[2]["actions"][0]["ticket"]), (&json!("/clear"), &json!(2)));
-    assert_eq!(answers[2]["state"]["timers"]["deadline"], "2026-01-15T20:00:00Z");
+    world.write(
+        "work/loop.json",
+        std::fs::read(repository("tests/formats/state-v1.json")).unwrap(),
+    );
+    let answers = world
+        .codeman(
+            &STATE_FILE,
+            lines(&[20, 23, 24].map(|second| screen("idle", "b", second))),
+        )
+        .json_lines();
+    assert_eq!(
+        answers.iter().map(phase).collect::<Vec<_>>(),
+        ["waiting_update", "sending_clear", "waiting_clear"]
+    );
+    assert_eq!(
+        (
+            &answers[2]["actions"][0]["text"],
+            &answers[2]["actions"][0]["ticket"]
+        ),
+        (&json!("/clear"), &json!(2))
+    );
+    assert_eq!(
+        answers[2]["state"]["timers"]["deadline"],
+        "2026-01-15T20:00:00Z"
+    );
 }

@@ -10,10 +10,20 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
     for entry in Path::new(FOLDER).read_dir()? {
         let path = entry?.path();
-        let Some(name) = path.file_name().filter(|_| path.extension().is_some_and(|it| it == "toml")) else { continue };
-        let profile: serde_json::Value =
-            toml::from_str(&std::fs::read_to_string(&path)?).map_err(|error| format!("{}: {error}", path.display()))?;
-        let signs: Vec<&str> = profile["signs"].as_array().into_iter().flatten().filter_map(|it| it.as_str()).collect();
+        let Some(name) = path
+            .file_name()
+            .filter(|_| path.extension().is_some_and(|it| it == "toml"))
+        else {
+            continue;
+        };
+        let profile: serde_json::Value = toml::from_str(&std::fs::read_to_string(&path)?)
+            .map_err(|error| format!("{}: {error}", path.display()))?;
+        let signs: Vec<&str> = profile["signs"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|it| it.as_str())
+            .collect();
         std::fs::write(out.join(name).with_extension("signs"), signs.join("\0"))?;
         std::fs::write(out.join(name).with_extension("json"), profile.to_string())?;
     }

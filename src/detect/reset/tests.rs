@@ -8,13 +8,21 @@ fn zone_named(name: &str) -> TimeZone {
 
 /// Read in New York.
 fn resolve(banner: &str, now: &str) -> Option<String> {
-    Some(Reset::find(banner)?.instant(now.parse().unwrap(), &zone_named("America/New_York"))?.to_string())
+    Some(
+        Reset::find(banner)?
+            .instant(now.parse().unwrap(), &zone_named("America/New_York"))?
+            .to_string(),
+    )
 }
 
 #[track_caller]
 fn assert_resets(cases: &[(&str, &str, &str)]) {
     for (banner, now, wanted) in cases {
-        assert_eq!(resolve(banner, now).as_deref(), Some(*wanted), "{banner} at {now}");
+        assert_eq!(
+            resolve(banner, now).as_deref(),
+            Some(*wanted),
+            "{banner} at {now}"
+        );
     }
 }
 
@@ -25,52 +33,140 @@ fn spellings() {
         ("resets 3pm", now, "2027-01-12T20:00:00Z"),
         ("resets 12pm (UTC)", now, "2027-01-12T12:00:00Z"),
         ("resets 12:30am (UTC)", now, "2027-01-13T00:30:00Z"),
-        ("resets at 15:45 (Asia/Kathmandu)", now, "2027-01-13T10:00:00Z"),
-        ("resets 3pm (America/Argentina/Buenos_Aires) /upgrade to go on", now, "2027-01-12T18:00:00Z"),
+        (
+            "resets at 15:45 (Asia/Kathmandu)",
+            now,
+            "2027-01-13T10:00:00Z",
+        ),
+        (
+            "resets 3pm (America/Argentina/Buenos_Aires) /upgrade to go on",
+            now,
+            "2027-01-12T18:00:00Z",
+        ),
         ("resets 3 p.m. (UTC+5:30)", now, "2027-01-13T09:30:00Z"),
-        ("resets 3pm /upgrade to go on (or wait)", now, "2027-01-12T20:00:00Z"),
+        (
+            "resets 3pm /upgrade to go on (or wait)",
+            now,
+            "2027-01-12T20:00:00Z",
+        ),
         ("Access resets at 3:00 PM PST.", now, "2027-01-12T23:00:00Z"),
-        ("Access resets at 3:00 PM GMT-3.", now, "2027-01-12T18:00:00Z"),
-        ("resets Jan 15 at 8am (Europe/Berlin)", now, "2027-01-15T07:00:00Z"),
-        ("resets on Friday, 15 January at noon (UTC)", now, "2027-01-15T12:00:00Z"),
-        ("try again at Jan 15th, 2027 7:26 AM.", now, "2027-01-15T12:26:00Z"),
+        (
+            "Access resets at 3:00 PM GMT-3.",
+            now,
+            "2027-01-12T18:00:00Z",
+        ),
+        (
+            "resets Jan 15 at 8am (Europe/Berlin)",
+            now,
+            "2027-01-15T07:00:00Z",
+        ),
+        (
+            "resets on Friday, 15 January at noon (UTC)",
+            now,
+            "2027-01-15T12:00:00Z",
+        ),
+        (
+            "try again at Jan 15th, 2027 7:26 AM.",
+            now,
+            "2027-01-15T12:26:00Z",
+        ),
         ("resets 2027-01-15 08:00 UTC", now, "2027-01-15T08:00:00Z"),
-        ("resets at 2027-01-15T08:00:00+01:00.", now, "2027-01-15T07:00:00Z"),
+        (
+            "resets at 2027-01-15T08:00:00+01:00.",
+            now,
+            "2027-01-15T07:00:00Z",
+        ),
         ("resets Tuesday 9am (UTC)", now, "2027-01-19T09:00:00Z"),
         ("resets tomorrow at 1pm (UTC)", now, "2027-01-13T13:00:00Z"),
-        ("try again in 2 days 3 hours and 5 minutes.", now, "2027-01-14T15:05:00Z"),
+        (
+            "try again in 2 days 3 hours and 5 minutes.",
+            now,
+            "2027-01-14T15:05:00Z",
+        ),
         ("resets in about an hour", now, "2027-01-12T13:00:00Z"),
-        ("Please try again later. [retrying in 1h 59m attempt #1]", now, "2027-01-12T13:59:00Z"),
+        (
+            "Please try again later. [retrying in 1h 59m attempt #1]",
+            now,
+            "2027-01-12T13:59:00Z",
+        ),
     ]);
 }
 
 #[test]
 fn a_time_just_passed_is_due_now() {
     assert_resets(&[
-        ("resets 3pm (UTC)", "2027-01-12T15:30:00Z", "2027-01-12T15:00:00Z"),
-        ("resets 3pm (UTC)", "2027-01-12T15:31:00Z", "2027-01-13T15:00:00Z"),
-        ("resets 11:50pm (UTC)", "2027-01-01T00:10:00Z", "2026-12-31T23:50:00Z"),
+        (
+            "resets 3pm (UTC)",
+            "2027-01-12T15:30:00Z",
+            "2027-01-12T15:00:00Z",
+        ),
+        (
+            "resets 3pm (UTC)",
+            "2027-01-12T15:31:00Z",
+            "2027-01-13T15:00:00Z",
+        ),
+        (
+            "resets 11:50pm (UTC)",
+            "2027-01-01T00:10:00Z",
+            "2026-12-31T23:50:00Z",
+        ),
     ]);
 }
 
 #[test]
 fn nights_when_the_clocks_change() {
     assert_resets(&[
-        ("resets 5am (Europe/Berlin)", "2027-03-27T22:00:00Z", "2027-03-28T03:00:00Z"),
-        ("resets 2:30am (Europe/Berlin)", "2027-03-27T22:00:00Z", "2027-03-28T01:30:00Z"),
-        ("resets 5am (Europe/Berlin)", "2027-10-30T22:00:00Z", "2027-10-31T04:00:00Z"),
-        ("resets 2:15am (Europe/Berlin)", "2027-10-30T22:00:00Z", "2027-10-31T00:15:00Z"),
-        ("resets 2:15am (Europe/Berlin)", "2027-10-31T00:50:00Z", "2027-10-31T01:15:00Z"),
+        (
+            "resets 5am (Europe/Berlin)",
+            "2027-03-27T22:00:00Z",
+            "2027-03-28T03:00:00Z",
+        ),
+        (
+            "resets 2:30am (Europe/Berlin)",
+            "2027-03-27T22:00:00Z",
+            "2027-03-28T01:30:00Z",
+        ),
+        (
+            "resets 5am (Europe/Berlin)",
+            "2027-10-30T22:00:00Z",
+            "2027-10-31T04:00:00Z",
+        ),
+        (
+            "resets 2:15am (Europe/Berlin)",
+            "2027-10-30T22:00:00Z",
+            "2027-10-31T00:15:00Z",
+        ),
+        (
+            "resets 2:15am (Europe/Berlin)",
+            "2027-10-31T00:50:00Z",
+            "2027-10-31T01:15:00Z",
+        ),
     ]);
 }
 
 #[test]
 fn year_ends() {
     assert_resets(&[
-        ("resets Jan 2, 8am (UTC)", "2026-12-30T12:00:00Z", "2027-01-02T08:00:00Z"),
-        ("resets Dec 31, 8am (UTC)", "2027-01-02T12:00:00Z", "2026-12-31T08:00:00Z"),
-        ("resets Jan 1, 9am (Pacific/Auckland)", "2026-12-31T12:00:00Z", "2026-12-31T20:00:00Z"),
-        ("resets Feb 29 (UTC)", "2027-12-30T12:00:00Z", "2028-02-29T00:00:00Z"),
+        (
+            "resets Jan 2, 8am (UTC)",
+            "2026-12-30T12:00:00Z",
+            "2027-01-02T08:00:00Z",
+        ),
+        (
+            "resets Dec 31, 8am (UTC)",
+            "2027-01-02T12:00:00Z",
+            "2026-12-31T08:00:00Z",
+        ),
+        (
+            "resets Jan 1, 9am (Pacific/Auckland)",
+            "2026-12-31T12:00:00Z",
+            "2026-12-31T20:00:00Z",
+        ),
+        (
+            "resets Feb 29 (UTC)",
+            "2027-12-30T12:00:00Z",
+            "2028-02-29T00:00:00Z",
+        ),
     ]);
 }
 

@@ -21,12 +21,16 @@ static REPORTS: LazyLock<Option<regex::bytes::Regex>> = LazyLock::new(|| {
 });
 
 fn is_typed(bytes: &[u8]) -> bool {
-    REPORTS.as_ref().is_none_or(|reports| !reports.is_match(bytes))
+    REPORTS
+        .as_ref()
+        .is_none_or(|reports| !reports.is_match(bytes))
 }
 
 /// Plain, and as the two extended keyboard protocols spell it.
 fn holds_ctrl_z(bytes: &[u8]) -> bool {
-    ["\x1a", "\x1b[122;5", "\x1b[27;5;122~"].iter().any(|key| memchr::memmem::find(bytes, key.as_bytes()).is_some())
+    ["\x1a", "\x1b[122;5", "\x1b[27;5;122~"]
+        .iter()
+        .any(|key| memchr::memmem::find(bytes, key.as_bytes()).is_some())
 }
 
 /// Holds the terminal in raw mode, and restores it when dropped.
@@ -39,15 +43,21 @@ pub struct Console {
 impl Console {
     /// `None` unless codeman runs in the foreground of a terminal.
     pub fn open() -> Result<Option<Self>> {
-        let in_foreground = termios::tcgetpgrp(stdin()).is_ok_and(|group| group == rustix::process::getpgrp());
+        let in_foreground =
+            termios::tcgetpgrp(stdin()).is_ok_and(|group| group == rustix::process::getpgrp());
         if !in_foreground || !stdout().is_terminal() {
             return Ok(None);
         }
         let original = termios::tcgetattr(stdin()).context("cannot read the terminal's mode")?;
         let mut raw = original.clone();
         raw.make_raw();
-        termios::tcsetattr(stdin(), OptionalActions::Now, &raw).context("cannot put the terminal in raw mode")?;
-        Ok(Some(Self { original, typed: Arc::default(), suspended: Arc::default() }))
+        termios::tcsetattr(stdin(), OptionalActions::Now, &raw)
+            .context("cannot put the terminal in raw mode")?;
+        Ok(Some(Self {
+            original,
+            typed: Arc::default(),
+            suspended: Arc::default(),
+        }))
     }
 
     pub fn size(&self) -> Option<Size> {
@@ -100,12 +110,23 @@ mod tests {
 
     #[test]
     fn a_terminals_own_reports_are_not_typing() {
-        for report in
-            ["\x1b[I", "\x1b[<35;1;2M", "\x1b[?1;2c\x1b[12;1R", "\x1b]11;rgb:0/0/0\x1b\\", "\x1bP>|tmux 3.3a\x1b\\"]
-        {
+        for report in [
+            "\x1b[I",
+            "\x1b[<35;1;2M",
+            "\x1b[?1;2c\x1b[12;1R",
+            "\x1b]11;rgb:0/0/0\x1b\\",
+            "\x1bP>|tmux 3.3a\x1b\\",
+        ] {
             assert!(!is_typed(report.as_bytes()), "{report:?}");
         }
-        for keys in ["a", "\x1b", "\x1b[A", "\x1b[97;5u", "\x1b[Ix", "\x1b[200~x\x1b[201~"] {
+        for keys in [
+            "a",
+            "\x1b",
+            "\x1b[A",
+            "\x1b[97;5u",
+            "\x1b[Ix",
+            "\x1b[200~x\x1b[201~",
+        ] {
             assert!(is_typed(keys.as_bytes()), "{keys:?}");
         }
     }

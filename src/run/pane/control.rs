@@ -19,16 +19,34 @@ pub struct Control {
 
 impl Control {
     /// Attaching to the pane's session, not to the pane, leaves the user's current window alone.
-    pub fn attach(mut tmux: Command, session: &str, pane: &str, recorder: Option<Recorder>) -> Option<Self> {
+    pub fn attach(
+        mut tmux: Command,
+        session: &str,
+        pane: &str,
+        recorder: Option<Recorder>,
+    ) -> Option<Self> {
         tmux.args(["-C", "attach-session", "-E", "-t", session]);
-        let mut client = tmux.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
+        let mut client = tmux
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .ok()?;
         let stdout = BufReader::with_capacity(64 << 10, client.stdout.take()?);
         let (sender, replies) = sync_channel(4);
         let changed = Arc::new(AtomicBool::new(true));
-        let listener =
-            Listener { prefix: format!("%output {pane} "), replies: sender, changed: changed.clone(), recorder };
+        let listener = Listener {
+            prefix: format!("%output {pane} "),
+            replies: sender,
+            changed: changed.clone(),
+            recorder,
+        };
         std::thread::spawn(move || listener.listen(stdout));
-        Some(Self { client, replies, changed })
+        Some(Self {
+            client,
+            replies,
+            changed,
+        })
     }
 
     pub fn has_changed(&self) -> bool {
@@ -38,9 +56,20 @@ impl Control {
     /// The output of these commands, one after the other; `None` if one failed or the client is gone.
     pub fn ask(&mut self, commands: &[String]) -> Option<Vec<u8>> {
         self.changed.store(false, Ordering::Relaxed);
-        self.client.stdin.as_mut()?.write_all((commands.join("\n") + "\n").as_bytes()).ok()?;
-        let replies = commands.iter().map(|_| self.replies.recv_timeout(Duration::from_secs(10)).ok().flatten());
-        replies.collect::<Option<Vec<_>>>().map(|replies| replies.concat())
+        self.client
+            .stdin
+            .as_mut()?
+            .write_all((commands.join("\n") + "\n").as_bytes())
+            .ok()?;
+        let replies = commands.iter().map(|_| {
+            self.replies
+                .recv_timeout(Duration::from_secs(10))
+                .ok()
+                .flatten()
+        });
+        replies
+            .collect::<Option<Vec<_>>>()
+            .map(|replies| replies.concat())
     }
 }
 
@@ -70,7 +99,11 @@ impl Listener {
         // The time, number and flags of the open reply. A screen's own `%end` line cannot know them.
         let mut open: Option<(Vec<u8>, Vec<u8>)> = None;
         let mut line = Vec::new();
-        while (&mut source).take(MOST_BYTES as u64).read_until(b'\n', &mut line).is_ok_and(|count| count > 0) {
+        while (&mut source)
+            .take(MOST_BYTES as u64)
+            .read_until(b'\n', &mut line)
+            .is_ok_and(|count| count > 0)
+        {
             if let Some((guard, body)) = &mut open {
                 let closes = |word: &[u8]| line.strip_prefix(word) == Some(guard);
                 if closes(b"%end ") || closes(b"%error ") {
@@ -87,7 +120,9 @@ impl Listener {
                 open = Some((guard.to_vec(), Vec::new()));
             } else if let Some(escaped) = line.strip_prefix(self.prefix.as_bytes()) {
                 self.changed.store(true, Ordering::Relaxed);
-                self.recorder.iter().for_each(|recorder| recorder.output(&unescape(escaped)));
+                self.recorder
+                    .iter()
+                    .for_each(|recorder| recorder.output(&unescape(escaped)));
             } else if !line.starts_with(b"%output ") {
                 self.changed.store(true, Ordering::Relaxed);
             }
@@ -104,7 +139,15 @@ fn unescape(line: &[u8]) -> Vec<u8> {
     while let [first, tail @ ..] = rest {
         rest = tail;
         bytes.push(match (first, tail) {
-            (b'\\', [a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', after @ ..]) => {
+            (
+                b'\\',
+                [
+                    a @ b'0'..=b'3',
+                    b @ b'0'..=b'7',
+                    c @ b'0'..=b'7',
+                    after @ ..,
+                ],
+            ) => {
                 rest = after;
                 (a - b'0') << 6 | (b - b'0') << 3 | (c - b'0')
             }
@@ -122,9 +165,17 @@ mod tests {
     fn a_screen_cannot_end_its_own_reply() {
         let (sender, replies) = sync_channel(4);
         let stream = "%begin 1 1 0\n%end 1 1 0\n%begin 2 7 1\n%end 2 6 1\n%output %1 x\n%end 2 7 1\n%begin 2 8 1\nno\n%error 2 8 1\n";
-        Listener { prefix: "%output %1 ".into(), replies: sender, changed: Arc::default(), recorder: None }
-            .listen(stream.as_bytes());
-        assert_eq!(replies.iter().collect::<Vec<_>>(), [Some(b"%end 2 6 1\n%output %1 x\n".to_vec()), None]);
+        Listener {
+            prefix: "%output %1 ".into(),
+            replies: sender,
+            changed: Arc::default(),
+            recorder: None,
+        }
+        .listen(stream.as_bytes());
+        assert_eq!(
+            replies.iter().collect::<Vec<_>>(),
+            [Some(b"%end 2 6 1\n%output %1 x\n".to_vec()), None]
+        );
     }
 
     #[test]

@@ -4,14 +4,18 @@ use crate::run::linux;
 use crate::run::process::Job;
 use crate::time::Period;
 
-const SHELLS: &[&str] =
-    &["sh", "bash", "zsh", "fish", "dash", "ash", "ksh", "mksh", "csh", "tcsh", "nu", "elvish", "xonsh", "pwsh"];
+const SHELLS: &[&str] = &[
+    "sh", "bash", "zsh", "fish", "dash", "ash", "ksh", "mksh", "csh", "tcsh", "nu", "elvish",
+    "xonsh", "pwsh",
+];
 
 /// `name` is the foreground process's, and `pid` that of any process on its terminal.
 pub fn is_shell_prompt(name: &str, pid: &str) -> bool {
     // A shell that runs a script or `-c` stays in the foreground, under its own name, while the agent runs.
     SHELLS.contains(&name.trim_start_matches('-'))
-        && linux::foreground_arguments(pid).or_else(|| from_ps(pid)).is_none_or(|arguments| is_interactive(&arguments))
+        && linux::foreground_arguments(pid)
+            .or_else(|| from_ps(pid))
+            .is_none_or(|arguments| is_interactive(&arguments))
 }
 
 fn is_interactive(arguments: &[String]) -> bool {
@@ -28,10 +32,17 @@ fn is_interactive(arguments: &[String]) -> bool {
 
 fn from_ps(pid: &str) -> Option<Vec<String>> {
     let ask = |field: &str, pid: &str| {
-        let outcome = Job::new(&["ps", "-o", field, "-p", pid].map(String::from)).timeout(Period::seconds(5)).run();
+        let outcome = Job::new(&["ps", "-o", field, "-p", pid].map(String::from))
+            .timeout(Period::seconds(5))
+            .run();
         outcome.succeeded().then_some(outcome.output)
     };
-    Some(ask("args=", ask("tpgid=", pid)?.trim())?.split_whitespace().map(String::from).collect())
+    Some(
+        ask("args=", ask("tpgid=", pid)?.trim())?
+            .split_whitespace()
+            .map(String::from)
+            .collect(),
+    )
 }
 
 #[cfg(test)]

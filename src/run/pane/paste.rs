@@ -51,15 +51,21 @@ mod tests {
     #[test]
     fn text_cannot_act() {
         let profile = Profiles::built_in().get("claude").unwrap();
-        for (text, pasted) in
-            [("!rm -r x", " !rm -r x"), ("see @a", "see @a "), ("c:\\", "c:\\ "), ("a\x1b[201~\rb\n", "a␛[201~␍b")]
-        {
+        for (text, pasted) in [
+            ("!rm -r x", " !rm -r x"),
+            ("see @a", "see @a "),
+            ("c:\\", "c:\\ "),
+            ("a\x1b[201~\rb\n", "a␛[201~␍b"),
+        ] {
             assert_eq!(prepared(text, &profile.typing), pasted);
         }
     }
 
     #[test]
     fn pieces_are_short_never_blank_and_lose_nothing() {
-        assert_eq!(pieces("abcdefg\n\nh\ni\n\n\nj \n ", 5), ["abcde", "fg\n", "\nh", "\ni", "\n\n\nj \n "]);
+        assert_eq!(
+            pieces("abcdefg\n\nh\ni\n\n\nj \n ", 5),
+            ["abcde", "fg\n", "\nh", "\ni", "\n\n\nj \n "]
+        );
     }
 }

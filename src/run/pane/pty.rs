@@ -13,7 +13,10 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use super::{Console, Happening, Pane, Presence, Recorder, View};
 use crate::terminal::{Emulator, Size};
 
-const HEADLESS_SIZE: Size = Size { cols: 120, rows: 40 };
+const HEADLESS_SIZE: Size = Size {
+    cols: 120,
+    rows: 40,
+};
 /// How long an agent may take to stop itself after Ctrl-Z.
 const SUSPEND_TIME: Duration = Duration::from_secs(1);
 
@@ -54,10 +57,27 @@ fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
 
 impl Pty {
     pub fn start(launch: Launch, console: Option<Console>) -> Result<Self> {
-        let size = console.as_ref().and_then(Console::size).or(launch.size).unwrap_or(HEADLESS_SIZE);
-        let shared = Arc::new(Mutex::new(Shared { emulator: Emulator::new(size), changed: true, keys: None }));
-        launch.recorder.iter().for_each(|recorder| recorder.resize(size));
-        let mut pty = Self { launch, size, shared: shared.clone(), agent: None, console };
+        let size = console
+            .as_ref()
+            .and_then(Console::size)
+            .or(launch.size)
+            .unwrap_or(HEADLESS_SIZE);
+        let shared = Arc::new(Mutex::new(Shared {
+            emulator: Emulator::new(size),
+            changed: true,
+            keys: None,
+        }));
+        launch
+            .recorder
+            .iter()
+            .for_each(|recorder| recorder.resize(size));
+        let mut pty = Self {
+            launch,
+            size,
+            shared: shared.clone(),
+            agent: None,
+            console,
+        };
         pty.spawn()?;
         if let Some(console) = &pty.console {
             console.forward_keys(move |bytes| {
@@ -69,10 +89,17 @@ impl Pty {
     }
 
     fn spawn(&mut self) -> Result<()> {
-        let (program, arguments) = self.launch.argv.split_first().context("no command after --")?;
-        let (master, slave) = pty_process::blocking::open().context("cannot open a pseudo-terminal")?;
+        let (program, arguments) = self
+            .launch
+            .argv
+            .split_first()
+            .context("no command after --")?;
+        let (master, slave) =
+            pty_process::blocking::open().context("cannot open a pseudo-terminal")?;
         master.resize(pty_process::Size::new(self.size.rows, self.size.cols))?;
-        let mut command = pty_process::blocking::Command::new(program).args(arguments).envs(self.launch.env.clone());
+        let mut command = pty_process::blocking::Command::new(program)
+            .args(arguments)
+            .envs(self.launch.env.clone());
         // The agent is not in the tmux pane that codeman may be in.
         command = command.env_remove("TMUX_PANE");
         let mut emulator = Emulator::new(self.size);
@@ -87,15 +114,25 @@ impl Pty {
             .map_err(|error| anyhow!("cannot start {program:?}: {error}"))?;
         let master = Arc::new(master);
         let (keys, queue) = sync_channel::<Vec<u8>>(64);
-        *lock(&self.shared) = Shared { emulator, changed: true, keys: Some(keys) };
+        *lock(&self.shared) = Shared {
+            emulator,
+            changed: true,
+            keys: Some(keys),
+        };
 
         let writer = master.clone();
-        std::thread::spawn(move || queue.iter().try_for_each(|bytes| (&*writer).write_all(&bytes)));
+        std::thread::spawn(move || {
+            queue
+                .iter()
+                .try_for_each(|bytes| (&*writer).write_all(&bytes))
+        });
         let (reader, shared) = (Arc::downgrade(&master), self.shared.clone());
         let (recorder, is_shown) = (self.launch.recorder.clone(), self.console.is_some());
         std::thread::spawn(move || {
             let mut buffer = vec![0; 64 << 10];
-            while let Some(Ok(count @ 1..)) = reader.upgrade().map(|master| (&*master).read(&mut buffer)) {
+            while let Some(Ok(count @ 1..)) =
+                reader.upgrade().map(|master| (&*master).read(&mut buffer))
+            {
                 let bytes = &buffer[..count];
                 lock(&shared).take_output(bytes);
                 recorder.iter().for_each(|recorder| recorder.output(bytes));
@@ -104,18 +141,27 @@ impl Pty {
                 }
             }
         });
-        self.agent = Some(Agent { child, master, continue_at: None });
+        self.agent = Some(Agent {
+            child,
+            master,
+            continue_at: None,
+        });
         Ok(())
     }
 
     /// `Some` once the agent has ended, and true if it ended well.
     fn ending(&mut self) -> Option<bool> {
-        self.agent.as_mut().map_or(Some(false), |agent| agent.child.try_wait().ok()?.map(|status| status.success()))
+        self.agent.as_mut().map_or(Some(false), |agent| {
+            agent.child.try_wait().ok()?.map(|status| status.success())
+        })
     }
 
     fn write(&self, bytes: String) -> Result<()> {
         // An agent that has just died takes no keys, and the missing echo shows that.
-        lock(&self.shared).keys.iter().for_each(|keys| drop(keys.try_send(bytes.clone().into_bytes())));
+        lock(&self.shared)
+            .keys
+            .iter()
+            .for_each(|keys| drop(keys.try_send(bytes.clone().into_bytes())));
         Ok(())
     }
 }
@@ -150,11 +196,23 @@ impl Drop for Agent {
 
 impl Pane for Pty {
     fn view(&mut self) -> Result<View> {
-        let presence = if self.ending().is_some() { Presence::Gone } else { Presence::Running };
-        let barrier = self.console.as_ref().filter(|it| it.has_typed(false)).map(|_| "a person is typing");
+        let presence = if self.ending().is_some() {
+            Presence::Gone
+        } else {
+            Presence::Running
+        };
+        let barrier = self
+            .console
+            .as_ref()
+            .filter(|it| it.has_typed(false))
+            .map(|_| "a person is typing");
         let mut shared = lock(&self.shared);
         shared.changed = false;
-        Ok(View { screen: shared.emulator.screen(), presence, barrier })
+        Ok(View {
+            screen: shared.emulator.screen(),
+            presence,
+            barrier,
+        })
     }
 
     fn restart(&mut self) -> Result<()> {
@@ -168,17 +226,37 @@ impl Pane for Pty {
         if let Some(size) = console.size().filter(|size| *size != self.size) {
             self.size = size;
             lock(&self.shared).emulator.resize(size);
-            self.launch.recorder.iter().for_each(|recorder| recorder.resize(size));
-            self.agent.iter().for_each(|agent| drop(agent.master.resize(pty_process::Size::new(size.rows, size.cols))));
+            self.launch
+                .recorder
+                .iter()
+                .for_each(|recorder| recorder.resize(size));
+            self.agent.iter().for_each(|agent| {
+                drop(
+                    agent
+                        .master
+                        .resize(pty_process::Size::new(size.rows, size.cols)),
+                )
+            });
         }
         if let Some(agent) = &mut self.agent {
-            agent.continue_at = console.has_suspended().then(|| Instant::now() + SUSPEND_TIME).or(agent.continue_at);
-            if agent.continue_at.take_if(|at| *at <= Instant::now()).is_some() {
+            agent.continue_at = console
+                .has_suspended()
+                .then(|| Instant::now() + SUSPEND_TIME)
+                .or(agent.continue_at);
+            if agent
+                .continue_at
+                .take_if(|at| *at <= Instant::now())
+                .is_some()
+            {
                 let _ = kill_process_group(Pid::from_child(&agent.child), Signal::CONT);
             }
         }
         let typed = console.has_typed(true);
-        if self.ending() == Some(true) { Some(Happening::Quit) } else { typed.then_some(Happening::Typed) }
+        if self.ending() == Some(true) {
+            Some(Happening::Quit)
+        } else {
+            typed.then_some(Happening::Typed)
+        }
     }
 
     fn has_changed(&self) -> bool {
@@ -186,13 +264,25 @@ impl Pane for Pty {
     }
 
     fn paste(&mut self, pieces: &[String]) -> Result<()> {
-        let (open, close) =
-            if lock(&self.shared).emulator.bracketed_paste() { ("\x1b[200~", "\x1b[201~") } else { ("", "") };
-        self.write(pieces.iter().map(|piece| format!("{open}{piece}{close}")).collect())
+        let (open, close) = if lock(&self.shared).emulator.bracketed_paste() {
+            ("\x1b[200~", "\x1b[201~")
+        } else {
+            ("", "")
+        };
+        self.write(
+            pieces
+                .iter()
+                .map(|piece| format!("{open}{piece}{close}"))
+                .collect(),
+        )
     }
 
     fn press(&mut self, key: &str) -> Result<()> {
-        let arrow = if lock(&self.shared).emulator.application_cursor() { "\x1bO" } else { "\x1b[" };
+        let arrow = if lock(&self.shared).emulator.application_cursor() {
+            "\x1bO"
+        } else {
+            "\x1b["
+        };
         self.write(match key {
             "Enter" => "\r".into(),
             "Escape" => "\x1b".into(),

@@ -28,12 +28,23 @@ impl Recorder {
     /// An older recording is kept under a numbered name, since a resumed run names the same file.
     pub fn create(path: &Path) -> Result<Self> {
         if path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0) {
-            let free = (1..10_000).map(|n| path.with_extension(format!("{n}.cast"))).find(|it| !it.exists());
-            std::fs::rename(path, free.context("too many old recordings")?).context("cannot keep the old recording")?;
+            let free = (1..10_000)
+                .map(|n| path.with_extension(format!("{n}.cast")))
+                .find(|it| !it.exists());
+            std::fs::rename(path, free.context("too many old recordings")?)
+                .context("cannot keep the old recording")?;
         }
-        let file = files::private().open(path).with_context(|| format!("cannot record to {}", path.display()))?;
+        let file = files::private()
+            .open(path)
+            .with_context(|| format!("cannot record to {}", path.display()))?;
         let started_at = Timestamp::from_second(Timestamp::now().as_second())?;
-        Ok(Self(Arc::new(Mutex::new(Cast { file, started_at, size: None, unfinished: Vec::new(), failure: None }))))
+        Ok(Self(Arc::new(Mutex::new(Cast {
+            file,
+            started_at,
+            size: None,
+            unfinished: Vec::new(),
+            failure: None,
+        }))))
     }
 
     fn with<T>(&self, work: impl FnOnce(&mut Cast) -> T) -> T {
@@ -55,7 +66,10 @@ impl Recorder {
     pub fn output(&self, bytes: &[u8]) {
         self.with(|cast| {
             let mut bytes = [&cast.unfinished, bytes].concat();
-            let last = bytes.utf8_chunks().last().map_or(&[][..], |chunk| chunk.invalid());
+            let last = bytes
+                .utf8_chunks()
+                .last()
+                .map_or(&[][..], |chunk| chunk.invalid());
             let is_cut = str::from_utf8(last).is_err_and(|error| error.error_len().is_none());
             cast.unfinished = bytes.split_off(bytes.len() - if is_cut { last.len() } else { 0 });
             cast.event("o", &String::from_utf8_lossy(&bytes));
@@ -63,13 +77,16 @@ impl Recorder {
     }
 
     pub fn check(&self) -> Result<()> {
-        self.with(|cast| cast.failure.take()).map_or(Ok(()), Err).context("cannot write the recording")
+        self.with(|cast| cast.failure.take())
+            .map_or(Ok(()), Err)
+            .context("cannot write the recording")
     }
 }
 
 impl Cast {
     fn event(&mut self, kind: &str, data: &str) {
-        let seconds = Period::between(self.started_at, Timestamp::now()).as_millis() as f64 / 1000.0;
+        let seconds =
+            Period::between(self.started_at, Timestamp::now()).as_millis() as f64 / 1000.0;
         self.write(json!([seconds, kind, data]));
     }
 
@@ -92,9 +109,18 @@ mod tests {
         std::fs::write(&path, "old").unwrap();
         let recorder = Recorder::create(&path).unwrap();
         recorder.resize(Size { cols: 20, rows: 5 });
-        "a❯b".as_bytes().chunks(2).for_each(|chunk| recorder.output(chunk));
-        let screens = Log::open(File::open(path).unwrap(), None).unwrap().ending(Period::ZERO).unwrap();
+        "a❯b"
+            .as_bytes()
+            .chunks(2)
+            .for_each(|chunk| recorder.output(chunk));
+        let screens = Log::open(File::open(path).unwrap(), None)
+            .unwrap()
+            .ending(Period::ZERO)
+            .unwrap();
         assert_eq!(screens.last().unwrap().1.rows[0].text, "a❯b");
-        assert_eq!(std::fs::read(dir.path().join("night.1.cast")).unwrap(), b"old");
+        assert_eq!(
+            std::fs::read(dir.path().join("night.1.cast")).unwrap(),
+            b"old"
+        );
     }
 }

@@ -35,7 +35,11 @@ impl Server {
         command.arg("-u").process_group(0);
         if let Some(socket) = &self.socket {
             command
-                .arg(if socket.as_encoded_bytes().contains(&b'/') { "-S" } else { "-L" })
+                .arg(if socket.as_encoded_bytes().contains(&b'/') {
+                    "-S"
+                } else {
+                    "-L"
+                })
                 .arg(socket)
                 .env_remove("TMUX");
         }
@@ -44,10 +48,17 @@ impl Server {
 
     /// `Ok(Err)` is tmux's own complaint. This bypasses the guarded runner, which would strip a capture's colours.
     pub(super) fn run(&self, arguments: &[&str]) -> Result<Result<Vec<u8>, String>> {
-        let spawned =
-            self.command().args(arguments).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let spawned = self
+            .command()
+            .args(arguments)
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn();
         let client = spawned.map_err(|error| match error.kind() {
-            ErrorKind::NotFound => anyhow!("tmux is not on the PATH; install it, or use `codeman run -- COMMAND`"),
+            ErrorKind::NotFound => {
+                anyhow!("tmux is not on the PATH; install it, or use `codeman run -- COMMAND`")
+            }
             _ => anyhow!("cannot start tmux: {error}"),
         })?;
         let pid = rustix::process::Pid::from_child(&client);
@@ -55,26 +66,47 @@ impl Server {
         std::thread::spawn(move || sender.send(client.wait_with_output()));
         let Ok(output) = done.recv_timeout(PATIENCE) else {
             let _ = rustix::process::kill_process(pid, rustix::process::Signal::KILL);
-            bail!("the tmux server has not answered for {} s; is it stopped?", PATIENCE.as_secs());
+            bail!(
+                "the tmux server has not answered for {} s; is it stopped?",
+                PATIENCE.as_secs()
+            );
         };
         let output = output.context("cannot read from tmux")?;
         let complaint = || one_line(&String::from_utf8_lossy(&output.stderr), 300);
-        Ok(if output.status.success() { Ok(output.stdout) } else { Err(complaint()) })
+        Ok(if output.status.success() {
+            Ok(output.stdout)
+        } else {
+            Err(complaint())
+        })
     }
 
     pub fn version(&self) -> Result<String> {
-        let answer = self.run(&["-V"])?.map_err(|complaint| anyhow!("tmux does not start: {complaint}"))?;
+        let answer = self
+            .run(&["-V"])?
+            .map_err(|complaint| anyhow!("tmux does not start: {complaint}"))?;
         Ok(one_line(&String::from_utf8_lossy(&answer), 40))
     }
 
     pub fn panes(&self) -> Result<Result<Vec<Listed>, String>> {
         // A session's name cannot hold a colon.
-        let format = "#{pane_id}:#{session_name}:#{window_index}.#{pane_index}:#{pane_current_command}";
+        let format =
+            "#{pane_id}:#{session_name}:#{window_index}.#{pane_index}:#{pane_current_command}";
         let listed = |line: &str| {
-            let [id, session, place, program] = line.splitn(4, ':').collect::<Vec<_>>()[..] else { return None };
-            Some(Listed { id: id.into(), target: format!("{session}:{place}"), program: program.into() })
+            let [id, session, place, program] = line.splitn(4, ':').collect::<Vec<_>>()[..] else {
+                return None;
+            };
+            Some(Listed {
+                id: id.into(),
+                target: format!("{session}:{place}"),
+                program: program.into(),
+            })
         };
         let answer = self.run(&["list-panes", "-a", "-F", format])?;
-        Ok(answer.map(|lines| String::from_utf8_lossy(&lines).lines().filter_map(listed).collect()))
+        Ok(answer.map(|lines| {
+            String::from_utf8_lossy(&lines)
+                .lines()
+                .filter_map(listed)
+                .collect()
+        }))
     }
 }

@@ -46,7 +46,9 @@ impl<P: Pane> Typist<'_, P> {
     pub fn send(&mut self, text: &str) -> Result<Event> {
         self.report(None, |typist| {
             let verdict = typist.0.look_for_movement()?.verdict.clone();
-            if verdict.state == AgentState::Limited && verdict.resets_at.is_some_and(|at| at > typist.0.pane.now()) {
+            if verdict.state == AgentState::Limited
+                && verdict.resets_at.is_some_and(|at| at > typist.0.pane.now())
+            {
                 return refuse("the agent is at a usage limit that has not reset");
             }
             typist.check_prompt()?;
@@ -57,25 +59,51 @@ impl<P: Pane> Typist<'_, P> {
     /// Carries out one of the machine's actions, and says how it went.
     pub fn perform(&mut self, action: &Action) -> Result<Event> {
         self.report(Some(action.ticket()), |typist| match action {
-            Action::Type { text, on, fingerprint, typed, .. } => typist.type_on(text, *on, fingerprint, *typed),
+            Action::Type {
+                text,
+                on,
+                fingerprint,
+                typed,
+                ..
+            } => typist.type_on(text, *on, fingerprint, *typed),
             Action::Choose { label, kind, .. } => typist.choose(label, *kind),
             Action::Press { key, .. } => typist.press(*key),
             _ => refuse("this action sends no keys"),
         })
     }
 
-    fn report(&mut self, ticket: Option<u64>, work: impl FnOnce(&mut Self) -> Result<(), Miss>) -> Result<Event> {
-        let result = self.0.pane.claim_keyboard()?.map_err(Miss::Refused).and_then(|_keyboard| work(self));
+    fn report(
+        &mut self,
+        ticket: Option<u64>,
+        work: impl FnOnce(&mut Self) -> Result<(), Miss>,
+    ) -> Result<Event> {
+        let result = self
+            .0
+            .pane
+            .claim_keyboard()?
+            .map_err(Miss::Refused)
+            .and_then(|_keyboard| work(self));
         let (outcome, reason) = match result {
             Ok(()) => (Outcome::Delivered, String::new()),
             Err(Miss::Refused(reason)) => (Outcome::Refused, reason),
             Err(Miss::Failed(reason)) => (Outcome::Failed, reason),
             Err(Miss::Broken(error)) => return Err(error),
         };
-        Ok(Event::Sent { ticket, outcome, reason, screen: Some(Box::new(self.0.look()?.verdict.clone())) })
+        Ok(Event::Sent {
+            ticket,
+            outcome,
+            reason,
+            screen: Some(Box::new(self.0.look()?.verdict.clone())),
+        })
     }
 
-    fn type_on(&mut self, text: &str, on: AgentState, fingerprint: &str, typed: bool) -> Result<(), Miss> {
+    fn type_on(
+        &mut self,
+        text: &str,
+        on: AgentState,
+        fingerprint: &str,
+        typed: bool,
+    ) -> Result<(), Miss> {
         // The machine has watched this very screen stand still. Any other has to prove it.
         if self.0.look()?.verdict.fingerprint != fingerprint {
             self.0.look_for_movement()?;
@@ -90,14 +118,18 @@ impl<P: Pane> Typist<'_, P> {
         }
         let typing = &self.0.reader.profile(&verdict.agent)?.typing;
         match &verdict.input {
-            Some(input) if is_echo_of(input, &paste::prepared(text, typing)) => self.submit(&verdict, typing.enter_gap),
+            Some(input) if is_echo_of(input, &paste::prepared(text, typing)) => {
+                self.submit(&verdict, typing.enter_gap)
+            }
             _ => refuse("the input box no longer holds the text"),
         }
     }
 
     /// The latest verdict, if keys would reach an agent.
     fn check_pane(&self) -> Result<Verdict, Miss> {
-        let Look { verdict, barrier, .. } = &self.0.latest;
+        let Look {
+            verdict, barrier, ..
+        } = &self.0.latest;
         match barrier {
             Some(reason) => refuse(*reason),
             None if verdict.state == AgentState::Exited => {
@@ -114,7 +146,9 @@ impl<P: Pane> Typist<'_, P> {
         let verdict = self.check_pane()?;
         match (verdict.state, verdict.draft) {
             (AgentState::Blocked, _) => refuse(format!("a dialog is open ({verdict})")),
-            _ if !takes_text(&verdict) => refuse(format!("the agent is not at its prompt ({verdict})")),
+            _ if !takes_text(&verdict) => {
+                refuse(format!("the agent is not at its prompt ({verdict})"))
+            }
             (_, Some(true)) => refuse("a draft is in the input box"),
             (_, None) => refuse("the input box may hold a draft: the pane has no colours to tell"),
             (_, Some(false)) => Ok(()),
@@ -141,9 +175,16 @@ impl<P: Pane> Typist<'_, P> {
         let before = self.0.latest.clone();
         let typing = &self.0.reader.profile(&before.verdict.agent)?.typing;
         let text = paste::prepared(text, typing);
-        self.0.pane.paste(&paste::pieces(&text, typing.piece_chars))?;
-        let gap = if text.starts_with('/') { typing.enter_gap.max(COMMAND_GAP) } else { typing.enter_gap };
-        let is_ready = |look: &Look| takes_text(&look.verdict) && shows_echo(look, &before, &text, typing);
+        self.0
+            .pane
+            .paste(&paste::pieces(&text, typing.piece_chars))?;
+        let gap = if text.starts_with('/') {
+            typing.enter_gap.max(COMMAND_GAP)
+        } else {
+            typing.enter_gap
+        };
+        let is_ready =
+            |look: &Look| takes_text(&look.verdict) && shows_echo(look, &before, &text, typing);
         // A long text is drawn bit by bit, so an echo counts once it stands still.
         for _ in 0..10 {
             if !self.wait(ECHO_PATIENCE, is_ready)? {
@@ -155,14 +196,20 @@ impl<P: Pane> Typist<'_, P> {
                 done => return done,
             }
         }
-        fail("the text was typed, but its echo did not show at a free prompt, so Enter was not pressed")
+        fail(
+            "the text was typed, but its echo did not show at a free prompt, so Enter was not pressed",
+        )
     }
 
     /// Presses Enter while the box still shows what it showed in `echo`. Only the Enter is ever repeated.
     fn submit(&mut self, echo: &Verdict, gap: Period) -> Result<(), Miss> {
         let is_unchanged = |look: &Look| match (&look.verdict.input, &echo.input) {
             (Some(now), Some(then)) => now.trim() == then.trim(),
-            (now, _) => now.is_none() && echo.input.is_none() && look.verdict.fingerprint == echo.fingerprint,
+            (now, _) => {
+                now.is_none()
+                    && echo.input.is_none()
+                    && look.verdict.fingerprint == echo.fingerprint
+            }
         };
         let has_left_box = |look: &Look| match look.verdict.state {
             _ if echo.is_named_generic() => !is_unchanged(look),
@@ -177,7 +224,11 @@ impl<P: Pane> Typist<'_, P> {
             }
             if !is_unchanged(look) || !takes_text(&look.verdict) || look.barrier.is_some() {
                 let reason = "the input box changed before the text was submitted";
-                return if enters == 0 { refuse(reason) } else { fail(reason) };
+                return if enters == 0 {
+                    refuse(reason)
+                } else {
+                    fail(reason)
+                };
             }
             self.0.pane.press("Enter")?;
             // With no box to read, a second Enter would be a blind one.
@@ -196,19 +247,32 @@ impl<P: Pane> Typist<'_, P> {
             let Some(menu) = verdict.menu.as_ref().filter(|_| verdict.kind == kind) else {
                 return refuse(format!("the dialog has gone; the agent is now {verdict}"));
             };
-            let Some((wanted, selected)) = menu.rows.iter().position(|row| row.label == label).zip(menu.selected)
+            let Some((wanted, selected)) = menu
+                .rows
+                .iter()
+                .position(|row| row.label == label)
+                .zip(menu.selected)
             else {
-                return refuse(format!("the dialog shows no row {label:?}, or no selection"));
+                return refuse(format!(
+                    "the dialog shows no row {label:?}, or no selection"
+                ));
             };
-            let has_changed =
-                |look: &Look| look.verdict.state != AgentState::Unknown && look.verdict.menu != verdict.menu;
+            let has_changed = |look: &Look| {
+                look.verdict.state != AgentState::Unknown && look.verdict.menu != verdict.menu
+            };
             if wanted != selected {
-                let keys = if menu.horizontal { ["Left", "Right"] } else { ["Up", "Down"] };
+                let keys = if menu.horizontal {
+                    ["Left", "Right"]
+                } else {
+                    ["Up", "Down"]
+                };
                 self.0.pane.press(keys[usize::from(wanted > selected)])?;
                 if !self.wait(REACTION_PATIENCE, has_changed)? {
                     break;
                 }
-            } else if confirmed.replace(verdict.fingerprint.clone()).as_ref() != Some(&verdict.fingerprint) {
+            } else if confirmed.replace(verdict.fingerprint.clone()).as_ref()
+                != Some(&verdict.fingerprint)
+            {
                 // The selection is read once more, in case a key is still on its way.
                 self.0.pane.pause(COMMAND_GAP);
             } else {
@@ -232,7 +296,11 @@ impl<P: Pane> Typist<'_, P> {
             return refuse(format!("the agent is now {}", self.0.latest.verdict));
         }
         let profile = self.0.reader.profile(&self.check_pane()?.agent)?;
-        for name in if key == Key::Dismiss { &profile.keys.dismiss } else { &profile.keys.interrupt } {
+        for name in if key == Key::Dismiss {
+            &profile.keys.dismiss
+        } else {
+            &profile.keys.interrupt
+        } {
             self.0.pane.press(name)?;
             if self.wait(COMMAND_GAP, |look| !applies(look))? {
                 return Ok(());
@@ -253,13 +321,27 @@ fn takes_text(verdict: &Verdict) -> bool {
 fn shows_echo(look: &Look, before: &Look, text: &str, typing: &Typing) -> bool {
     if look.verdict.is_named_generic() {
         let end: String = tail(text, 60).split_whitespace().collect();
-        let whole =
-            |look: &Look| look.screen.rows.iter().flat_map(|row| row.text.split_whitespace()).collect::<String>();
+        let whole = |look: &Look| {
+            look.screen
+                .rows
+                .iter()
+                .flat_map(|row| row.text.split_whitespace())
+                .collect::<String>()
+        };
         let (now, then) = (whole(look), whole(before));
-        return now.matches(&end).count() > then.matches(&end).count() || now != then && now.ends_with(&end);
+        return now.matches(&end).count() > then.matches(&end).count()
+            || now != then && now.ends_with(&end);
     }
-    let is_folded = |input: &str| typing.paste_marker.as_ref().is_some_and(|marker| marker.is_match(input));
-    look.verdict.input.as_ref().is_some_and(|input| is_echo_of(input, text) || is_folded(input))
+    let is_folded = |input: &str| {
+        typing
+            .paste_marker
+            .as_ref()
+            .is_some_and(|marker| marker.is_match(input))
+    };
+    look.verdict
+        .input
+        .as_ref()
+        .is_some_and(|input| is_echo_of(input, text) || is_folded(input))
 }
 
 #[cfg(test)]

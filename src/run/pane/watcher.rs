@@ -58,15 +58,24 @@ impl<P: Pane> Watcher<P> {
     }
 
     pub fn loyal(self) -> Self {
-        Self { loyal: true, ..self }
+        Self {
+            loyal: true,
+            ..self
+        }
     }
 
     pub fn starting_at(self, now: Option<Timestamp>) -> Self {
-        Self { shift: now.map_or(self.shift, |now| now.duration_since(self.pane.now())), ..self }
+        Self {
+            shift: now.map_or(self.shift, |now| now.duration_since(self.pane.now())),
+            ..self
+        }
     }
 
     pub fn now(&self) -> Timestamp {
-        self.pane.now().checked_add(self.shift).unwrap_or(Timestamp::MAX)
+        self.pane
+            .now()
+            .checked_add(self.shift)
+            .unwrap_or(Timestamp::MAX)
     }
 
     pub fn look(&mut self) -> Result<&Look> {
@@ -77,7 +86,8 @@ impl<P: Pane> Watcher<P> {
         let now = self.now();
         let mut verdict = self.reader.read(&view.screen, now);
         let is_frameless = verdict.agent == GENERIC && !verdict.named;
-        let shows_agent = !is_frameless && !matches!(verdict.state, AgentState::Unknown | AgentState::Exited);
+        let shows_agent =
+            !is_frameless && !matches!(verdict.state, AgentState::Unknown | AgentState::Exited);
         let overruled = match (view.presence, verdict.state) {
             (Presence::Gone, _) => Some(AgentState::Exited),
             (Presence::Running, AgentState::Exited) => Some(AgentState::Unknown),
@@ -86,19 +96,40 @@ impl<P: Pane> Watcher<P> {
         };
         if let Some(state) = overruled.filter(|state| *state != verdict.state) {
             let rule = (state == AgentState::Exited).then(|| "no-agent-process".to_owned());
-            let Verdict { agent, fingerprint, named, .. } = verdict;
-            verdict = Verdict { state, agent, fingerprint, named, rule, draft: Some(false), ..Verdict::default() };
+            let Verdict {
+                agent,
+                fingerprint,
+                named,
+                ..
+            } = verdict;
+            verdict = Verdict {
+                state,
+                agent,
+                fingerprint,
+                named,
+                rule,
+                draft: Some(false),
+                ..Verdict::default()
+            };
         } else if self.loyal && shows_agent && !verdict.named {
             self.reader.pin(&verdict.agent)?;
         }
         self.looked_at = Some(now);
-        self.latest = Look { verdict, screen: view.screen, barrier: view.barrier };
+        self.latest = Look {
+            verdict,
+            screen: view.screen,
+            barrier: view.barrier,
+        };
         Ok(&self.latest)
     }
 
     /// How long a caller that waits for a change should sleep before the next poll.
     pub fn poll_gap(&self) -> Period {
-        if self.pane.now() < self.output_at + LONGEST_GAP { POLL } else { QUIET_POLL }
+        if self.pane.now() < self.output_at + LONGEST_GAP {
+            POLL
+        } else {
+            QUIET_POLL
+        }
     }
 
     pub fn rest(&mut self) {

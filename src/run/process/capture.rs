@@ -28,7 +28,14 @@ pub struct Capture<D> {
 
 impl<D: Fn() -> Result<PathBuf>> Capture<D> {
     pub fn new(dir: D) -> Self {
-        Self { start: Vec::new(), end: VecDeque::new(), bytes: 0, newlines: 0, dir, saved: None }
+        Self {
+            start: Vec::new(),
+            end: VecDeque::new(),
+            bytes: 0,
+            newlines: 0,
+            dir,
+            saved: None,
+        }
     }
 
     pub fn add(&mut self, bytes: &[u8]) {
@@ -54,7 +61,11 @@ impl<D: Fn() -> Result<PathBuf>> Capture<D> {
     }
 
     pub fn finish(mut self, outcome: &mut Outcome) {
-        let unfinished_line = self.end.back().or(self.start.last()).is_some_and(|last| *last != b'\n');
+        let unfinished_line = self
+            .end
+            .back()
+            .or(self.start.last())
+            .is_some_and(|last| *last != b'\n');
         let (bytes, lines) = (self.bytes, self.newlines + u64::from(unfinished_line));
         (outcome.total_bytes, outcome.total_lines) = (bytes, lines);
         let end: &[u8] = self.end.make_contiguous();
@@ -73,13 +84,21 @@ impl<D: Fn() -> Result<PathBuf>> Capture<D> {
         };
         let whereabouts = match self.saved() {
             Ok(saved) => {
-                (outcome.saved, outcome.saved_bytes) = (Some(saved.path.display().to_string()), saved.bytes);
-                let part = if saved.bytes == bytes { "all".into() } else { format!("the first {} bytes", saved.bytes) };
+                (outcome.saved, outcome.saved_bytes) =
+                    (Some(saved.path.display().to_string()), saved.bytes);
+                let part = if saved.bytes == bytes {
+                    "all".into()
+                } else {
+                    format!("the first {} bytes", saved.bytes)
+                };
                 format!("{part} saved in {}", saved.path.display())
             }
             Err(error) => format!("not saved: {error:#}"),
         };
-        let marker = format!("[... truncated: {bytes} bytes, {lines} lines; {}]", text::one_line(&whereabouts, 1024));
+        let marker = format!(
+            "[... truncated: {bytes} bytes, {lines} lines; {}]",
+            text::one_line(&whereabouts, 1024)
+        );
         (outcome.output, outcome.truncated) = (abridge(&start, &marker, &end), true);
     }
 }
@@ -87,15 +106,23 @@ impl<D: Fn() -> Result<PathBuf>> Capture<D> {
 /// Cuts between lines, unless that would cost more than half of a part.
 fn abridge(start: &str, marker: &str, end: &str) -> String {
     let start = text::head(start, SHOWN_START_BYTES);
-    let start = start.rfind('\n').filter(|at| *at >= start.len() / 2).map_or(start, |at| &start[..at]);
+    let start = start
+        .rfind('\n')
+        .filter(|at| *at >= start.len() / 2)
+        .map_or(start, |at| &start[..at]);
     let end = text::tail(end, MOST_SHOWN_BYTES - start.len() - marker.len() - 2);
-    let end = end.find('\n').filter(|at| *at < end.len() / 2).map_or(end, |at| &end[at + 1..]);
+    let end = end
+        .find('\n')
+        .filter(|at| *at < end.len() / 2)
+        .map_or(end, |at| &end[at + 1..]);
     format!("{start}\n{marker}\n{end}")
 }
 
 /// Valid, printable text without escapes. Each redraw of a progress bar becomes a line.
 pub fn plain_text(bytes: &[u8]) -> String {
-    let decoded = String::from_utf8_lossy(bytes).replace("\r\n", "\n").replace('\r', "\n");
+    let decoded = String::from_utf8_lossy(bytes)
+        .replace("\r\n", "\n")
+        .replace('\r', "\n");
     let mut plain = String::with_capacity(decoded.len());
     // Piece by piece: the stripper drops tabs, and an escape that never ends would swallow all that follows.
     for piece in decoded.split_inclusive(['\n', '\t']) {
@@ -124,27 +151,47 @@ mod tests {
         bytes.chunks(chunk).for_each(|chunk| capture.add(chunk));
         let mut outcome = Outcome::silent(End::Exit(0), 0);
         capture.finish(&mut outcome);
-        (outcome, dir.path().read_dir().unwrap().map(|file| std::fs::read(file.unwrap().path()).unwrap()).collect())
+        (
+            outcome,
+            dir.path()
+                .read_dir()
+                .unwrap()
+                .map(|file| std::fs::read(file.unwrap().path()).unwrap())
+                .collect(),
+        )
     }
 
     #[test]
     fn escapes_go_and_the_text_stays() {
-        assert_eq!(plain_text(b"\x1b[31mred\x1b[0m\tx\r\n1%\r2%\0\x07 \xff"), "red\tx\n1%\n2% \u{fffd}");
+        assert_eq!(
+            plain_text(b"\x1b[31mred\x1b[0m\tx\r\n1%\r2%\0\x07 \xff"),
+            "red\tx\n1%\n2% \u{fffd}"
+        );
         assert_eq!(plain_text(b"a\x1b]0;no end\nerror: b\n"), "a\nerror: b\n");
     }
 
     #[test]
     fn the_cap_holds_to_the_byte() {
         let (outcome, files) = captured(&[b'x'; MOST_SHOWN_BYTES], 1000);
-        assert_eq!((outcome.output.len(), outcome.truncated, files.len()), (MOST_SHOWN_BYTES, false, 0));
+        assert_eq!(
+            (outcome.output.len(), outcome.truncated, files.len()),
+            (MOST_SHOWN_BYTES, false, 0)
+        );
         let (outcome, files) = captured(&[b'x'; MOST_SHOWN_BYTES + 1], 1000);
-        assert_eq!((outcome.output.len(), outcome.truncated, files.len()), (MOST_SHOWN_BYTES, true, 1));
+        assert_eq!(
+            (outcome.output.len(), outcome.truncated, files.len()),
+            (MOST_SHOWN_BYTES, true, 1)
+        );
     }
 
     #[test]
     fn escapes_do_not_count_against_the_cap() {
-        let (outcome, files) = captured(format!("a{}b", "\x1b[0m".repeat(100_000)).as_bytes(), 4096);
-        assert_eq!((outcome.output.as_str(), outcome.truncated, files.len()), ("ab", false, 0));
+        let (outcome, files) =
+            captured(format!("a{}b", "\x1b[0m".repeat(100_000)).as_bytes(), 4096);
+        assert_eq!(
+            (outcome.output.as_str(), outcome.truncated, files.len()),
+            ("ab", false, 0)
+        );
     }
 
     proptest! {

@@ -23,8 +23,15 @@ impl Group {
     /// How the command itself ended, once it has.
     pub fn end(&mut self) -> Option<End> {
         match self.0.try_wait() {
-            Ok(status) => status.and_then(|status| status.code().map(End::Exit).or(status.signal().map(End::Signal))),
-            Err(error) => Some(End::NotStarted(format!("its exit status was lost; is SIGCHLD ignored? {error}"))),
+            Ok(status) => status.and_then(|status| {
+                status
+                    .code()
+                    .map(End::Exit)
+                    .or(status.signal().map(End::Signal))
+            }),
+            Err(error) => Some(End::NotStarted(format!(
+                "its exit status was lost; is SIGCHLD ignored? {error}"
+            ))),
         }
     }
 

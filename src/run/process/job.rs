@@ -16,7 +16,13 @@ use crate::allowlist::{Allowlist, command_text};
 use crate::run::store::{dir_lock, files};
 use crate::time::Period;
 
-const PAGERS: [&str; 5] = ["PAGER", "GIT_PAGER", "GH_PAGER", "JJ_PAGER", "SYSTEMD_PAGER"];
+const PAGERS: [&str; 5] = [
+    "PAGER",
+    "GIT_PAGER",
+    "GH_PAGER",
+    "JJ_PAGER",
+    "SYSTEMD_PAGER",
+];
 const MOST_STDOUT_BYTES: usize = 256 << 10;
 
 /// The longest time before an exit, a deadline or a cancellation is noticed.
@@ -65,11 +71,17 @@ impl Job {
     }
 
     pub fn shell(script: &str) -> Self {
-        Self { text: script.into(), ..Self::new(&["/bin/sh", "-c", "--", script, "sh"].map(String::from)) }
+        Self {
+            text: script.into(),
+            ..Self::new(&["/bin/sh", "-c", "--", script, "sh"].map(String::from))
+        }
     }
 
     pub fn dir(self, dir: impl AsRef<Path>) -> Self {
-        Self { dir: Some(dir.as_ref().into()), ..self }
+        Self {
+            dir: Some(dir.as_ref().into()),
+            ..self
+        }
     }
 
     pub fn env(mut self, name: impl Into<OsString>, value: impl Into<OsString>) -> Self {
@@ -79,7 +91,10 @@ impl Job {
 
     /// What the command reads before its end of file. It need not read it.
     pub fn stdin(self, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { stdin: bytes.into(), ..self }
+        Self {
+            stdin: bytes.into(),
+            ..self
+        }
     }
 
     pub fn timeout(self, timeout: Period) -> Self {
@@ -88,7 +103,10 @@ impl Job {
 
     /// `None` allows everything.
     pub fn allow(self, allowlist: Option<&Allowlist>) -> Self {
-        Self { allow: allowlist.cloned(), ..self }
+        Self {
+            allow: allowlist.cloned(),
+            ..self
+        }
     }
 
     pub fn cancel(self, cancel: Cancel) -> Self {
@@ -97,12 +115,18 @@ impl Job {
 
     /// Puts the first 256 KiB of stdout in `Outcome::stdout`, and only stderr in `output`.
     pub fn separate_stdout(self) -> Self {
-        Self { separate_stdout: true, ..self }
+        Self {
+            separate_stdout: true,
+            ..self
+        }
     }
 
     /// Spares what the command leaves running when it ends by itself.
     pub fn keep_background(self) -> Self {
-        Self { keep_background: true, ..self }
+        Self {
+            keep_background: true,
+            ..self
+        }
     }
 
     /// Whether `run` would get as far as starting the command.
@@ -121,11 +145,18 @@ impl Job {
     /// The canonical folder to run in, so that the one that is judged is the one that is used.
     fn admit(&self) -> Result<PathBuf, (End, u8)> {
         let dir = self.dir.as_deref().unwrap_or(Path::new("."));
-        let dir = dir_lock::canonical_dir(dir).map_err(|error| (End::NotStarted(format!("{error:#}")), CANNOT_RUN))?;
+        let dir = dir_lock::canonical_dir(dir)
+            .map_err(|error| (End::NotStarted(format!("{error:#}")), CANNOT_RUN))?;
         if let Some(allowlist) = &self.allow {
-            allowlist.check(&dir, &self.text).map_err(|denial| (End::Denied(denial), DENIED))?;
+            allowlist
+                .check(&dir, &self.text)
+                .map_err(|denial| (End::Denied(denial), DENIED))?;
         }
-        if self.cancel.is_cancelled() { Err((End::Cancelled, self.cancel.exit_code())) } else { Ok(dir) }
+        if self.cancel.is_cancelled() {
+            Err((End::Cancelled, self.cancel.exit_code()))
+        } else {
+            Ok(dir)
+        }
     }
 
     fn start(&self, dir: &Path) -> Result<(Group, Pipes<'_>), (End, u8)> {
@@ -137,14 +168,21 @@ impl Job {
         if self.dir.is_some() {
             command.env("PWD", dir);
         }
-        command.envs(self.env.clone()).envs(PAGERS.map(|name| (name, "cat")));
+        command
+            .envs(self.env.clone())
+            .envs(PAGERS.map(|name| (name, "cat")));
         let pipes = Pipes::attach(&mut command, &self.stdin, self.separate_stdout);
-        pipes.and_then(|pipes| Ok((Group::start(command)?, pipes))).map_err(|error| match error.kind() {
-            ErrorKind::NotFound => {
-                (End::NotStarted(format!("{program:?} was not found; check its name and PATH")), NOT_FOUND)
-            }
-            _ => (End::NotStarted(format!("{program:?}: {error}")), CANNOT_RUN),
-        })
+        pipes
+            .and_then(|pipes| Ok((Group::start(command)?, pipes)))
+            .map_err(|error| match error.kind() {
+                ErrorKind::NotFound => (
+                    End::NotStarted(format!(
+                        "{program:?} was not found; check its name and PATH"
+                    )),
+                    NOT_FOUND,
+                ),
+                _ => (End::NotStarted(format!("{program:?}: {error}")), CANNOT_RUN),
+            })
     }
 
     fn supervise(&self, mut group: Group, mut pipes: Pipes) -> Outcome {
@@ -161,15 +199,25 @@ impl Job {
             // An exit follows its end of file closely, so look often at first.
             let mut nap = TICK / 256;
             while !done(&pipes) && Instant::now() < deadline {
-                nap = if pipes.are_drained() { TICK.min(nap * 2) } else { nap };
+                nap = if pipes.are_drained() {
+                    TICK.min(nap * 2)
+                } else {
+                    nap
+                };
                 pipes.pump(if pipes.are_drained() { nap } else { TICK }, &mut receive);
             }
         };
 
-        pump_until(self.timeout.into(), &mut |_| group.end().is_some() || self.cancel.is_cancelled());
+        pump_until(self.timeout.into(), &mut |_| {
+            group.end().is_some() || self.cancel.is_cancelled()
+        });
         let own_end = group.end();
         let ended_itself = own_end.is_some();
-        let end = own_end.unwrap_or(if self.cancel.is_cancelled() { End::Cancelled } else { End::Timeout });
+        let end = own_end.unwrap_or(if self.cancel.is_cancelled() {
+            End::Cancelled
+        } else {
+            End::Timeout
+        });
         if ended_itself {
             pump_until(LINGER, &mut |pipes| pipes.are_drained());
         }
@@ -213,29 +261,47 @@ mod tests {
     #[test]
     fn a_large_input_comes_back_on_a_separate_stdout() {
         let input = "line\n".repeat(40_000);
-        let outcome = Job::shell("echo warning >&2; /bin/cat").stdin(input.clone()).separate_stdout().run();
+        let outcome = Job::shell("echo warning >&2; /bin/cat")
+            .stdin(input.clone())
+            .separate_stdout()
+            .run();
         assert!(outcome.succeeded() && outcome.stdout == input && !outcome.stdout_truncated);
         assert_eq!(outcome.output, "warning\n");
     }
 
     #[test]
     fn a_separate_stdout_is_bounded() {
-        let outcome = Job::shell("/bin/cat").stdin(vec![b'x'; 4 << 20]).separate_stdout().run();
-        assert_eq!((outcome.stdout.len(), outcome.stdout_truncated), (MOST_STDOUT_BYTES, true));
+        let outcome = Job::shell("/bin/cat")
+            .stdin(vec![b'x'; 4 << 20])
+            .separate_stdout()
+            .run();
+        assert_eq!(
+            (outcome.stdout.len(), outcome.stdout_truncated),
+            (MOST_STDOUT_BYTES, true)
+        );
     }
 
     #[test]
     fn input_that_is_never_read_holds_nothing_up() {
         let job = |script| Job::shell(script).stdin(vec![b'x'; 4 << 20]);
         assert_eq!(job("exit 3").run().end, End::Exit(3));
-        assert_eq!(job("exec /bin/sleep 600").timeout(Period::millis(50)).run().end, End::Timeout);
+        assert_eq!(
+            job("exec /bin/sleep 600")
+                .timeout(Period::millis(50))
+                .run()
+                .end,
+            End::Timeout
+        );
     }
 
     #[test]
     fn a_cancelled_job_starts_nothing() {
         let (dir, cancel) = (tempfile::tempdir().unwrap(), Cancel::default());
         cancel.cancel();
-        assert_eq!(Job::shell(": >ran").dir(&dir).cancel(cancel).run().end, End::Cancelled);
+        assert_eq!(
+            Job::shell(": >ran").dir(&dir).cancel(cancel).run().end,
+            End::Cancelled
+        );
         assert!(!dir.path().join("ran").exists());
     }
 

@@ -23,11 +23,23 @@ pub enum Stream {
 
 impl<'a> Pipes<'a> {
     /// Stdout and stderr share a pipe unless told otherwise, which keeps their order.
-    pub fn attach(command: &mut Command, input: &'a [u8], separate_stdout: bool) -> io::Result<Self> {
+    pub fn attach(
+        command: &mut Command,
+        input: &'a [u8],
+        separate_stdout: bool,
+    ) -> io::Result<Self> {
         let (output, writer) = reading_pipe()?;
-        command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
-        let mut pipes =
-            Self { stdin: None, unwritten: input, output: Some(output), stdout: None, buffer: vec![0; 64 << 10] };
+        command
+            .stdin(Stdio::null())
+            .stdout(writer.try_clone()?)
+            .stderr(writer);
+        let mut pipes = Self {
+            stdin: None,
+            unwritten: input,
+            output: Some(output),
+            stdout: None,
+            buffer: vec![0; 64 << 10],
+        };
         if separate_stdout {
             let (reader, writer) = reading_pipe()?;
             command.stdout(writer);
@@ -51,7 +63,10 @@ impl<'a> Pipes<'a> {
         self.wait(patience);
         self.feed();
         let mut total = 0;
-        for (pipe, stream) in [(&mut self.output, Stream::Output), (&mut self.stdout, Stream::SeparateStdout)] {
+        for (pipe, stream) in [
+            (&mut self.output, Stream::Output),
+            (&mut self.stdout, Stream::SeparateStdout),
+        ] {
             match pipe.as_mut().map(|pipe| pipe.read(&mut self.buffer)) {
                 Some(Ok(count @ 1..)) => {
                     receive(stream, &self.buffer[..count]);
@@ -65,17 +80,34 @@ impl<'a> Pipes<'a> {
     }
 
     fn wait(&self, patience: Duration) {
-        let readers = self.output.iter().chain(&self.stdout).map(|pipe| PollFd::new(pipe, PollFlags::IN));
-        let mut pipes: Vec<_> =
-            readers.chain(self.stdin.iter().map(|pipe| PollFd::new(pipe, PollFlags::OUT))).collect();
-        if pipes.is_empty() || poll(&mut pipes, Some(&Timespec::try_from(patience).unwrap_or_default())).is_err() {
+        let readers = self
+            .output
+            .iter()
+            .chain(&self.stdout)
+            .map(|pipe| PollFd::new(pipe, PollFlags::IN));
+        let mut pipes: Vec<_> = readers
+            .chain(
+                self.stdin
+                    .iter()
+                    .map(|pipe| PollFd::new(pipe, PollFlags::OUT)),
+            )
+            .collect();
+        if pipes.is_empty()
+            || poll(
+                &mut pipes,
+                Some(&Timespec::try_from(patience).unwrap_or_default()),
+            )
+            .is_err()
+        {
             std::thread::sleep(patience);
         }
     }
 
     fn feed(&mut self) {
         match self.stdin.as_mut().map(|pipe| pipe.write(self.unwritten)) {
-            Some(Ok(count)) if count < self.unwritten.len() => self.unwritten = &self.unwritten[count..],
+            Some(Ok(count)) if count < self.unwritten.len() => {
+                self.unwritten = &self.unwritten[count..]
+            }
             Some(Err(error)) if is_passing(&error) => {}
             _ => self.stdin = None,
         }

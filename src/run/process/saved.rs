@@ -26,10 +26,18 @@ pub struct Saved {
 impl Saved {
     pub fn create(dir: &Path) -> Result<Self> {
         remove_expired(dir);
-        let (file, path) = tempfile::Builder::new().prefix(PREFIX).suffix(".log").tempfile_in(dir)?.keep()?;
+        let (file, path) = tempfile::Builder::new()
+            .prefix(PREFIX)
+            .suffix(".log")
+            .tempfile_in(dir)?
+            .keep()?;
         // The lock keeps other processes from cleaning up under a command that still runs. It is only a courtesy.
         let _ = file.try_lock();
-        Ok(Self { path, bytes: 0, file: Some(file) })
+        Ok(Self {
+            path,
+            bytes: 0,
+            file: Some(file),
+        })
     }
 
     pub fn add(&mut self, bytes: &[u8]) {
@@ -48,12 +56,19 @@ impl Saved {
 fn remove_expired(dir: &Path) {
     let ours = dir.read_dir().into_iter().flatten().flatten();
     let ours = ours.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX));
-    let mut files: Vec<_> =
-        ours.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()))).collect();
+    let mut files: Vec<_> = ours
+        .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
+        .collect();
     files.sort_by_key(|(modified, _)| Reverse(*modified));
     for (rank, (modified, path)) in files.iter().enumerate() {
-        let stay = if rank < NEWEST { NEWEST_STAY } else { OTHERS_STAY };
-        if modified.elapsed().is_ok_and(|age| age > stay) && !crate::run::store::files::is_locked(path) {
+        let stay = if rank < NEWEST {
+            NEWEST_STAY
+        } else {
+            OTHERS_STAY
+        };
+        if modified.elapsed().is_ok_and(|age| age > stay)
+            && !crate::run::store::files::is_locked(path)
+        {
             let _ = std::fs::remove_file(path);
         }
     }
@@ -66,7 +81,10 @@ mod tests {
     use super::*;
 
     fn aged(path: PathBuf, minutes: u64) -> PathBuf {
-        File::create(&path).unwrap().set_modified(SystemTime::now() - Duration::from_secs(60 * minutes)).unwrap();
+        File::create(&path)
+            .unwrap()
+            .set_modified(SystemTime::now() - Duration::from_secs(60 * minutes))
+            .unwrap();
         path
     }
 
@@ -86,7 +104,11 @@ mod tests {
     fn an_old_file_goes_unless_it_is_in_use_or_not_ours() {
         let dir = tempfile::tempdir().unwrap();
         let in_use = Saved::create(dir.path()).unwrap();
-        let paths = [dir.path().join("output-old"), dir.path().join("notes"), in_use.path.clone()];
+        let paths = [
+            dir.path().join("output-old"),
+            dir.path().join("notes"),
+            in_use.path.clone(),
+        ];
         let paths = paths.map(|path| aged(path, 8 * 24 * 60));
         Saved::create(dir.path()).unwrap();
         assert_eq!(paths.map(|path| path.exists()), [false, true, true]);

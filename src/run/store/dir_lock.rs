@@ -64,7 +64,11 @@ impl Holder {
 impl fmt::Display for Holder {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let state = if self.waiting { "awaited" } else { "locked" };
-        write!(out, "{} is {state} by pid {} ({})", self.dir, self.pid, self.label)
+        write!(
+            out,
+            "{} is {state} by pid {} ({})",
+            self.dir, self.pid, self.label
+        )
     }
 }
 
@@ -76,7 +80,9 @@ impl DirLock {
     fn write(&mut self, record: &Holder) -> Result<()> {
         self.0.rewind()?;
         self.0.as_file().set_len(0)?;
-        self.0.write_all(&serde_json::to_vec(record)?).context("cannot record the lock")
+        self.0
+            .write_all(&serde_json::to_vec(record)?)
+            .context("cannot record the lock")
     }
 }
 
@@ -110,7 +116,9 @@ pub fn acquire(
 
 /// The one spelling of an existing folder, so that no link or `..` gets past a lock or the allowlist.
 pub fn canonical_dir(dir: &Path) -> Result<PathBuf> {
-    let canonical = dir.canonicalize().with_context(|| format!("the folder {} cannot be used", dir.display()))?;
+    let canonical = dir
+        .canonicalize()
+        .with_context(|| format!("the folder {} cannot be used", dir.display()))?;
     ensure!(canonical.is_dir(), "{} is not a folder", dir.display());
     Ok(canonical)
 }
@@ -124,11 +132,17 @@ pub fn list() -> Result<Vec<Holder>> {
 pub fn force(dir: &Path) -> Result<Vec<Holder>> {
     // The folder may have been removed under its holder.
     let dir = std::path::absolute(dir).context("cannot find the folder to unlock")?;
-    let resolved = dir.ancestors().find_map(|top| Some(top.canonicalize().ok()?.join(dir.strip_prefix(top).ok()?)));
+    let resolved = dir
+        .ancestors()
+        .find_map(|top| Some(top.canonicalize().ok()?.join(dir.strip_prefix(top).ok()?)));
     let dir = resolved.unwrap_or(dir).display().to_string();
     let registry = Registry::open()?;
     let mut forced = Vec::new();
-    for (path, holder) in registry.records.iter().filter(|(_, holder)| !holder.waiting && holder.overlaps(&dir)) {
+    for (path, holder) in registry
+        .records
+        .iter()
+        .filter(|(_, holder)| !holder.waiting && holder.overlaps(&dir))
+    {
         std::fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?;
         forced.push(holder.clone());
     }
@@ -137,14 +151,25 @@ pub fn force(dir: &Path) -> Result<Vec<Holder>> {
 
 /// The owners whose locks this process may re-enter: the commands and the run that it works for.
 pub fn entered_owners() -> Vec<String> {
-    let listed = [VARIABLE, run_id::VARIABLE].map(|name| std::env::var(name).unwrap_or_default()).join(":");
-    listed.split(':').filter(|owner| !owner.is_empty()).map(String::from).chain(run_id::of_own_pane()).collect()
+    let listed = [VARIABLE, run_id::VARIABLE]
+        .map(|name| std::env::var(name).unwrap_or_default())
+        .join(":");
+    listed
+        .split(':')
+        .filter(|owner| !owner.is_empty())
+        .map(String::from)
+        .chain(run_id::of_own_pane())
+        .collect()
 }
 
 /// The value of `VARIABLE` for a command that runs under this owner's lock, and under those that we run under.
 pub fn variable_with(owner: &str) -> String {
     let outer = std::env::var(VARIABLE).unwrap_or_default();
-    if outer.is_empty() { owner.into() } else { format!("{outer}:{owner}") }
+    if outer.is_empty() {
+        owner.into()
+    } else {
+        format!("{outer}:{owner}")
+    }
 }
 
 #[derive(Debug, PartialEq)]
@@ -154,17 +179,26 @@ enum Turn {
 }
 
 fn judge(request: &Holder, entered: &[String], all: &[Holder]) -> Turn {
-    let overlapping = all.iter().filter(|other| other.ticket != request.ticket && other.overlaps(&request.dir));
+    let overlapping = all
+        .iter()
+        .filter(|other| other.ticket != request.ticket && other.overlaps(&request.dir));
     let (ours, theirs): (Vec<_>, Vec<_>) =
         overlapping.partition(|other| !other.waiting && entered.contains(&other.owner));
     if let Some(cover) = ours.iter().find(|other| other.covers(&request.dir)) {
-        return Turn::Go { within: Some(cover.owner.clone()) };
+        return Turn::Go {
+            within: Some(cover.owner.clone()),
+        };
     }
     // A restarted run is not kept out by the commands that its agent began before.
     let holds = |other: &&&Holder| !other.waiting && other.within.as_ref() != Some(&request.owner);
     // Those in the queue may be waiting for a lock of ours, so to wait for them in turn would be a deadlock.
-    let is_ahead = |other: &&&Holder| other.waiting && other.ticket < request.ticket && ours.is_empty();
-    match theirs.iter().find(holds).or_else(|| theirs.iter().find(is_ahead)) {
+    let is_ahead =
+        |other: &&&Holder| other.waiting && other.ticket < request.ticket && ours.is_empty();
+    match theirs
+        .iter()
+        .find(holds)
+        .or_else(|| theirs.iter().find(is_ahead))
+    {
         Some(&other) => Turn::After(Box::new(other.clone())),
         None => Turn::Go { within: None },
     }
@@ -180,21 +214,39 @@ struct Registry {
 impl Registry {
     fn open() -> Result<Self> {
         let dir = files::state_dir("locks")?;
-        let exclusive = files::lock(&dir.join("registry"), REGISTRY_PATIENCE)?
-            .with_context(|| format!("{} stays busy; resume or end any suspended codeman", dir.display()))?;
+        let exclusive =
+            files::lock(&dir.join("registry"), REGISTRY_PATIENCE)?.with_context(|| {
+                format!(
+                    "{} stays busy; resume or end any suspended codeman",
+                    dir.display()
+                )
+            })?;
         let mut records = Vec::new();
-        for entry in dir.read_dir().with_context(|| format!("cannot list {}", dir.display()))? {
+        for entry in dir
+            .read_dir()
+            .with_context(|| format!("cannot list {}", dir.display()))?
+        {
             let path = entry?.path();
-            if path.extension().is_some_and(|extension| extension == "json") {
+            if path
+                .extension()
+                .is_some_and(|extension| extension == "json")
+            {
                 records.extend(read_if_live(&path)?.map(|holder| (path, holder)));
             }
         }
         records.sort_by_key(|(_, holder)| holder.ticket);
-        Ok(Self { dir, records, _exclusive: exclusive })
+        Ok(Self {
+            dir,
+            records,
+            _exclusive: exclusive,
+        })
     }
 
     fn holders(&self) -> Vec<Holder> {
-        self.records.iter().map(|(_, holder)| holder.clone()).collect()
+        self.records
+            .iter()
+            .map(|(_, holder)| holder.clone())
+            .collect()
     }
 
     fn enqueue(&self, dir: &Path, claim: Claim) -> Result<(DirLock, Holder)> {
@@ -206,12 +258,21 @@ impl Registry {
             owner: claim.owner,
             label: one_line(&claim.label, 120),
             since: Timestamp::now(),
-            ticket: self.records.last().map_or(1, |(_, last)| last.ticket.saturating_add(1)),
+            ticket: self
+                .records
+                .last()
+                .map_or(1, |(_, last)| last.ticket.saturating_add(1)),
             within: None,
         };
-        let file = tempfile::Builder::new().prefix("lock-").suffix(".json").tempfile_in(&self.dir);
+        let file = tempfile::Builder::new()
+            .prefix("lock-")
+            .suffix(".json")
+            .tempfile_in(&self.dir);
         let mut lock = DirLock(file.context("cannot record the lock")?);
-        lock.0.as_file().try_lock().with_context(|| format!("cannot lock a file in {}", self.dir.display()))?;
+        lock.0
+            .as_file()
+            .try_lock()
+            .with_context(|| format!("cannot lock a file in {}", self.dir.display()))?;
         lock.write(&request)?;
         Ok((lock, request))
     }
@@ -225,9 +286,14 @@ fn read_if_live(path: &Path) -> Result<Option<Holder>> {
         let _ = std::fs::remove_file(path);
         return Ok(None);
     }
-    let holder = serde_json::from_slice::<Holder>(&content).ok().filter(|holder| holder.version == FORMAT_VERSION);
+    let holder = serde_json::from_slice::<Holder>(&content)
+        .ok()
+        .filter(|holder| holder.version == FORMAT_VERSION);
     holder.map(Some).with_context(|| {
-        format!("{} is damaged or from another version of codeman; end its process or remove it", path.display())
+        format!(
+            "{} is damaged or from another version of codeman; end its process or remove it",
+            path.display()
+        )
     })
 }
 
@@ -238,7 +304,13 @@ mod tests {
     fn record(ticket: u64, dir: &str, waiting: bool) -> Holder {
         let saved = r#"{"version":1,"dir":"/","waiting":false,"pid":7,"owner":"","label":"make",
             "since":"2026-01-01T00:00:00Z","ticket":0,"within":null}"#;
-        Holder { ticket, dir: dir.into(), waiting, owner: ticket.to_string(), ..serde_json::from_str(saved).unwrap() }
+        Holder {
+            ticket,
+            dir: dir.into(),
+            waiting,
+            owner: ticket.to_string(),
+            ..serde_json::from_str(saved).unwrap()
+        }
     }
 
     /// The ticket that request number 5 has to wait for.
@@ -253,20 +325,33 @@ mod tests {
     #[test]
     fn a_folder_conflicts_with_its_ancestors_and_descendants_only() {
         let all = [record(1, "/a/b", false)];
-        assert_eq!(["/", "/a", "/a/b", "/a/b/c"].map(|dir| blocker(dir, &[], &all)), [Some(1); 4]);
-        assert_eq!(["/a/bc", "/a/c", "/b"].map(|dir| blocker(dir, &[], &all)), [None; 3]);
+        assert_eq!(
+            ["/", "/a", "/a/b", "/a/b/c"].map(|dir| blocker(dir, &[], &all)),
+            [Some(1); 4]
+        );
+        assert_eq!(
+            ["/a/bc", "/a/c", "/b"].map(|dir| blocker(dir, &[], &all)),
+            [None; 3]
+        );
     }
 
     #[test]
     fn only_an_earlier_overlapping_waiter_goes_first() {
-        let all = [record(1, "/a/b", false), record(2, "/a", true), record(6, "/z", true)];
+        let all = [
+            record(1, "/a/b", false),
+            record(2, "/a", true),
+            record(6, "/z", true),
+        ];
         assert_eq!(blocker("/a/c", &[], &all), Some(2));
         assert_eq!(blocker("/z", &[], &all), None);
     }
 
     #[test]
     fn a_covering_lock_is_entered_past_waiters_and_other_guests() {
-        let guest = Holder { within: Some("1".into()), ..record(3, "/a/b", false) };
+        let guest = Holder {
+            within: Some("1".into()),
+            ..record(3, "/a/b", false)
+        };
         let all = [record(1, "/a", false), record(2, "/a", true), guest];
         assert_eq!(blocker("/a/b", &["1"], &all), None);
         assert_eq!(blocker("/a/b", &["2"], &all), Some(1));
@@ -274,20 +359,39 @@ mod tests {
 
     #[test]
     fn widening_an_entered_lock_waits_for_other_holders_only() {
-        let all = [record(1, "/a/b", false), record(2, "/a", true), record(3, "/a/c", false)];
+        let all = [
+            record(1, "/a/b", false),
+            record(2, "/a", true),
+            record(3, "/a/c", false),
+        ];
         assert_eq!(blocker("/a", &["1"], &all), Some(3));
         assert_eq!(blocker("/a", &["1"], &all[..2]), None);
     }
 
     #[test]
     fn a_guest_that_outlives_its_host_keeps_out_all_but_that_host() {
-        let guest = |host: &str| [Holder { within: Some(host.into()), ..record(2, "/a", false) }];
+        let guest = |host: &str| {
+            [Holder {
+                within: Some(host.into()),
+                ..record(2, "/a", false)
+            }]
+        };
         assert_eq!(blocker("/a", &[], &guest("1")), Some(2));
         assert_eq!(blocker("/a", &[], &guest("5")), None);
     }
 
     #[test]
     fn a_second_claim_under_the_same_name_conflicts() {
-        assert_eq!(blocker("/a", &[], &[Holder { owner: "5".into(), ..record(1, "/a", false) }]), Some(1));
+        assert_eq!(
+            blocker(
+                "/a",
+                &[],
+                &[Holder {
+                    owner: "5".into(),
+                    ..record(1, "/a", false)
+                }]
+            ),
+            Some(1)
+        );
     }
 }

@@ -15,8 +15,14 @@ use crate::settings::Settings;
 const MOST_FILE_BYTES: u64 = 8 << 20;
 
 fn xdg_dir(variable: &str, below_home: &str) -> Option<PathBuf> {
-    let absolute = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    absolute(variable).or_else(|| Some(absolute("HOME")?.join(below_home))).map(|dir| dir.join("codeman"))
+    let absolute = |name| {
+        std::env::var_os(name)
+            .map(PathBuf::from)
+            .filter(|path| path.is_absolute())
+    };
+    absolute(variable)
+        .or_else(|| Some(absolute("HOME")?.join(below_home)))
+        .map(|dir| dir.join("codeman"))
 }
 
 /// `codeman` in the XDG config folder. It may not exist.
@@ -26,11 +32,15 @@ pub fn config_dir() -> Option<PathBuf> {
 
 /// A folder of ours in the XDG state folder, made if missing and private to the user.
 pub fn state_dir(name: impl AsRef<Path>) -> Result<PathBuf> {
-    let root = xdg_dir("XDG_STATE_HOME", ".local/state").context("no state folder: set HOME or XDG_STATE_HOME")?;
+    let root = xdg_dir("XDG_STATE_HOME", ".local/state")
+        .context("no state folder: set HOME or XDG_STATE_HOME")?;
     let dir = root.join(name);
     let made = DirBuilder::new().recursive(true).mode(0o700).create(&dir);
     made.with_context(|| {
-        format!("cannot make the state folder {}; set XDG_STATE_HOME to a writable one", dir.display())
+        format!(
+            "cannot make the state folder {}; set XDG_STATE_HOME to a writable one",
+            dir.display()
+        )
     })?;
     Ok(dir)
 }
@@ -44,10 +54,14 @@ pub fn private() -> OpenOptions {
 
 /// The named file, or stdin for none and for `-`.
 pub fn open_input(path: Option<&Path>) -> Result<BufReader<Box<dyn Read + Send>>> {
-    Ok(BufReader::new(match path.filter(|path| *path != Path::new("-")) {
-        Some(path) => Box::new(File::open(path).with_context(|| format!("cannot open {}", path.display()))?),
-        None => Box::new(std::io::stdin()),
-    }))
+    Ok(BufReader::new(
+        match path.filter(|path| *path != Path::new("-")) {
+            Some(path) => Box::new(
+                File::open(path).with_context(|| format!("cannot open {}", path.display()))?,
+            ),
+            None => Box::new(std::io::stdin()),
+        },
+    ))
 }
 
 /// A small text file, however an editor saved it: with a BOM, as UTF-16, with CRLF.
@@ -103,9 +117,14 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
     let write = || -> std::io::Result<()> {
         // A link into a dotfiles folder stays a link.
         let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let dir = path.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let dir = path
+            .parent()
+            .filter(|dir| !dir.as_os_str().is_empty())
+            .unwrap_or(Path::new("."));
         let mut file = tempfile::NamedTempFile::new_in(dir)?;
-        path.metadata().iter().try_for_each(|old| file.as_file().set_permissions(old.permissions()))?;
+        path.metadata()
+            .iter()
+            .try_for_each(|old| file.as_file().set_permissions(old.permissions()))?;
         file.write_all(content)?;
         file.as_file().sync_data()?;
         file.persist(&path)?;
@@ -116,7 +135,10 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
 
 /// Takes an exclusive lock that ends with the file or the process. `None` if it is still held after `patience`.
 pub fn lock(path: &Path, patience: Duration) -> Result<Option<File>> {
-    let file = private().read(true).open(path).with_context(|| format!("cannot open {}", path.display()))?;
+    let file = private()
+        .read(true)
+        .open(path)
+        .with_context(|| format!("cannot open {}", path.display()))?;
     let deadline = Instant::now() + patience;
     loop {
         match file.try_lock() {
@@ -132,5 +154,6 @@ pub fn lock(path: &Path, patience: Duration) -> Result<Option<File>> {
 
 /// Whether a live process holds the lock on this file.
 pub fn is_locked(path: &Path) -> bool {
-    File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    File::open(path)
+        .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }

@@ -37,9 +37,17 @@ pub struct Inbox(pub(super) PathBuf);
 impl Inbox {
     /// Oldest first.
     pub fn waiting(&self) -> Vec<PathBuf> {
-        let paths = self.0.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        let mut paths: Vec<_> =
-            paths.filter(|path| path.extension().is_some_and(|it| it == "json")).take(MOST_MESSAGES).collect();
+        let paths = self
+            .0
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
+        let mut paths: Vec<_> = paths
+            .filter(|path| path.extension().is_some_and(|it| it == "json"))
+            .take(MOST_MESSAGES)
+            .collect();
         paths.sort();
         paths
     }
@@ -48,17 +56,24 @@ impl Inbox {
         if self.waiting().len() >= MOST_MESSAGES {
             bail!("the run does not read its messages; is its process stopped?");
         }
-        let path = self.0.join(format!("{:020}-{}.json", Timestamp::now().as_nanosecond(), std::process::id()));
+        let path = self.0.join(format!(
+            "{:020}-{}.json",
+            Timestamp::now().as_nanosecond(),
+            std::process::id()
+        ));
         let draft = path.with_extension("part");
-        let written =
-            std::fs::write(&draft, serde_json::to_vec(message)?).and_then(|()| std::fs::rename(&draft, &path));
+        let written = std::fs::write(&draft, serde_json::to_vec(message)?)
+            .and_then(|()| std::fs::rename(&draft, &path));
         written.with_context(|| format!("cannot write {}", path.display()))?;
         Ok(path)
     }
 
     /// Posts, and waits until the run has acted on it.
     pub fn deliver(&self, message: &Message) -> Result<()> {
-        let (path, deadline) = (self.post(message)?, Instant::now() + Duration::from_secs(60));
+        let (path, deadline) = (
+            self.post(message)?,
+            Instant::now() + Duration::from_secs(60),
+        );
         while path.exists() {
             if Instant::now() > deadline {
                 bail!("the run has not taken the message within a minute; it stays queued");

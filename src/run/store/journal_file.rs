@@ -33,7 +33,11 @@ impl JournalFile {
             if last != [b'\n'] {
                 file.write_all(b"\n")?;
             }
-            Ok(Self { path: path.to_owned(), file, length })
+            Ok(Self {
+                path: path.to_owned(),
+                file,
+                length,
+            })
         };
         open().with_context(|| format!("cannot write {}", path.display()))
     }
@@ -41,7 +45,9 @@ impl JournalFile {
     pub fn append(&mut self, line: &impl Serialize) -> Result<()> {
         let line = serde_json::to_string(line)? + "\n";
         self.length += line.len() as u64;
-        self.file.write_all(line.as_bytes()).with_context(|| format!("cannot write {}", self.path.display()))
+        self.file
+            .write_all(line.as_bytes())
+            .with_context(|| format!("cannot write {}", self.path.display()))
     }
 
     /// Starts a new file if this one is full. The caller then owes it a snapshot.
@@ -73,7 +79,10 @@ mod tests {
             assert!(journal.rotate_if_full().unwrap() && !journal.rotate_if_full().unwrap());
         }
         assert_eq!(
-            (dir.path().read_dir().unwrap().count(), std::fs::read(older_part(&path)).unwrap()),
+            (
+                dir.path().read_dir().unwrap().count(),
+                std::fs::read(older_part(&path)).unwrap()
+            ),
             (2, b"2\n".to_vec())
         );
     }

@@ -12,12 +12,19 @@ pub fn numbered(mut source: impl BufRead) -> impl Iterator<Item = Result<(usize,
     let mut next = move || loop {
         let mut bytes = Vec::new();
         number += 1;
-        if (&mut source).take(MOST_LINE_BYTES + 1).read_until(b'\n', &mut bytes).context("cannot read the input")? == 0
+        if (&mut source)
+            .take(MOST_LINE_BYTES + 1)
+            .read_until(b'\n', &mut bytes)
+            .context("cannot read the input")?
+            == 0
         {
             return Ok(None);
         }
         if bytes.len() as u64 > MOST_LINE_BYTES {
-            bail!("line {number} is longer than {} MiB; expected one JSON object on each line", MOST_LINE_BYTES >> 20);
+            bail!(
+                "line {number} is longer than {} MiB; expected one JSON object on each line",
+                MOST_LINE_BYTES >> 20
+            );
         }
         if number == 1 && (bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff])) {
             bail!("the input is UTF-16; convert it with `iconv -f UTF-16 -t UTF-8`");

@@ -8,16 +8,25 @@ pub const VARIABLE: &str = "CODEMAN_RUN";
 /// Like `pane-3-1a2b3c4d`. Pane ids start again with each tmux server, so the server is part of the name.
 pub fn for_pane(socket_path: &str, server_pid: &str, pane_id: &str) -> String {
     let number: String = pane_id.chars().filter(char::is_ascii_digit).collect();
-    format!("pane-{number}-{}", &Fingerprint::of(format!("{server_pid},{socket_path}"))[8..])
+    format!(
+        "pane-{number}-{}",
+        &Fingerprint::of(format!("{server_pid},{socket_path}"))[8..]
+    )
 }
 
 /// The run that this process works for, if there should be one: the one that started it, else that of its pane.
 pub fn of_caller() -> Option<String> {
-    std::env::var(VARIABLE).ok().filter(|id| !id.is_empty()).or_else(of_own_pane)
+    std::env::var(VARIABLE)
+        .ok()
+        .filter(|id| !id.is_empty())
+        .or_else(of_own_pane)
 }
 
 pub fn of_own_pane() -> Option<String> {
-    from_tmux_variables(&std::env::var("TMUX").ok()?, &std::env::var("TMUX_PANE").ok()?)
+    from_tmux_variables(
+        &std::env::var("TMUX").ok()?,
+        &std::env::var("TMUX_PANE").ok()?,
+    )
 }
 
 /// `$TMUX` is `SOCKET,PID,SESSION`, and the socket's path may hold commas.
@@ -35,7 +44,10 @@ mod tests {
     fn a_pane_has_one_name_from_inside_and_outside() {
         let id = for_pane("/tmp/a,b/default", "42", "%3");
         assert!(id.starts_with("pane-3-") && id.len() == 15, "{id}");
-        assert_eq!(from_tmux_variables("/tmp/a,b/default,42,0", "%3"), Some(id.clone()));
+        assert_eq!(
+            from_tmux_variables("/tmp/a,b/default,42,0", "%3"),
+            Some(id.clone())
+        );
         assert_ne!(for_pane("/tmp/a,b/default", "43", "%3"), id);
         assert_ne!(for_pane("/tmp/a,b/other", "42", "%3"), id);
         assert_eq!(from_tmux_variables("", "%3"), None);

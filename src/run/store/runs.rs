@@ -68,13 +68,23 @@ pub struct RunDir {
 impl RunDir {
     /// The folder may not exist.
     pub fn named(id: &str) -> Result<Self> {
-        ensure!(id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-'), "{id:?} is not the id of a run");
-        Ok(Self { path: files::state_dir("runs")?.join(id) })
+        ensure!(
+            id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-'),
+            "{id:?} is not the id of a run"
+        );
+        Ok(Self {
+            path: files::state_dir("runs")?.join(id),
+        })
     }
 
     pub fn all() -> Result<Vec<Self>> {
-        let entries = files::state_dir("runs")?.read_dir().context("cannot list the runs")?;
-        Ok(entries.flatten().map(|entry| Self { path: entry.path() }).collect())
+        let entries = files::state_dir("runs")?
+            .read_dir()
+            .context("cannot list the runs")?;
+        Ok(entries
+            .flatten()
+            .map(|entry| Self { path: entry.path() })
+            .collect())
     }
 
     pub fn journal(&self) -> PathBuf {
@@ -127,14 +137,23 @@ impl RunDir {
     pub fn make_room(&self) -> Result<()> {
         let previous = self.path.join("previous");
         let _ = std::fs::remove_dir_all(&previous);
-        let old: Vec<_> = self.path.read_dir()?.flatten().filter(|it| it.file_name() != "lock").collect();
+        let old: Vec<_> = self
+            .path
+            .read_dir()?
+            .flatten()
+            .filter(|it| it.file_name() != "lock")
+            .collect();
         files::state_dir(&previous)?;
         old.iter()
             .try_for_each(|it| std::fs::rename(it.path(), previous.join(it.file_name())))
             .context("cannot keep the last run")?;
         files::state_dir(self.inbox().0)?;
         for run in Self::all()? {
-            if run.load().ok().flatten().is_some_and(|it| it.history.until + KEPT_FOR < Timestamp::now())
+            if run
+                .load()
+                .ok()
+                .flatten()
+                .is_some_and(|it| it.history.until + KEPT_FOR < Timestamp::now())
                 && !run.is_alive()
             {
                 let _ = std::fs::remove_dir_all(run.path);

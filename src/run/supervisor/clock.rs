@@ -17,8 +17,13 @@ impl Clocks {
     }
 
     pub fn have_parted_since(&self, earlier: &Self) -> bool {
-        let awake = SignedDuration::try_from(self.1.duration_since(earlier.1)).unwrap_or(SignedDuration::MAX);
-        self.0.duration_since(earlier.0).saturating_sub(awake).unsigned_abs() > MOST_DRIFT
+        let awake = SignedDuration::try_from(self.1.duration_since(earlier.1))
+            .unwrap_or(SignedDuration::MAX);
+        self.0
+            .duration_since(earlier.0)
+            .saturating_sub(awake)
+            .unsigned_abs()
+            > MOST_DRIFT
     }
 }
 
@@ -30,8 +35,12 @@ mod tests {
     #[test]
     fn a_sleep_or_a_set_clock_counts_but_a_slow_step_does_not() {
         let start = Instant::now();
-        let at =
-            |wall, awake| Clocks(Timestamp::UNIX_EPOCH + Period::seconds(wall), start + Duration::from_secs(awake));
+        let at = |wall, awake| {
+            Clocks(
+                Timestamp::UNIX_EPOCH + Period::seconds(wall),
+                start + Duration::from_secs(awake),
+            )
+        };
         assert_eq!(
             [at(9000, 1), at(0, 1), at(700, 600)].map(|it| it.have_parted_since(&at(100, 0))),
             [true, true, false]

@@ -57,13 +57,31 @@ pub fn supervise<P: Pane>(
 ) -> Result<crate::session::Session> {
     let (workers, notifier) = (Workers::new(), Notifier::new());
     let (screen_fed_at, clocks) = (Timestamp::MIN, Clocks::read());
-    let mut supervisor = Supervisor { watcher, ledger, workers, notifier, screen_fed_at, clocks, tell };
+    let mut supervisor = Supervisor {
+        watcher,
+        ledger,
+        workers,
+        notifier,
+        screen_fed_at,
+        clocks,
+        tell,
+    };
     let result = supervisor.open().and_then(|()| supervisor.watch(signals));
-    let Supervisor { watcher, mut ledger, workers, notifier, tell, .. } = supervisor;
+    let Supervisor {
+        watcher,
+        mut ledger,
+        workers,
+        notifier,
+        tell,
+        ..
+    } = supervisor;
     drop((workers, watcher));
-    let result =
-        result.and_then(|()| ledger.close()).context("nothing more is typed, and the same command resumes the run");
-    notifier.finish(&ledger, result.as_ref().err()).for_each(|warning| tell(Progress::Warning(warning)));
+    let result = result
+        .and_then(|()| ledger.close())
+        .context("nothing more is typed, and the same command resumes the run");
+    notifier
+        .finish(&ledger, result.as_ref().err())
+        .for_each(|warning| tell(Progress::Warning(warning)));
     result.map(|()| ledger.record.session)
 }
 
@@ -74,8 +92,15 @@ impl<P: Pane> Supervisor<'_, P> {
             true if self.ledger.setup.host.owns_agent => self.feed(Event::AgentRestarted {}),
             true => self.feed(Event::Reattached {}),
             false => {
-                self.feed(self.ledger.record.session.opening(self.ledger.record.task.as_deref()))?;
-                self.feed(Event::WorkTree { fingerprint: self.ledger.work_tree.progress() })
+                self.feed(
+                    self.ledger
+                        .record
+                        .session
+                        .opening(self.ledger.record.task.as_deref()),
+                )?;
+                self.feed(Event::WorkTree {
+                    fingerprint: self.ledger.work_tree.progress(),
+                })
             }
         }
     }
@@ -85,7 +110,11 @@ impl<P: Pane> Supervisor<'_, P> {
         while !self.ledger.record.session.has_stopped() {
             if signals.is_cancelled() {
                 let is_ctrl_c = i32::from(signals.exit_code()) == 128 + signal_hook::consts::SIGINT;
-                return if is_ctrl_c { self.stop(StopReason::Requested) } else { Ok(()) };
+                return if is_ctrl_c {
+                    self.stop(StopReason::Requested)
+                } else {
+                    Ok(())
+                };
             }
             match self.watcher.pane.attend() {
                 Some(Happening::Typed) => self.feed(Event::Typing {})?,
@@ -108,7 +137,9 @@ impl<P: Pane> Supervisor<'_, P> {
             while let Some(warning) = self.notifier.failure() {
                 (self.tell)(Progress::Warning(warning));
             }
-            let until_due = self.wake_at().map(|at| Period::between(Timestamp::now(), at) + Period::millis(1));
+            let until_due = self
+                .wake_at()
+                .map(|at| Period::between(Timestamp::now(), at) + Period::millis(1));
             let gap = self.watcher.poll_gap();
             if let Some(result) = self.workers.wait(until_due.map_or(gap, |it| it.min(gap))) {
                 self.read_screen()?;
@@ -129,9 +160,13 @@ impl<P: Pane> Supervisor<'_, P> {
 
     fn read_screen(&mut self) -> Result<()> {
         self.watcher.poll()?;
-        let (known, latest) = (&self.ledger.record.session.machine.screen, &self.watcher.latest.verdict);
+        let (known, latest) = (
+            &self.ledger.record.session.machine.screen,
+            &self.watcher.latest.verdict,
+        );
         let goes_on = |it: &Verdict| it.state == AgentState::Working && it.draft == latest.draft;
-        let is_recent = (self.screen_fed_at..self.screen_fed_at + WORKING_GAP).contains(&Timestamp::now());
+        let is_recent =
+            (self.screen_fed_at..self.screen_fed_at + WORKING_GAP).contains(&Timestamp::now());
         if known == latest || goes_on(known) && goes_on(latest) && is_recent {
             return Ok(());
         }
@@ -150,7 +185,8 @@ impl<P: Pane> Supervisor<'_, P> {
                 Err(error) => (self.tell)(Progress::Warning(format!("{error:#}"))),
             }
             // Last, because the sender takes this for the sign that its message has had its effect.
-            std::fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
+            std::fs::remove_file(&path)
+                .with_context(|| format!("cannot remove {}", path.display()))?;
         }
         Ok(())
     }
@@ -159,8 +195,14 @@ impl<P: Pane> Supervisor<'_, P> {
         Ok(match message {
             Message::Pause => Event::Pause {}.into(),
             Message::Resume => Event::Resume {}.into(),
-            Message::Stop => Event::Stop { reason: StopReason::Requested }.into(),
-            Message::Set(assignments) => Event::Reconfigured { keys: self.ledger.set(assignments)? }.into(),
+            Message::Stop => Event::Stop {
+                reason: StopReason::Requested,
+            }
+            .into(),
+            Message::Set(assignments) => Event::Reconfigured {
+                keys: self.ledger.set(assignments)?,
+            }
+            .into(),
             Message::Hook(hook) => Event::Hook { hook }.into(),
             Message::Context { used, size } => Event::Context { used, size }.into(),
             Message::Wish(wish) => Input::Goal(goal::Event::Person(wish)),
@@ -177,9 +219,14 @@ impl<P: Pane> Supervisor<'_, P> {
             inputs.push_front(Event::Reattached {}.into());
         }
         // A stopped machine would take a late `resume` for a new start.
-        while let Some(input) = inputs.pop_front().filter(|_| !self.ledger.record.has_finished()) {
+        while let Some(input) = inputs
+            .pop_front()
+            .filter(|_| !self.ledger.record.has_finished())
+        {
             let (effects, moment) = self.ledger.step(input)?;
-            moment.iter().for_each(|moment| (self.tell)(Progress::Moment(moment)));
+            moment
+                .iter()
+                .for_each(|moment| (self.tell)(Progress::Moment(moment)));
             inputs.extend(self.perform(&effects)?.into_iter().map(Input::Machine));
         }
         Ok(())

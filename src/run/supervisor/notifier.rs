@@ -41,20 +41,47 @@ pub struct Notifier {
 
 impl Notifier {
     pub fn new() -> Self {
-        let ((queue, jobs), (complain, failures)) = (sync_channel::<Job>(BACKLOG), sync_channel(BACKLOG));
+        let ((queue, jobs), (complain, failures)) =
+            (sync_channel::<Job>(BACKLOG), sync_channel(BACKLOG));
         let thread = std::thread::spawn(move || {
-            for outcome in jobs.iter().map(|job| job.run()).filter(|outcome| !outcome.succeeded()) {
-                let _ = complain
-                    .try_send(one_line(&format!("the notify command failed: {} {}", outcome.end, outcome.output), 300));
+            for outcome in jobs
+                .iter()
+                .map(|job| job.run())
+                .filter(|outcome| !outcome.succeeded())
+            {
+                let _ = complain.try_send(one_line(
+                    &format!(
+                        "the notify command failed: {} {}",
+                        outcome.end, outcome.output
+                    ),
+                    300,
+                ));
             }
         });
-        Self { queue, failures, thread }
+        Self {
+            queue,
+            failures,
+            thread,
+        }
     }
 
-    pub fn call_person(&self, ledger: &Ledger, reason: Attention, message: &str, screen: Option<String>) {
+    pub fn call_person(
+        &self,
+        ledger: &Ledger,
+        reason: Attention,
+        message: &str,
+        screen: Option<String>,
+    ) {
         // With the backlog full the command hangs, and the report still lists the call.
-        let job = job(ledger, "needs_person", Some(name_of(&reason)), message.into(), screen);
-        job.into_iter().for_each(|job| drop(self.queue.try_send(job)));
+        let job = job(
+            ledger,
+            "needs_person",
+            Some(name_of(&reason)),
+            message.into(),
+            screen,
+        );
+        job.into_iter()
+            .for_each(|job| drop(self.queue.try_send(job)));
     }
 
     pub fn failure(&self) -> Option<String> {
@@ -62,14 +89,27 @@ impl Notifier {
     }
 
     /// Tells of the end, waits for the backlog, and returns the failures.
-    pub fn finish(self, ledger: &Ledger, error: Option<&anyhow::Error>) -> impl Iterator<Item = String> + use<> {
+    pub fn finish(
+        self,
+        ledger: &Ledger,
+        error: Option<&anyhow::Error>,
+    ) -> impl Iterator<Item = String> + use<> {
         let session = &ledger.record.session;
         let (kind, message) = match (error, session.ending()) {
             (Some(error), _) => ("failed", format!("{error:#}")),
             (None, Some(ending)) => ("stopped", ending),
-            (None, None) => ("interrupted", "a signal ended codeman; the same command resumes the run".into()),
+            (None, None) => (
+                "interrupted",
+                "a signal ended codeman; the same command resumes the run".into(),
+            ),
         };
-        let job = job(ledger, kind, session.machine.stop_reason.as_ref().map(name_of), message, None);
+        let job = job(
+            ledger,
+            kind,
+            session.machine.stop_reason.as_ref().map(name_of),
+            message,
+            None,
+        );
         job.into_iter().for_each(|job| drop(self.queue.send(job)));
         drop(self.queue);
         let _ = self.thread.join();
@@ -87,10 +127,26 @@ fn job(
     let (settings, record) = (&ledger.setup.settings, &ledger.record);
     let command = Some(settings.notify.trim()).filter(|command| !command.is_empty())?;
     let (run, target, dir) = (record.id.clone(), record.target.clone(), record.dir.clone());
-    let notification = Notification { r#type: kind, reason, message, run, target, dir, at: Timestamp::now(), screen };
-    let job =
-        Site { settings, dir: &record.dir, run_id: None, cancel: &Cancel::default() }.prepare(Job::shell(command));
+    let notification = Notification {
+        r#type: kind,
+        reason,
+        message,
+        run,
+        target,
+        dir,
+        at: Timestamp::now(),
+        screen,
+    };
+    let job = Site {
+        settings,
+        dir: &record.dir,
+        run_id: None,
+        cancel: &Cancel::default(),
+    }
+    .prepare(Job::shell(command));
     Some(
-        job.stdin(serde_json::to_string(&notification).ok()? + "\n").timeout(settings.notify_timeout).keep_background(),
+        job.stdin(serde_json::to_string(&notification).ok()? + "\n")
+            .timeout(settings.notify_timeout)
+            .keep_background(),
     )
 }

@@ -18,22 +18,27 @@ impl<P: Pane> Supervisor<'_, P> {
         let mut answers = Vec::new();
         for notice in &effects.events {
             match notice {
-                Notice::CycleCompleted { .. } => {
-                    answers.push(Event::WorkTree { fingerprint: self.ledger.work_tree.progress() })
-                }
+                Notice::CycleCompleted { .. } => answers.push(Event::WorkTree {
+                    fingerprint: self.ledger.work_tree.progress(),
+                }),
                 Notice::NeedsPerson { reason, message } => {
                     let is_unknown = *reason == Attention::UnknownScreen;
-                    let screen =
-                        is_unknown.then(|| self.ledger.save_screen(&self.watcher.latest.screen)).transpose()?;
-                    screen
-                        .iter()
-                        .for_each(|path| (self.tell)(Progress::Warning(format!("the screen is saved in {path}"))));
-                    self.notifier.call_person(&self.ledger, *reason, message, screen);
+                    let screen = is_unknown
+                        .then(|| self.ledger.save_screen(&self.watcher.latest.screen))
+                        .transpose()?;
+                    screen.iter().for_each(|path| {
+                        (self.tell)(Progress::Warning(format!("the screen is saved in {path}")))
+                    });
+                    self.notifier
+                        .call_person(&self.ledger, *reason, message, screen);
                 }
                 _ => {}
             }
         }
-        effects.jobs.iter().for_each(|job| self.start_job(job.clone()));
+        effects
+            .jobs
+            .iter()
+            .for_each(|job| self.start_job(job.clone()));
         for action in &effects.actions {
             answers.extend(self.act(action)?);
         }
@@ -42,7 +47,9 @@ impl<P: Pane> Supervisor<'_, P> {
 
     fn act(&mut self, action: &Action) -> Result<Option<Event>> {
         match *action {
-            Action::Type { ticket, .. } | Action::Choose { ticket, .. } | Action::Press { ticket, .. } => {
+            Action::Type { ticket, .. }
+            | Action::Choose { ticket, .. }
+            | Action::Press { ticket, .. } => {
                 // A pane that closes in mid-word is for the machine to deal with.
                 let failed = |error| Event::Sent {
                     ticket: Some(ticket),
@@ -50,7 +57,11 @@ impl<P: Pane> Supervisor<'_, P> {
                     reason: format!("{error:#}"),
                     screen: None,
                 };
-                return Ok(Some(Typist(&mut self.watcher).perform(action).unwrap_or_else(failed)));
+                return Ok(Some(
+                    Typist(&mut self.watcher)
+                        .perform(action)
+                        .unwrap_or_else(failed),
+                ));
             }
             Action::RestartAgent { .. } => {
                 self.watcher.pane.restart()?;
@@ -58,12 +69,25 @@ impl<P: Pane> Supervisor<'_, P> {
                 return Ok(Some(Event::AgentRestarted {}));
             }
             Action::AiCheck { ticket, check } => {
-                let (settings, dir) = (self.ledger.setup.settings.clone(), self.ledger.record.dir.clone());
+                let (settings, dir) = (
+                    self.ledger.setup.settings.clone(),
+                    self.ledger.record.dir.clone(),
+                );
                 let (screen, profile) = (self.watcher.latest.screen.clone(), self.print_profile());
                 self.workers.start(Task::Check(ticket), move |cancel| {
-                    let (verdict, reason) = Site { settings: &settings, dir: &dir, run_id: None, cancel }
-                        .second_opinion(check, &screen, &profile);
-                    Event::AiResult { ticket, verdict, reason }.into()
+                    let (verdict, reason) = Site {
+                        settings: &settings,
+                        dir: &dir,
+                        run_id: None,
+                        cancel,
+                    }
+                    .second_opinion(check, &screen, &profile);
+                    Event::AiResult {
+                        ticket,
+                        verdict,
+                        reason,
+                    }
+                    .into()
                 });
             }
             Action::CancelAiCheck { ticket } => self.workers.cancel(Task::Check(ticket)),
@@ -78,23 +102,49 @@ impl<P: Pane> Supervisor<'_, P> {
     }
 
     fn start_job(&mut self, job: Job) {
-        let Some(goal) = self.ledger.record.session.goal.as_ref().map(|pursuit| pursuit.goal.clone()) else { return };
-        let (settings, profile, work_tree) =
-            (self.ledger.setup.settings.clone(), self.print_profile(), self.ledger.work_tree.clone());
-        let (dir, run_id) = (self.ledger.record.dir.clone(), Some(self.ledger.record.id.clone()));
-        let examiner =
-            move |cancel: &_| Examiner { settings, profile, dir, work_tree, run_id, cancel: Clone::clone(cancel) };
+        let Some(goal) = self
+            .ledger
+            .record
+            .session
+            .goal
+            .as_ref()
+            .map(|pursuit| pursuit.goal.clone())
+        else {
+            return;
+        };
+        let (settings, profile, work_tree) = (
+            self.ledger.setup.settings.clone(),
+            self.print_profile(),
+            self.ledger.work_tree.clone(),
+        );
+        let (dir, run_id) = (
+            self.ledger.record.dir.clone(),
+            Some(self.ledger.record.id.clone()),
+        );
+        let examiner = move |cancel: &_| Examiner {
+            settings,
+            profile,
+            dir,
+            work_tree,
+            run_id,
+            cancel: Clone::clone(cancel),
+        };
         match job {
             Job::Cancel { ticket } => self.workers.cancel(Task::Goal(ticket)),
             Job::Check { ticket } => self.workers.start(Task::Goal(ticket), move |cancel| {
-                Input::Goal(goal::Event::Checked { ticket, checked: examiner(cancel).check(&goal) })
-            }),
-            Job::Verify { ticket, result } => self.workers.start(Task::Goal(ticket), move |cancel| {
-                Input::Goal(goal::Event::Verified {
+                Input::Goal(goal::Event::Checked {
                     ticket,
-                    judgement: examiner(cancel).verify(&goal, result.as_deref()),
+                    checked: examiner(cancel).check(&goal),
                 })
             }),
+            Job::Verify { ticket, result } => {
+                self.workers.start(Task::Goal(ticket), move |cancel| {
+                    Input::Goal(goal::Event::Verified {
+                        ticket,
+                        judgement: examiner(cancel).verify(&goal, result.as_deref()),
+                    })
+                })
+            }
         }
     }
 }

@@ -23,7 +23,11 @@ pub struct Workers {
 impl Workers {
     pub fn new() -> Self {
         let (sender, results) = channel();
-        Self { running: Vec::new(), sender, results }
+        Self {
+            running: Vec::new(),
+            sender,
+            results,
+        }
     }
 
     pub fn start(&mut self, task: Task, work: impl FnOnce(&Cancel) -> Input + Send + 'static) {
@@ -40,7 +44,10 @@ impl Workers {
     }
 
     pub fn cancel(&self, task: Task) {
-        self.running.iter().filter(|(running, ..)| *running == task).for_each(|(_, cancel, _)| cancel.cancel());
+        self.running
+            .iter()
+            .filter(|(running, ..)| *running == task)
+            .for_each(|(_, cancel, _)| cancel.cancel());
     }
 
     /// The supervisor's one sleep.
@@ -52,7 +59,11 @@ impl Workers {
 /// No command outlives the run. The runner bounds how long a cancelled one takes to end.
 impl Drop for Workers {
     fn drop(&mut self) {
-        self.running.iter().for_each(|(_, cancel, _)| cancel.cancel());
-        self.running.drain(..).for_each(|(.., thread)| drop(thread.join()));
+        self.running
+            .iter()
+            .for_each(|(_, cancel, _)| cancel.cancel());
+        self.running
+            .drain(..)
+            .for_each(|(.., thread)| drop(thread.join()));
     }
 }

@@ -22,7 +22,11 @@ impl Nesting {
                     self.at = json.len();
                     return None;
                 };
-                let backslashes = json[..self.at + quote].iter().rev().take_while(|&&byte| byte == b'\\').count();
+                let backslashes = json[..self.at + quote]
+                    .iter()
+                    .rev()
+                    .take_while(|&&byte| byte == b'\\')
+                    .count();
                 self.in_string = backslashes % 2 == 1;
                 self.at += quote + 1;
                 continue;

@@ -61,7 +61,11 @@ impl Cast {
     /// Decides whether a log that starts with `bytes` is an asciicast.
     pub fn open(bytes: &[u8]) -> Result<Opening> {
         let start = &bytes[..bytes.len().min(MOST_HEADER_BYTES)];
-        let undecided = if start.len() < MOST_HEADER_BYTES { Opening::Undecided } else { Opening::NotACast };
+        let undecided = if start.len() < MOST_HEADER_BYTES {
+            Opening::Undecided
+        } else {
+            Opening::NotACast
+        };
         match start.trim_ascii_start().first() {
             None => return Ok(undecided),
             Some(b'{' | b'[') => {}
@@ -73,8 +77,14 @@ impl Cast {
             if nesting.depth == 0 {
                 return Self::from_header(header, header.len());
             }
-            let key = header[..header.len() - 1].trim_ascii_end().strip_suffix(b":").unwrap_or_default();
-            if bracket == b'[' && nesting.depth == 2 && key.trim_ascii_end().ends_with(b"\"stdout\"") {
+            let key = header[..header.len() - 1]
+                .trim_ascii_end()
+                .strip_suffix(b":")
+                .unwrap_or_default();
+            if bracket == b'['
+                && nesting.depth == 2
+                && key.trim_ascii_end().ends_with(b"\"stdout\"")
+            {
                 return Self::from_header(&[header, b"]}"].concat(), header.len());
             }
         }
@@ -85,8 +95,13 @@ impl Cast {
         let Ok(header) = serde_json::from_str::<Value>(&String::from_utf8_lossy(json)) else {
             return Ok(Opening::NotACast);
         };
-        if header[0].is_number() && header[1].as_str().is_some_and(|code| code.len() == 1) && header[2].is_string() {
-            bail!("this asciicast has no header; read it from its first line, as with `tail -n +1 -f FILE`");
+        if header[0].is_number()
+            && header[1].as_str().is_some_and(|code| code.len() == 1)
+            && header[2].is_string()
+        {
+            bail!(
+                "this asciicast has no header; read it from its first line, as with `tail -n +1 -f FILE`"
+            );
         }
         let (cols, rows) = match header.get("term").filter(|term| term.is_object()) {
             Some(term) => (&term["cols"], &term["rows"]),
@@ -99,13 +114,20 @@ impl Cast {
             (Some(2), false) if cols.is_number() => Version::Two,
             (Some(3), false) if cols.is_number() => Version::Three,
             (Some(other @ 4..), _) if cols.is_number() => {
-                bail!("this asciicast is version {other}; convert it: asciinema convert -f asciicast-v2 FILE NEW")
+                bail!(
+                    "this asciicast is version {other}; convert it: asciinema convert -f asciicast-v2 FILE NEW"
+                )
             }
             _ => return Ok(Opening::NotACast),
         };
         let cast = Self {
-            size: cols.as_u64().zip(rows.as_u64()).and_then(|(cols, rows)| plausible_size(&format!("{cols}x{rows}"))),
-            started_at: header["timestamp"].as_f64().and_then(|time| Timestamp::from_second(time as i64).ok()),
+            size: cols
+                .as_u64()
+                .zip(rows.as_u64())
+                .and_then(|(cols, rows)| plausible_size(&format!("{cols}x{rows}"))),
+            started_at: header["timestamp"]
+                .as_f64()
+                .and_then(|time| Timestamp::from_second(time as i64).ok()),
             version,
             seconds: 0.0,
             events: 0,
@@ -124,8 +146,16 @@ impl Cast {
             return Ok(None);
         }
         let within = &bytes[..bytes.len().min(MOST_EVENT_BYTES)];
-        let line_end = if self.version == Version::One { None } else { memchr::memchr(b'\n', within) };
-        while self.nesting.next_bracket(&within[..line_end.unwrap_or(within.len())]).is_some() {
+        let line_end = if self.version == Version::One {
+            None
+        } else {
+            memchr::memchr(b'\n', within)
+        };
+        while self
+            .nesting
+            .next_bracket(&within[..line_end.unwrap_or(within.len())])
+            .is_some()
+        {
             if self.nesting.depth == 0 {
                 let (json, rest) = bytes.split_at(std::mem::take(&mut self.nesting).at);
                 *bytes = rest;
@@ -136,7 +166,10 @@ impl Cast {
             return Err(self.broken("it is cut off, and more follows"));
         }
         if within.len() == MOST_EVENT_BYTES {
-            return Err(self.broken(format_args!("it is longer than {} MB", MOST_EVENT_BYTES >> 20)));
+            return Err(self.broken(format_args!(
+                "it is longer than {} MB",
+                MOST_EVENT_BYTES >> 20
+            )));
         }
         Ok(None)
     }
@@ -165,31 +198,46 @@ impl Cast {
 
     fn parse(&mut self, json: &[u8]) -> Result<Event> {
         let parsed = match self.version {
-            Version::One => serde_json::from_slice(json).map(|(time, data)| (time, Bytes(b"o"[..].into()), data)),
+            Version::One => serde_json::from_slice(json)
+                .map(|(time, data)| (time, Bytes(b"o"[..].into()), data)),
             _ => serde_json::from_slice::<(f64, Bytes, Bytes)>(json),
         };
         let parsed = parsed.ok().or_else(|| {
-            let (time, code, IgnoredAny) = serde_json::from_slice::<(f64, Bytes, IgnoredAny)>(json).ok()?;
+            let (time, code, IgnoredAny) =
+                serde_json::from_slice::<(f64, Bytes, IgnoredAny)>(json).ok()?;
             (*code.0 != *b"o").then_some((time, code, Bytes(Default::default())))
         });
         // serde's own message would quote the event, and that may be a marker's text.
         let (time, Bytes(code), Bytes(data)) =
             parsed.ok_or_else(|| self.broken("it is not a time followed by text"))?;
         self.events += 1;
-        self.seconds = self.seconds.max(if self.version == Version::Two { time } else { self.seconds + time });
+        self.seconds = self.seconds.max(if self.version == Version::Two {
+            time
+        } else {
+            self.seconds + time
+        });
         let change = match &*code {
             b"o" => Change::Output(data.into_owned()),
-            b"r" => plausible_size(&String::from_utf8_lossy(&data)).map_or(Change::Nothing, Change::Resize),
+            b"r" => plausible_size(&String::from_utf8_lossy(&data))
+                .map_or(Change::Nothing, Change::Resize),
             _ => Change::Nothing,
         };
-        Ok(Event { time: Period::millis((self.seconds * 1000.0).round() as u64), change })
+        Ok(Event {
+            time: Period::millis((self.seconds * 1000.0).round() as u64),
+            change,
+        })
     }
 
     fn broken(&self, cause: impl fmt::Display) -> anyhow::Error {
-        anyhow::anyhow!("event {} of the asciicast is broken: {cause}; mend or delete it", self.events + 1)
+        anyhow::anyhow!(
+            "event {} of the asciicast is broken: {cause}; mend or delete it",
+            self.events + 1
+        )
     }
 }
 
 fn plausible_size(text: &str) -> Option<Size> {
-    text.parse().ok().filter(|size: &Size| u32::from(size.cols) * u32::from(size.rows) <= MOST_CELLS)
+    text.parse()
+        .ok()
+        .filter(|size: &Size| u32::from(size.cols) * u32::from(size.rows) <= MOST_CELLS)
 }

@@ -18,7 +18,9 @@ pub fn restyle<'a>(style: &mut Style, mut params: impl Iterator<Item = &'a [u16]
             38 | 48 | 58 => {
                 let colour = match *parts {
                     [] => extended(params.by_ref().flatten().copied()),
-                    [2, _colour_space, red, green, blue] => extended([2, red, green, blue].into_iter()),
+                    [2, _colour_space, red, green, blue] => {
+                        extended([2, red, green, blue].into_iter())
+                    }
                     _ => extended(parts.iter().copied()),
                 };
                 match (code, colour) {

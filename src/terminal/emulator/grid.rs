@@ -22,14 +22,22 @@ pub struct Grid {
 
 impl Grid {
     pub fn new(size: Size) -> Self {
-        let mut grid = Self { lines: VecDeque::new(), cols: 0, row: 0, col: 0, region: 0..0, wraps: true };
+        let mut grid = Self {
+            lines: VecDeque::new(),
+            cols: 0,
+            row: 0,
+            col: 0,
+            region: 0..0,
+            wraps: true,
+        };
         grid.resize(size);
         grid
     }
 
     /// Rows go from below the cursor first, then from the top. Text is cut, not wrapped again.
     pub fn resize(&mut self, size: Size) {
-        let [rows, cols] = [size.rows, size.cols].map(|side| usize::from(side.clamp(2, Size::MOST)));
+        let [rows, cols] =
+            [size.rows, size.cols].map(|side| usize::from(side.clamp(2, Size::MOST)));
         let lost = (self.row + 1).saturating_sub(rows);
         self.lines.drain(..lost);
         self.lines.resize_with(rows, Line::default);
@@ -39,7 +47,10 @@ impl Grid {
     }
 
     pub fn size(&self) -> Size {
-        Size { cols: self.cols as u16, rows: self.lines.len() as u16 }
+        Size {
+            cols: self.cols as u16,
+            rows: self.lines.len() as u16,
+        }
     }
 
     pub fn cursor(&self) -> (usize, usize) {
@@ -56,7 +67,11 @@ impl Grid {
     }
 
     pub fn read(&self) -> Vec<Row> {
-        let length = self.lines.iter().rposition(|line| !line.is_blank()).map_or(0, |last| last + 1);
+        let length = self
+            .lines
+            .iter()
+            .rposition(|line| !line.is_blank())
+            .map_or(0, |last| last + 1);
         self.lines.range(..length).map(Line::read).collect()
     }
 
@@ -101,7 +116,11 @@ impl Grid {
     }
 
     fn combine(&mut self, mark: char, style: Style) {
-        let Some(narrow) = self.col.checked_sub(1).and_then(|col| self.lines[self.row].combine(col, mark)) else {
+        let Some(narrow) = self
+            .col
+            .checked_sub(1)
+            .and_then(|col| self.lines[self.row].combine(col, mark))
+        else {
             return;
         };
         if mark == AS_EMOJI && self.room() > 0 && String::from_iter([narrow, mark]).width() == 2 {
@@ -120,12 +139,20 @@ impl Grid {
     }
 
     pub fn up(&mut self, count: usize) {
-        let top = if self.row < self.region.start { 0 } else { self.region.start };
+        let top = if self.row < self.region.start {
+            0
+        } else {
+            self.region.start
+        };
         self.go_to(self.row.saturating_sub(count).max(top), self.col);
     }
 
     pub fn down(&mut self, count: usize) {
-        let end = if self.row < self.region.end { self.region.end } else { self.lines.len() };
+        let end = if self.row < self.region.end {
+            self.region.end
+        } else {
+            self.lines.len()
+        };
         self.go_to((self.row + count).min(end - 1), self.col);
     }
 
@@ -225,7 +252,9 @@ impl Grid {
             Part::Before => 0..self.row,
             Part::All => 0..self.lines.len(),
         };
-        self.lines.range_mut(rows).for_each(|line| line.erase_from(0, background));
+        self.lines
+            .range_mut(rows)
+            .for_each(|line| line.erase_from(0, background));
     }
 }
 

@@ -7,7 +7,10 @@
 use super::grid::{Grid, Part};
 use crate::terminal::{Colour, Size};
 
-pub const ROOMY: Size = Size { cols: Size::MOST, rows: 300 };
+pub const ROOMY: Size = Size {
+    cols: Size::MOST,
+    rows: 300,
+};
 
 /// No terminal in use is this much taller than the lowest row that its program names.
 const MOST_UNNAMED_ROWS: usize = 60;
@@ -32,13 +35,20 @@ pub struct Guess {
 }
 
 impl Guess {
-    pub fn before_naming(&mut self, grid: &mut Grid, (row, col): (usize, usize), on_main_screen: bool) {
+    pub fn before_naming(
+        &mut self,
+        grid: &mut Grid,
+        (row, col): (usize, usize),
+        on_main_screen: bool,
+    ) {
         // A move far out of range is how programs ask for the size.
         if row >= ROOMY.rows.into() {
             return;
         }
         self.lowest_named = self.lowest_named.max(row);
-        let has_scrolled = on_main_screen && !self.visiting && grid.cursor().0 > self.lowest_named + MOST_UNNAMED_ROWS;
+        let has_scrolled = on_main_screen
+            && !self.visiting
+            && grid.cursor().0 > self.lowest_named + MOST_UNNAMED_ROWS;
         let wiped = std::mem::take(&mut self.wiped);
         if has_scrolled || row == 0 && wiped >= FEWEST_WIPED_ROWS && grid.is_blank(0..wiped) {
             grid.erase_in_screen(Part::All, Colour::Default);
@@ -57,13 +67,19 @@ impl Guess {
     /// A frame that paints a block from the top left corner, and names no row outside it, has painted the whole
     /// screen. After the terminal shrinks, that is all that some programs do.
     pub fn after_frame(&mut self, grid: &mut Grid) {
-        if let Some((rows @ FEWEST_REPAINTED_ROWS.., cols @ FEWEST_REPAINTED_COLS..)) = self.repainted.take() {
+        if let Some((rows @ FEWEST_REPAINTED_ROWS.., cols @ FEWEST_REPAINTED_COLS..)) =
+            self.repainted.take()
+        {
             grid.erase_outside(rows, cols);
         }
     }
 
     pub fn after_erasing_row(&mut self, row: usize) {
-        self.wiped = if row == 0 || row == self.wiped { row + 1 } else { 0 };
+        self.wiped = if row == 0 || row == self.wiped {
+            row + 1
+        } else {
+            0
+        };
     }
 
     /// False when blank rows would push the last text off the screen.
@@ -73,7 +89,11 @@ impl Guess {
         if !grid.is_blank(row..row + 1) {
             self.blank = 0;
         } else {
-            self.blank = if row == self.fed_to { self.blank + 1 } else { 1 };
+            self.blank = if row == self.fed_to {
+                self.blank + 1
+            } else {
+                1
+            };
         }
         let allowed = self.blank <= MOST_BLANK_ROWS;
         self.fed_to = (row + usize::from(allowed)).min(usize::from(ROOMY.rows) - 1);
@@ -95,7 +115,10 @@ pub struct Evidence {
 
 impl Evidence {
     pub fn new(raw_size: Option<Size>) -> Self {
-        Self { raw_size, ..Self::default() }
+        Self {
+            raw_size,
+            ..Self::default()
+        }
     }
 
     /// A terminal's driver writes CR LF for a new line. Until that is seen, the text has not been through one.

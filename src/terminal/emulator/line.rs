@@ -17,11 +17,21 @@ struct Cell {
 
 impl Cell {
     fn new(glyph: char, style: Style) -> Self {
-        Self { glyph, marks: [None; 2], style }
+        Self {
+            glyph,
+            marks: [None; 2],
+            style,
+        }
     }
 
     fn blank(background: Colour) -> Self {
-        Self::new(' ', Style { background, ..Style::default() })
+        Self::new(
+            ' ',
+            Style {
+                background,
+                ..Style::default()
+            },
+        )
     }
 
     fn is_inked(&self) -> bool {
@@ -86,7 +96,10 @@ impl Line {
     pub fn insert(&mut self, cols: Range<usize>) {
         self.extend_to(cols.start);
         self.cut_at(cols.start);
-        self.cells.splice(cols.start..cols.start, cols.map(|_| Cell::blank(Colour::Default)));
+        self.cells.splice(
+            cols.start..cols.start,
+            cols.map(|_| Cell::blank(Colour::Default)),
+        );
     }
 
     pub fn remove(&mut self, cols: Range<usize>) {
@@ -101,10 +114,20 @@ impl Line {
     }
 
     pub fn read(&self) -> Row {
-        let length = self.cells.iter().rposition(Cell::is_inked).map_or(0, |last| last + 1);
-        let mut row = Row { text: String::with_capacity(3 * length), styles: Vec::new() };
+        let length = self
+            .cells
+            .iter()
+            .rposition(Cell::is_inked)
+            .map_or(0, |last| last + 1);
+        let mut row = Row {
+            text: String::with_capacity(3 * length),
+            styles: Vec::new(),
+        };
         let mut style = Style::default();
-        for cell in self.cells[..length].iter().filter(|cell| cell.glyph != RIGHT_HALF) {
+        for cell in self.cells[..length]
+            .iter()
+            .filter(|cell| cell.glyph != RIGHT_HALF)
+        {
             if cell.style != style {
                 style = cell.style;
                 row.styles.push((row.text.len(), style));
@@ -127,7 +150,11 @@ impl Line {
     /// Blanks a wide character that lies across the left edge of `col`: half of one cannot stand.
     #[inline]
     fn cut_at(&mut self, col: usize) {
-        if self.cells.get(col).is_some_and(|cell| cell.glyph == RIGHT_HALF) {
+        if self
+            .cells
+            .get(col)
+            .is_some_and(|cell| cell.glyph == RIGHT_HALF)
+        {
             for cell in &mut self.cells[col.saturating_sub(1)..=col] {
                 *cell = Cell::new(' ', cell.style);
             }

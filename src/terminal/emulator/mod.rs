@@ -29,7 +29,11 @@ impl Emulator {
     }
 
     pub(super) fn of_size(size: Option<Size>) -> Self {
-        Self { parser: Box::default(), terminal: Terminal::new(size), held: Vec::new() }
+        Self {
+            parser: Box::default(),
+            terminal: Terminal::new(size),
+            held: Vec::new(),
+        }
     }
 
     /// For bytes that may be a capture or a raw stream. Only a raw stream is held to `size`.
@@ -53,9 +57,17 @@ impl Emulator {
     }
 
     pub fn screen(&self) -> Screen {
-        let mut screen =
-            Screen { rows: self.terminal.grid.read(), title: self.terminal.title.clone(), has_styles: true };
-        if let Some(capture) = self.terminal.evidence.as_ref().filter(|evidence| !evidence.is_raw) {
+        let mut screen = Screen {
+            rows: self.terminal.grid.read(),
+            title: self.terminal.title.clone(),
+            has_styles: true,
+        };
+        if let Some(capture) = self
+            .terminal
+            .evidence
+            .as_ref()
+            .filter(|evidence| !evidence.is_raw)
+        {
             screen.rows = joined::split(screen.rows);
             screen.has_styles = capture.has_colours;
         }
@@ -74,7 +86,11 @@ impl Emulator {
     }
 
     pub fn take_replies(&mut self) -> Vec<u8> {
-        self.terminal.replies.as_mut().map(std::mem::take).unwrap_or_default()
+        self.terminal
+            .replies
+            .as_mut()
+            .map(std::mem::take)
+            .unwrap_or_default()
     }
 
     pub fn bracketed_paste(&self) -> bool {
@@ -96,6 +112,8 @@ pub fn capture_screen(bytes: &[u8]) -> Screen {
 /// The length of `bytes` without a last character that is cut short.
 fn whole_characters(bytes: &[u8]) -> usize {
     let tail = bytes.iter().rev().take(3).zip(1..);
-    let mut cut = tail.take_while(|(byte, _)| !byte.is_ascii()).filter(|(byte, have)| byte.leading_ones() > *have);
+    let mut cut = tail
+        .take_while(|(byte, _)| !byte.is_ascii())
+        .filter(|(byte, have)| byte.leading_ones() > *have);
     bytes.len() - cut.next().map_or(0, |(_, have)| have as usize)
 }

@@ -83,10 +83,19 @@ impl Terminal {
 
     fn line_feed(&mut self) {
         let col = self.grid.cursor().1;
-        if self.evidence.as_mut().is_some_and(|evidence| evidence.line_feed_returns(col)) && self.hidden.is_none() {
+        if self
+            .evidence
+            .as_mut()
+            .is_some_and(|evidence| evidence.line_feed_returns(col))
+            && self.hidden.is_none()
+        {
             self.grid.go_to_col(0);
         }
-        if self.guess.as_mut().is_none_or(|guess| guess.allows_line_feed(&self.grid)) {
+        if self
+            .guess
+            .as_mut()
+            .is_none_or(|guess| guess.allows_line_feed(&self.grid))
+        {
             self.grid.line_feed();
         }
     }
@@ -108,7 +117,9 @@ impl Terminal {
     }
 
     fn erase(&mut self, action: char, part: usize) {
-        let Some(&part) = [Part::After, Part::Before, Part::All].get(part) else { return };
+        let Some(&part) = [Part::After, Part::Before, Part::All].get(part) else {
+            return;
+        };
         if action == 'J' {
             return self.grid.erase_in_screen(part, self.style.background);
         }
@@ -119,16 +130,23 @@ impl Terminal {
     }
 
     fn save(&self) -> Saved {
-        Saved { cursor: self.grid.cursor(), style: self.style }
+        Saved {
+            cursor: self.grid.cursor(),
+            style: self.style,
+        }
     }
 
     fn save_cursor(&mut self) {
         self.saved = self.save();
-        self.guess.iter_mut().for_each(|guess| guess.visiting = true);
+        self.guess
+            .iter_mut()
+            .for_each(|guess| guess.visiting = true);
     }
 
     fn restore(&mut self, saved: Saved) {
-        self.guess.iter_mut().for_each(|guess| guess.visiting = false);
+        self.guess
+            .iter_mut()
+            .for_each(|guess| guess.visiting = false);
         self.grid.go_to(saved.cursor.0, saved.cursor.1);
         self.style = saved.style;
     }
@@ -164,7 +182,9 @@ impl Terminal {
     }
 
     fn answer(&mut self, prefix: &[u8], query: usize, action: char) {
-        let Some(replies) = &mut self.replies else { return };
+        let Some(replies) = &mut self.replies else {
+            return;
+        };
         let (Size { cols, rows }, (row, col)) = (self.grid.size(), self.grid.cursor());
         let (row, col) = (row + 1, (col + 1).min(cols.into()));
         let reply = match (prefix, query, action) {
@@ -253,7 +273,11 @@ impl vte::Perform for Terminal {
             'D' => self.grid.go_to_col(col.saturating_sub(count)),
             'E' | 'F' => {
                 self.grid.go_to(row, 0);
-                if action == 'E' { self.grid.down(count) } else { self.grid.up(count) }
+                if action == 'E' {
+                    self.grid.down(count)
+                } else {
+                    self.grid.up(count)
+                }
             }
             'G' | '`' => self.grid.go_to_col(count - 1),
             'H' | 'f' => self.go_to(count - 1, second().unwrap_or(1) - 1),
@@ -268,7 +292,8 @@ impl vte::Perform for Terminal {
             'T' => self.grid.scroll_down(count),
             'r' => self.set_region(count - 1, second().unwrap_or(usize::MAX)),
             // As in tmux, a repeat stops at the right edge.
-            'b' => (0..count.min(self.grid.room())).for_each(|_| self.grid.print(self.last_glyph, self.style)),
+            'b' => (0..count.min(self.grid.room()))
+                .for_each(|_| self.grid.print(self.last_glyph, self.style)),
             's' => self.save_cursor(),
             'u' => self.restore(self.saved),
             _ => {}

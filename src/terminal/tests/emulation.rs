@@ -21,7 +21,10 @@ fn sequences_do_what_they_do_in_a_terminal() {
         ("x\x1b[65535b", "xxxxxxxxxx"),
         ("\x1bkvim\x1b\\$ ls", "$ ls"),
         ("\x1bknever ended\r\n$", "\n$"),
-        ("a\x1bP=1s\x1b\\b\x1b]8;;file:///c\x07c\x1b]8;;\x1b\\", "abc"),
+        (
+            "a\x1bP=1s\x1b\\b\x1b]8;;file:///c\x07c\x1b]8;;\x1b\\",
+            "abc",
+        ),
         ("a\u{a0}b\u{a0}\x7f\u{85}", "a b"),
         ("e\u{301}\u{302}\u{303}x\x1b[2Gy", "e\u{301}\u{302}y"),
         ("⚠\u{fe0f}x\x1b[3Gy", "⚠\u{fe0f}y"),
@@ -35,20 +38,49 @@ fn sequences_do_what_they_do_in_a_terminal() {
 #[test]
 fn every_spelling_of_a_colour_is_read() {
     let style = |codes: &str| play(&format!("\x1b[{codes}mx")).screen().rows[0].style_at(0);
-    for codes in ["38;2;1;2;7", "38:2:1:2:7", "38:2::1:2:7", "1;2;22;58;5;2;38;2;1;2;7;4:3"] {
-        assert_eq!(style(codes), Style { foreground: Colour::Rgb(1, 2, 7), ..Style::default() }, "{codes}");
+    for codes in [
+        "38;2;1;2;7",
+        "38:2:1:2:7",
+        "38:2::1:2:7",
+        "1;2;22;58;5;2;38;2;1;2;7;4:3",
+    ] {
+        assert_eq!(
+            style(codes),
+            Style {
+                foreground: Colour::Rgb(1, 2, 7),
+                ..Style::default()
+            },
+            "{codes}"
+        );
     }
     for codes in ["101", "48;5;9", "48:5:9", "7;31;;101"] {
-        assert_eq!(style(codes), Style { background: Colour::Indexed(9), ..Style::default() }, "{codes}");
+        assert_eq!(
+            style(codes),
+            Style {
+                background: Colour::Indexed(9),
+                ..Style::default()
+            },
+            "{codes}"
+        );
     }
-    assert_eq!(style("2;1;7"), Style { dim: true, inverse: true, ..Style::default() });
+    assert_eq!(
+        style("2;1;7"),
+        Style {
+            dim: true,
+            inverse: true,
+            ..Style::default()
+        }
+    );
     assert_eq!(style(">4;2"), Style::default());
 }
 
 #[test]
 fn erased_cells_keep_the_background() {
     let row = &play("\x1b[3G\x1b[41m\x1b[K\x1b[m\x1b[5Gx").screen().rows[0];
-    let red = Style { background: Colour::Indexed(1), ..Style::default() };
+    let red = Style {
+        background: Colour::Indexed(1),
+        ..Style::default()
+    };
     assert_eq!(row.styles, [(2, red), (4, Style::default())]);
 }
 
@@ -68,7 +100,10 @@ fn queries_are_answered_only_on_request_and_within_a_bound() {
     assert_eq!(emulator.take_replies(), b"");
     emulator.answer_queries();
     emulator.feed(b"\r\nab\x1b[6n\x1b[5n\x1b[c\x1b[18t\x1b[21t");
-    assert_eq!(emulator.take_replies(), b"\x1b[2;3R\x1b[0n\x1b[?1;2c\x1b[8;4;10t");
+    assert_eq!(
+        emulator.take_replies(),
+        b"\x1b[2;3R\x1b[0n\x1b[?1;2c\x1b[8;4;10t"
+    );
     emulator.feed(&b"\x1b[5n".repeat(10_000));
     assert_eq!(emulator.take_replies(), b"\x1b[0n".repeat(1024));
 }

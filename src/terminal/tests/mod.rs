@@ -14,7 +14,11 @@ fn size(text: &str) -> Size {
 }
 
 fn read_sized(log: impl AsRef<[u8]>, size: Option<Size>) -> anyhow::Result<Screen> {
-    Ok(Log::open(log.as_ref(), size)?.ending(Period::ZERO)?.pop().unwrap().1)
+    Ok(Log::open(log.as_ref(), size)?
+        .ending(Period::ZERO)?
+        .pop()
+        .unwrap()
+        .1)
 }
 
 fn read(log: impl AsRef<[u8]>) -> Screen {
@@ -28,5 +32,10 @@ fn assert_refused(log: impl AsRef<[u8]>, cause: &str) {
 }
 
 fn text(screen: &Screen) -> String {
-    screen.rows.iter().map(|row| row.text.as_str()).collect::<Vec<_>>().join("\n")
+    screen
+        .rows
+        .iter()
+        .map(|row| row.text.as_str())
+        .collect::<Vec<_>>()
+        .join("\n")
 }

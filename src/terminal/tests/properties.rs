@@ -28,13 +28,27 @@ const OPENINGS: &[&str] = &[
 
 fn sequence(actions: &'static str) -> impl Strategy<Value = String> {
     let number = || prop_oneof![8 => 0..12u32, 1 => Just(999), 1 => Just(70_000)];
-    (number(), number(), select(actions.chars().collect::<Vec<_>>()))
+    (
+        number(),
+        number(),
+        select(actions.chars().collect::<Vec<_>>()),
+    )
         .prop_map(|(first, second, action)| format!("\x1b[{first};{second}{action}"))
 }
 
-fn editing(extra: &[&'static str], actions: &'static str) -> impl Strategy<Value = Vec<String>> + use<> {
-    let fixed = [&["ab\x08", "0123456789ab\x08", "\r\n", "\n", "\x1b7", "\x1b8"], extra].concat();
-    vec(prop_oneof![select(fixed).prop_map(String::from), sequence(actions)], 0..60)
+fn editing(
+    extra: &[&'static str],
+    actions: &'static str,
+) -> impl Strategy<Value = Vec<String>> + use<> {
+    let fixed = [
+        &["ab\x08", "0123456789ab\x08", "\r\n", "\n", "\x1b7", "\x1b8"],
+        extra,
+    ]
+    .concat();
+    vec(
+        prop_oneof![select(fixed).prop_map(String::from), sequence(actions)],
+        0..60,
+    )
 }
 
 fn noise() -> impl Strategy<Value = Vec<u8>> {
@@ -58,11 +72,28 @@ fn any_log() -> impl Strategy<Value = Vec<u8>> {
 }
 
 fn assert_well_formed(screen: &Screen) {
-    assert!(screen.rows.last().is_none_or(|row| !row.text.is_empty()), "{screen:?}");
-    assert!(!screen.title.iter().any(|title| title.contains(char::is_control)));
+    assert!(
+        screen.rows.last().is_none_or(|row| !row.text.is_empty()),
+        "{screen:?}"
+    );
+    assert!(
+        !screen
+            .title
+            .iter()
+            .any(|title| title.contains(char::is_control))
+    );
     for row in &screen.rows {
-        assert!(!row.text.ends_with(' ') && !row.text.contains(|c: char| c.is_control() || c == '\u{a0}'), "{row:?}");
-        assert!(row.styles.iter().all(|&(at, _)| at < row.text.len() && row.text.is_char_boundary(at)), "{row:?}");
+        assert!(
+            !row.text.ends_with(' ')
+                && !row.text.contains(|c: char| c.is_control() || c == '\u{a0}'),
+            "{row:?}"
+        );
+        assert!(
+            row.styles
+                .iter()
+                .all(|&(at, _)| at < row.text.len() && row.text.is_char_boundary(at)),
+            "{row:?}"
+        );
         assert!(row.styles.is_sorted_by(|a, b| a.0 < b.0), "{row:?}");
     }
 }

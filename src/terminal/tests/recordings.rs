@@ -13,7 +13,13 @@ struct Recording {
 }
 
 fn files(extension: &str) -> Vec<PathBuf> {
-    let list = |dir: &Path| dir.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path()).collect::<Vec<_>>();
+    let list = |dir: &Path| {
+        dir.read_dir()
+            .into_iter()
+            .flatten()
+            .map(|entry| entry.unwrap().path())
+            .collect::<Vec<_>>()
+    };
     let agents = list(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/recordings"));
     let files: Vec<_> = agents
         .iter()
@@ -29,9 +35,15 @@ fn recordings() -> impl Iterator<Item = Recording> {
         let cast = std::fs::read_to_string(&path).unwrap();
         let (header, events) = cast.split_once('\n').unwrap();
         let header: serde_json::Value = serde_json::from_str(header).unwrap();
-        let events = events.lines().map(|line| serde_json::from_str::<(f64, String, String)>(line).unwrap());
+        let events = events
+            .lines()
+            .map(|line| serde_json::from_str::<(f64, String, String)>(line).unwrap());
         let size = super::size(&format!("{}x{}", header["width"], header["height"]));
-        Recording { path, size, events: events.map(|(_, code, data)| (code, data)).collect() }
+        Recording {
+            path,
+            size,
+            events: events.map(|(_, code, data)| (code, data)).collect(),
+        }
     })
 }
 
@@ -45,8 +57,14 @@ fn every_still_moment_is_what_tmux_showed() {
             match (code.as_str(), data.split_once('=')) {
                 ("o", _) => emulator.feed(data.as_bytes()),
                 ("m", Some((name, state))) if state != "working" => {
-                    let capture = std::fs::read(format!("{}-{name}.txt", path.with_extension("").display())).unwrap();
-                    assert_eq!(text(&emulator.screen()), text(&capture_screen(&capture)), "{path:?} at {name}");
+                    let capture =
+                        std::fs::read(format!("{}-{name}.txt", path.with_extension("").display()))
+                            .unwrap();
+                    assert_eq!(
+                        text(&emulator.screen()),
+                        text(&capture_screen(&capture)),
+                        "{path:?} at {name}"
+                    );
                     compared += 1;
                 }
                 _ => {}
@@ -61,7 +79,8 @@ fn a_raw_stream_ends_as_it_does_at_its_true_size_whatever_came_before() {
     for Recording { path, size, events } in recordings() {
         for scrollback in [0, 45, 1000] {
             let (mut sized, mut raw) = (Emulator::new(size), Stream::new(None));
-            raw.push("earlier output\r\n".repeat(scrollback).as_bytes()).unwrap();
+            raw.push("earlier output\r\n".repeat(scrollback).as_bytes())
+                .unwrap();
             for (code, data) in &events {
                 if code == "o" {
                     sized.feed(data.as_bytes());
@@ -69,8 +88,14 @@ fn a_raw_stream_ends_as_it_does_at_its_true_size_whatever_came_before() {
                 } else if code == "m" {
                     let (sized, raw) = (sized.screen(), raw.screen());
                     let (found, expected) = (wrapped(&raw, size), text(&sized));
-                    assert!(found.ends_with(&expected), "{path:?} at {data}:\n{found}\n\n{expected}");
-                    assert_eq!(raw.rows.last().map(|row| &row.styles), sized.rows.last().map(|row| &row.styles));
+                    assert!(
+                        found.ends_with(&expected),
+                        "{path:?} at {data}:\n{found}\n\n{expected}"
+                    );
+                    assert_eq!(
+                        raw.rows.last().map(|row| &row.styles),
+                        sized.rows.last().map(|row| &row.styles)
+                    );
                     assert_eq!(raw.title, sized.title);
                 }
             }
@@ -81,22 +106,53 @@ fn a_raw_stream_ends_as_it_does_at_its_true_size_whatever_came_before() {
 /// Each was piped from a pane that showed 200 lines, ran a turn at 120x40, and shrank to 70x22.
 #[test]
 fn a_raw_stream_of_a_pane_that_shrank_keeps_nothing_of_the_larger_frame() {
-    for agent in ["claude-2.1.196", "claude-2.1.358", "codex-0.177.3-inline", "opencode-1.19.5"] {
-        let path = |extension| format!("{}/tests/fixtures/shrunk/{agent}.{extension}", env!("CARGO_MANIFEST_DIR"));
-        let [raw, capture] = ["raw", "txt"].map(|extension| text(&read(std::fs::read(path(extension)).unwrap())));
-        assert!(capture.lines().count() > 15 && raw.ends_with(&capture), "{agent}:\n{raw}");
+    for agent in [
+        "claude-2.1.196",
+        "claude-2.1.358",
+        "codex-0.177.3-inline",
+        "opencode-1.19.5",
+    ] {
+        let path = |extension| {
+            format!(
+                "{}/tests/fixtures/shrunk/{agent}.{extension}",
+                env!("CARGO_MANIFEST_DIR")
+            )
+        };
+        let [raw, capture] =
+            ["raw", "txt"].map(|extension| text(&read(std::fs::read(path(extension)).unwrap())));
+        assert!(
+            capture.lines().count() > 15 && raw.ends_with(&capture),
+            "{agent}:\n{raw}"
+        );
     }
 }
 
 #[test]
 fn a_capture_has_the_same_text_with_and_without_colours() {
-    for path in files("txt").into_iter().map(|plain| plain.with_extension("ansi")) {
-        let plain = std::fs::read_to_string(path.with_extension("txt")).unwrap().replace('\u{a0}', " ");
-        let expected = plain.lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
-        assert_eq!(text(&capture_screen(plain.as_bytes())), expected.trim_end(), "{path:?}");
+    for path in files("txt")
+        .into_iter()
+        .map(|plain| plain.with_extension("ansi"))
+    {
+        let plain = std::fs::read_to_string(path.with_extension("txt"))
+            .unwrap()
+            .replace('\u{a0}', " ");
+        let expected = plain
+            .lines()
+            .map(str::trim_end)
+            .collect::<Vec<_>>()
+            .join("\n");
+        assert_eq!(
+            text(&capture_screen(plain.as_bytes())),
+            expected.trim_end(),
+            "{path:?}"
+        );
         let coloured = capture_screen(&std::fs::read(&path).unwrap());
         let stripped = strip_ansi_escapes::strip(std::fs::read(&path).unwrap());
-        assert_eq!(text(&coloured), text(&capture_screen(&stripped)), "{path:?}");
+        assert_eq!(
+            text(&coloured),
+            text(&capture_screen(&stripped)),
+            "{path:?}"
+        );
     }
 }
 

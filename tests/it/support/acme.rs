@@ -33,27 +33,57 @@ impl Acme {
     pub fn new() -> Self {
         let world = World::new();
         world.allow("stty");
-        world.script("acme", &format!("exec bash '{}'", repository("tests/fixtures/acme").display()));
+        world.script(
+            "acme",
+            &format!(
+                "exec bash '{}'",
+                repository("tests/fixtures/acme").display()
+            ),
+        );
         let profile = std::fs::read(repository("tests/formats/profile-v1.toml")).unwrap();
         world.write("home/.config/codeman/profiles/acme.toml", profile);
         world.write("home/.config/codeman/profiles/driving.toml", DRIVING);
         world.write("home/.config/codeman/config.toml", QUICK);
         world.write("home/prompts", "");
-        Self { world, has_tmux: false }
+        Self {
+            world,
+            has_tmux: false,
+        }
     }
 
     /// With the agent in the pane `agent` of the world's own tmux server.
     pub fn in_tmux() -> Self {
         let mut acme = Self::new();
         acme.has_tmux = true;
-        acme.tmux(&["-u", "-f", "/dev/null", "new-session", "-d", "-s", "agent", "-x", "100", "-y", "30", "acme"]);
-        assert_eq!(acme.codeman(&["wait", "--tmux", "agent", "--timeout", "60s"], "").stdout, "idle\n");
+        acme.tmux(&[
+            "-u",
+            "-f",
+            "/dev/null",
+            "new-session",
+            "-d",
+            "-s",
+            "agent",
+            "-x",
+            "100",
+            "-y",
+            "30",
+            "acme",
+        ]);
+        assert_eq!(
+            acme.codeman(&["wait", "--tmux", "agent", "--timeout", "60s"], "")
+                .stdout,
+            "idle\n"
+        );
         acme
     }
 
     #[track_caller]
     pub fn tmux(&self, arguments: &[&str]) -> String {
-        let output = self.command("tmux").args(arguments).output().expect("this test needs tmux");
+        let output = self
+            .command("tmux")
+            .args(arguments)
+            .output()
+            .expect("this test needs tmux");
         assert!(output.status.success(), "{output:?}");
         String::from_utf8(output.stdout).unwrap()
     }
@@ -63,7 +93,10 @@ impl Acme {
     }
 
     pub fn prompts(&self) -> Vec<String> {
-        self.read("home/prompts").lines().map(String::from).collect()
+        self.read("home/prompts")
+            .lines()
+            .map(String::from)
+            .collect()
     }
 
     /// Of the only run, or null.

@@ -22,7 +22,14 @@ pub struct Background(Option<Child>);
 
 impl Background {
     pub fn start(command: &mut Command) -> Self {
-        Self(Some(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()))
+        Self(Some(
+            command
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .stderr(Stdio::piped())
+                .spawn()
+                .unwrap(),
+        ))
     }
 
     pub fn pid(&self) -> u32 {
@@ -35,7 +42,9 @@ impl Background {
 
     #[track_caller]
     pub fn finish(mut self) -> Answer {
-        eventually("the command ends", || self.0.as_mut().unwrap().try_wait().unwrap().is_some());
+        eventually("the command ends", || {
+            self.0.as_mut().unwrap().try_wait().unwrap().is_some()
+        });
         self.0.take().unwrap().wait_with_output().unwrap().into()
     }
 }

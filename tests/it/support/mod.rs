@@ -14,7 +14,8 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_codeman");
 
 /// The only programs on a test's PATH, besides codeman and its own scripts.
 const TOOLS: &[&str] = &[
-    "sh", "bash", "cat", "sleep", "head", "tail", "yes", "seq", "env", "printf", "test", "touch", "grep", "git", "tmux",
+    "sh", "bash", "cat", "sleep", "head", "tail", "yes", "seq", "env", "printf", "test", "touch",
+    "grep", "git", "tmux",
 ];
 
 pub struct World {
@@ -23,7 +24,9 @@ pub struct World {
 
 impl World {
     pub fn new() -> Self {
-        let world = Self { dir: tempfile::tempdir().unwrap() };
+        let world = Self {
+            dir: tempfile::tempdir().unwrap(),
+        };
         for dir in ["bin", "home", "work", "tmp"] {
             std::fs::create_dir(world.path(dir)).unwrap();
         }
@@ -35,8 +38,14 @@ impl World {
     /// Puts one more of the system's programs on the PATH. `TEST_TMUX` names another build of tmux.
     pub fn allow(&self, tool: &str) {
         let dirs = ["/usr/bin", "/bin", "/usr/local/bin", "/opt/homebrew/bin"];
-        let chosen = std::env::var_os("TEST_TMUX").filter(|_| tool == "tmux").map(PathBuf::from);
-        if let Some(found) = chosen.or(dirs.iter().map(|dir| Path::new(dir).join(tool)).find(|path| path.exists())) {
+        let chosen = std::env::var_os("TEST_TMUX")
+            .filter(|_| tool == "tmux")
+            .map(PathBuf::from);
+        if let Some(found) = chosen.or(dirs
+            .iter()
+            .map(|dir| Path::new(dir).join(tool))
+            .find(|path| path.exists()))
+        {
             std::os::unix::fs::symlink(found, self.path("bin").join(tool)).unwrap();
         }
     }
@@ -60,8 +69,10 @@ impl World {
     pub fn script(&self, name: &str, body: &str) {
         // Written by a child: a file that this process has open for writing, in any thread, cannot be run.
         let path = self.path("bin").join(name);
-        let copy =
-            Command::new("/bin/cp").arg(self.write("tmp/script", format!("#!/bin/sh\n{body}\n"))).arg(&path).status();
+        let copy = Command::new("/bin/cp")
+            .arg(self.write("tmp/script", format!("#!/bin/sh\n{body}\n")))
+            .arg(&path)
+            .status();
         assert!(copy.unwrap().success());
         std::fs::set_permissions(path, PermissionsExt::from_mode(0o755)).unwrap();
     }
@@ -70,14 +81,26 @@ impl World {
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(self.path("bin").join(program));
         command.env_clear().current_dir(self.path("work"));
-        command.env("PATH", self.path("bin")).env("HOME", self.path("home")).env("TZ", "UTC").env("LANG", "C.UTF-8");
-        command.env("TMUX_TMPDIR", self.path("tmp")).env("TMPDIR", self.path("tmp"));
+        command
+            .env("PATH", self.path("bin"))
+            .env("HOME", self.path("home"))
+            .env("TZ", "UTC")
+            .env("LANG", "C.UTF-8");
+        command
+            .env("TMUX_TMPDIR", self.path("tmp"))
+            .env("TMPDIR", self.path("tmp"));
         command
     }
 
     pub fn codeman(&self, arguments: &[&str], stdin: impl Into<Vec<u8>>) -> Answer {
         let mut command = assert_cmd::Command::from_std(self.command("codeman"));
-        command.args(arguments).write_stdin(stdin).timeout(std::time::Duration::from_secs(120)).output().unwrap().into()
+        command
+            .args(arguments)
+            .write_stdin(stdin)
+            .timeout(std::time::Duration::from_secs(120))
+            .output()
+            .unwrap()
+            .into()
     }
 }
 
@@ -92,7 +115,11 @@ pub struct Answer {
 impl From<Output> for Answer {
     fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        Self { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 }
 
@@ -102,12 +129,18 @@ impl Answer {
     }
 
     pub fn json_lines(&self) -> Vec<Value> {
-        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.stdout
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     #[track_caller]
     pub fn assert_refused(&self, cause: &str) {
-        assert!(self.code == 2 && self.stderr.contains(cause), "expected exit 2 with {cause:?}: {self:?}");
+        assert!(
+            self.code == 2 && self.stderr.contains(cause),
+            "expected exit 2 with {cause:?}: {self:?}"
+        );
     }
 }
 
@@ -120,7 +153,10 @@ pub fn repository(relative: &str) -> PathBuf {
 pub fn assert_in_order(text: &str, parts: &[&str]) {
     let mut rest = text;
     for part in parts {
-        rest = rest.split_once(part).unwrap_or_else(|| panic!("{part:?} is missing or out of order in:\n{text}")).1;
+        rest = rest
+            .split_once(part)
+            .unwrap_or_else(|| panic!("{part:?} is missing or out of order in:\n{text}"))
+            .1;
     }
 }
 
