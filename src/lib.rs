@@ -3,17 +3,17 @@
 //! The stable interface is the `codeman` command line and its JSON. The library exports only its entry point.
 
 mod cli;
-mod run;
+mod os;
+mod pane;
+mod report;
+mod store;
+mod supervisor;
 
 // Pure from here on: no clock, files, environment or printing.
-mod allowlist;
+mod agent;
 mod detect;
-mod goal;
-mod history;
-mod journal;
 mod machine;
-mod opinion;
-mod replay;
+mod policy;
 mod session;
 mod settings;
 mod terminal;

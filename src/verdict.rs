@@ -120,13 +120,14 @@ pub struct Menu {
 /// What the agent says of its own task, at the end of its newest reply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Signal {
+#[schemars(rename = "Signal")]
+pub enum Claim {
     Done,
     Blocked,
 }
 
+// Unknown keys are ignored, because `detect` and `step` may be of different releases.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Verdict {
     pub state: AgentState,
     pub kind: Option<Kind>,
@@ -169,7 +170,25 @@ pub struct Verdict {
     #[serde(default, skip_serializing_if = "is_default")]
     pub interrupted: bool,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub signal: Option<Signal>,
+    pub signal: Option<Claim>,
+    /// What an open dialog is about: the command or file that needs a permission, or the question.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub asks: Option<String>,
+    /// The end of the newest reply, once the turn is over.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub last_reply: Option<String>,
+    /// The share of a quota window that the screen says is used.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub quota: Option<QuotaWindow>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct QuotaWindow {
+    /// `five_hour`, `weekly`, or a length such as `90m`.
+    pub name: String,
+    pub used_percent: f64,
+    #[schemars(with = "Option<String>")]
+    pub resets_at: Option<Timestamp>,
 }
 
 fn no_draft() -> Option<bool> {

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 
 use super::which::WhichArgs;
-use crate::run::store::inbox::Message;
 use crate::settings::Settings;
+use crate::store::inbox::Message;
 
 /// Pause, resume or stop a live run, or change its settings
 #[derive(clap::Args)]

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::output;
 use super::reader::{ReaderArgs, Reading};
 use crate::detect::Reader;
-use crate::run::follow;
+use crate::pane::follow;
 use crate::terminal::Screen;
 use crate::time::Timestamp;
 use crate::verdict::Verdict;

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::output;
 use super::reader::SocketArgs;
 use super::settings::SettingsArgs;
-use crate::run::doctor::{self, Level};
+use crate::supervisor::doctor::{self, Level};
 use crate::verdict::name_of;
 
 /// Check tmux, the settings, the hooks, the state folder and each pane that holds an agent

@@ -5,9 +5,9 @@ use anyhow::{Result, bail};
 
 use super::output;
 use super::settings::SettingsArgs;
-use crate::allowlist::command_text;
-use crate::run::process::{self, Cancel, End, Job, Outcome};
-use crate::run::store::dir_lock::{self, Claim, DirLock};
+use crate::os::dir_lock::{self, Claim, DirLock};
+use crate::os::process::{self, Cancel, End, Job, Outcome};
+use crate::settings::allowlist::command_text;
 use crate::time::{Period, Timestamp};
 
 const EXAMPLES: &str = "\

@@ -38,29 +38,29 @@ const SCHEMAS: &[(&str, &str, MakeSchema)] = &[
     (
         "moment",
         "a line of `replay --json` and `run --json`",
-        printed::<crate::replay::Moment>,
+        printed::<crate::session::replay::Moment>,
     ),
     (
         "status",
         "an item of `status --json`",
-        printed::<crate::run::overview::Status>,
+        printed::<crate::report::overview::Status>,
     ),
     (
         "report",
         "what `report --json` prints",
-        printed::<crate::run::overview::Report>,
+        printed::<crate::report::overview::Report>,
     ),
     (
         "journal",
         "a line of a journal, other than a snapshot",
-        printed::<crate::journal::Entry>,
+        printed::<crate::session::journal::Entry>,
     ),
     (
         "notification",
         "what the notify command reads",
-        printed::<crate::run::supervisor::Notification>,
+        printed::<crate::supervisor::Notification>,
     ),
-    ("goal", "a goal file", accepted::<crate::goal::Goal>),
+    ("goal", "a goal file", accepted::<crate::policy::goal::Goal>),
     (
         "verification",
         "what `verify --json` prints",
@@ -69,17 +69,17 @@ const SCHEMAS: &[(&str, &str, MakeSchema)] = &[
     (
         "outcome",
         "what `exec --json` prints",
-        printed::<crate::run::process::Outcome>,
+        printed::<crate::os::process::Outcome>,
     ),
     (
         "lock",
         "a line of `locks --json`",
-        printed::<crate::run::store::dir_lock::Holder>,
+        printed::<crate::os::dir_lock::Holder>,
     ),
     (
         "finding",
         "a line of `doctor --json`",
-        printed::<crate::run::doctor::Finding>,
+        printed::<crate::supervisor::doctor::Finding>,
     ),
     ("profile", "a profile", accepted::<crate::detect::Profile>),
     (

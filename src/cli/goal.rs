@@ -8,11 +8,12 @@ use anyhow::{Context, Result, anyhow, ensure};
 use super::verify::ExaminerArgs;
 use super::which::WhichArgs;
 use super::{output, timeline};
-use crate::goal::{Goal, Wish};
-use crate::run::editor;
-use crate::run::overview::{GoalView, Run};
-use crate::run::store::files;
-use crate::run::store::inbox::Message;
+use crate::cli::editor;
+use crate::os::files;
+use crate::policy::goal::{Goal, Wish};
+use crate::report::overview::{GoalView, Run};
+use crate::store::goal_file;
+use crate::store::inbox::Message;
 use crate::text::one_line;
 use crate::verdict::name_of;
 
@@ -125,7 +126,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Command::Refine { file, examiner } => {
             let refined = examiner
                 .examiner()?
-                .refine(&files::read_goal(&file, None)?)
+                .refine(&goal_file::read(&file, None)?)
                 .map_err(|it| anyhow!("not refined: {it}"))?;
             Goal::parse(&refined).with_context(|| {
                 format!(
@@ -166,7 +167,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             },
             json,
         } => {
-            let goal = files::read_goal(&path, None)?;
+            let goal = goal_file::read(&path, None)?;
             if json {
                 output::json(&goal)
             } else {

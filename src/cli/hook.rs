@@ -8,8 +8,9 @@ use anyhow::{Context, Result};
 
 use super::output;
 use super::reader::AgentArgs;
-use crate::run::hook;
-use crate::run::store::{files, profiles};
+use crate::os::files;
+use crate::store::profiles;
+use crate::supervisor::hook;
 
 /// Pass an agent's hook JSON from stdin to its run; or add this hook to the agent's settings
 ///

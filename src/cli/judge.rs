@@ -10,9 +10,9 @@ use super::output;
 use super::reader::{ReaderArgs, Reading};
 use super::settings::SettingsArgs;
 use crate::machine::{AiVerdict, Check};
-use crate::run::ai::{Site, print_profile};
-use crate::run::process::cancel_on_signals;
+use crate::os::process::cancel_on_signals;
 use crate::settings::Settings;
+use crate::supervisor::ai::{Site, print_profile};
 use crate::verdict::Verdict;
 
 #[derive(clap::Args)]

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::output;
-use crate::run::store::dir_lock::{self, Holder};
+use crate::os::dir_lock::{self, Holder};
 use crate::time::{Period, Timestamp};
 
 const EXAMPLES: &str = "\

@@ -1,10 +1,13 @@
 //! One thin file per subcommand: parse, call, print.
 
+mod answer;
+mod attach;
 mod check_plan;
 mod classify;
 mod ctl;
 mod detect;
 mod doctor;
+mod editor;
 mod exec;
 mod generate;
 mod goal;
@@ -21,6 +24,7 @@ mod send;
 mod settings;
 mod status;
 mod step;
+mod tasks;
 mod timeline;
 mod verify;
 mod wait;
@@ -51,6 +55,9 @@ enum Command {
     Status(status::Args),
     Report(report::Args),
     Ctl(ctl::Args),
+    Attach(attach::Args),
+    Answer(answer::Args),
+    Tasks(tasks::Args),
     Goal(goal::Args),
     Verify(verify::Args),
     Detect(detect::Args),
@@ -75,6 +82,9 @@ impl Command {
             Self::Run(args) => run::run(args),
             Self::Status(args) => status::run(args),
             Self::Report(args) => report::run(args),
+            Self::Tasks(args) => tasks::run(args),
+            Self::Answer(args) => answer::run(args),
+            Self::Attach(args) => attach::run(args),
             Self::Ctl(args) => ctl::run(args),
             Self::Goal(args) => goal::run(args),
             Self::Verify(args) => verify::run(args),

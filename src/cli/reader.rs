@@ -8,8 +8,9 @@ use anyhow::{Result, bail};
 use jiff::tz::TimeZone;
 
 use crate::detect::Reader;
-use crate::run::pane::{Look, Server, TmuxPane, Watcher};
-use crate::run::store::{files, profiles};
+use crate::os::files;
+use crate::pane::{Look, Server, TmuxPane, Watcher};
+use crate::store::profiles;
 use crate::terminal::{Log, Screen, Size};
 use crate::time::Timestamp;
 use crate::verdict::Verdict;

@@ -8,9 +8,9 @@ use anyhow::Result;
 use super::reader::ReaderArgs;
 use super::settings::SettingsArgs;
 use super::{output, timeline};
-use crate::journal::SIGNATURE;
-use crate::replay::{Moment, replay_journal, replay_recording};
-use crate::run::store::lines;
+use crate::os::lines;
+use crate::session::journal::SIGNATURE;
+use crate::session::replay::{Moment, replay_journal, replay_recording};
 use crate::terminal::Log;
 use crate::time::{Period, Timestamp};
 

@@ -10,11 +10,11 @@ use super::reader::{AgentArgs, SocketArgs};
 use super::settings::SettingsArgs;
 use super::{output, timeline};
 use crate::machine::Host;
-use crate::replay::Moment;
-use crate::run::launch::{Place, Plan};
-use crate::run::store::files;
-use crate::run::supervisor::Progress;
 use crate::session::Setup;
+use crate::session::replay::Moment;
+use crate::store::goal_file;
+use crate::supervisor::Progress;
+use crate::supervisor::launch::{Place, Plan};
 use crate::terminal::Size;
 use crate::time::{Timestamp, next_occurrence};
 
@@ -80,7 +80,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let goal = args
         .goal
         .as_deref()
-        .map(|path| files::read_goal(path, Some(&settings)))
+        .map(|path| goal_file::read(path, Some(&settings)))
         .transpose()?;
     let host = Host {
         owns_agent: args.tmux.is_none(),

@@ -10,8 +10,9 @@ use serde::Deserialize;
 use super::output;
 use super::reader::{AgentArgs, SocketArgs};
 use crate::machine::{Action, Event, Outcome};
-use crate::run::pane::{Typist, Watcher};
-use crate::run::store::{files, lines};
+use crate::os::files;
+use crate::os::lines;
+use crate::pane::{Typist, Watcher};
 
 /// Type into an agent's tmux pane, and verify that it arrived
 ///

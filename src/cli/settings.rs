@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use super::output;
 use crate::machine::AiMode;
-use crate::run::store::files;
+use crate::os::files;
 use crate::settings::{Preset, Settings};
 
 #[derive(clap::Args)]

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::which::WhichArgs;
 use super::{output, timeline};
-use crate::run::overview::{Health, Run, Status};
+use crate::report::overview::{Health, Run, Status};
 use crate::text::one_line;
 use crate::verdict::name_of;
 

@@ -10,9 +10,11 @@ use serde::Serialize;
 use super::output;
 use super::settings::SettingsArgs;
 use crate::machine::{self, Event, Line, Output, Request, State};
-use crate::run::store::state_file::StateFile;
-use crate::run::store::{files, lines, profiles};
+use crate::os::files;
+use crate::os::lines;
 use crate::session::Setup;
+use crate::store::profiles;
+use crate::store::state_file::StateFile;
 use crate::time::Timestamp;
 
 /// Feed events to the respawn machine, and print its next state and actions

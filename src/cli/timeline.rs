@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::tz::TimeZone;
 
 use super::output;
-use crate::replay::Moment;
+use crate::session::replay::Moment;
 use crate::time::Timestamp;
 
 /// The local time of day.

@@ -10,12 +10,13 @@ use serde::Serialize;
 use super::output;
 use super::reader::AgentArgs;
 use super::settings::SettingsArgs;
-use crate::goal::{CheckResult, Judgement, Ruling};
-use crate::run::ai::print_profile;
-use crate::run::examiner::Examiner;
-use crate::run::process::cancel_on_signals;
-use crate::run::store::{dir_lock, files};
-use crate::run::work_tree::WorkTree;
+use crate::os::dir_lock;
+use crate::os::process::cancel_on_signals;
+use crate::os::work_tree::WorkTree;
+use crate::policy::goal::{CheckResult, Judgement, Ruling};
+use crate::store::goal_file;
+use crate::supervisor::ai::print_profile;
+use crate::supervisor::examiner::Examiner;
 use crate::verdict::name_of;
 
 /// Run a goal's checks and its verifier once: PASS (exit 0), FAIL (1) or ERROR (2)
@@ -73,7 +74,7 @@ pub struct Verification {
 
 fn verify(args: &Args) -> Result<Verification> {
     let examiner = args.examiner.examiner()?;
-    let goal = files::read_goal(&args.goal, Some(&examiner.settings))?;
+    let goal = goal_file::read(&args.goal, Some(&examiner.settings))?;
     let checked = examiner.check(&goal);
     let mut judgement = checked.judgement();
     if judgement.verdict == Ruling::Pass && examiner.settings.uses_verifier() {

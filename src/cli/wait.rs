@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::output;
 use super::reader::{AgentArgs, SocketArgs};
-use crate::run::pane::{TmuxPane, Watcher};
+use crate::pane::{TmuxPane, Watcher};
 use crate::time::Period;
 use crate::verdict::AgentState;
 

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::reader::SocketArgs;
-use crate::run::overview::Run;
+use crate::report::overview::Run;
 
 #[derive(clap::Args)]
 pub struct WhichArgs {

@@ -1,12 +1,12 @@
 //! The verdict on one still screen, under one profile.
 
+use super::claim;
 use super::frame::{Content, Frame};
 use super::line::Line;
 use super::pattern::fits;
 use super::profile::{Conditions, Profile, Rule};
 use super::regions::{Region, Regions};
 use super::reset::{Reset, length_of};
-use super::signal;
 use crate::terminal::Screen;
 use crate::text::{Fingerprint, head, tail};
 use crate::time::Period;
@@ -202,7 +202,7 @@ fn describe(
             && regions.get(Region::Notice).text.is_empty()
     };
     if verdict.state == AgentState::Idle && is_reply() {
-        verdict.signal = signal::ending(last);
+        verdict.signal = claim::ending(last);
     }
 }
 

@@ -1,6 +1,7 @@
 //! From a screen to a verdict: find the agent's frame, cut the screen into regions around it, and try the
 //! profile's rules on them. All that is particular to an agent is in `profiles/`.
 
+mod claim;
 mod explain;
 mod frame;
 mod hue;
@@ -17,11 +18,10 @@ mod regions;
 mod registry;
 mod reset;
 mod shell;
-mod signal;
 mod utf8;
 
 pub use label::Label;
-pub use profile::{Hooks, Profile, Typing};
+pub use profile::{Profile, Typing};
 pub use reader::Reader;
 pub use registry::Profiles;
 

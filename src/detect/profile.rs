@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::pattern::{Pattern, Test};
 use super::regions::Region;
+use crate::agent::program::{Commands, Hooks, Keys, Print, Program};
 use crate::time::Period;
 use crate::verdict::{AgentState, Kind, Role};
 
@@ -23,6 +24,8 @@ pub struct Profile {
     #[serde(default)]
     #[expect(dead_code, reason = "the build script reads it")]
     signs: Vec<String>,
+    #[serde(default)]
+    pub program: Program,
     #[serde(default)]
     pub commands: Commands,
     #[serde(default)]
@@ -56,22 +59,6 @@ pub struct Profile {
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Commands {
-    pub clear: String,
-    pub init: Option<String>,
-}
-
-impl Default for Commands {
-    fn default() -> Self {
-        Self {
-            clear: "/clear".into(),
-            init: None,
-        }
-    }
-}
-
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
 pub struct Typing {
     /// The least time between the text and its Enter.
     pub enter_gap: Period,
@@ -97,36 +84,6 @@ impl Default for Typing {
             paste_marker: None,
         }
     }
-}
-
-/// Keys by their names in tmux.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Keys {
-    pub interrupt: Vec<String>,
-    /// Closes a `dismissible` dialog without answering it.
-    pub dismiss: Vec<String>,
-}
-
-/// Commands that answer a prompt on stdin. Empty if the agent has none.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Print {
-    /// With no tools.
-    pub check: Vec<String>,
-    /// With tools to read files and run commands.
-    pub verify: Vec<String>,
-    pub model_flag: Option<String>,
-}
-
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Hooks {
-    /// Passes a settings file to the agent.
-    pub flag: String,
-    /// The agent's own settings, below the home folder.
-    pub file: String,
-    pub events: Vec<String>,
 }
 
 /// An input box, as a run of rows: `above`, `prompt`, any number of `more`, `below`.

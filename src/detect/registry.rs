@@ -26,7 +26,11 @@ macro_rules! built_in {
     ($($name:literal),+) => {
         &[$(BuiltIn {
             name: $name,
-            source: include_str!(concat!("profiles/", $name, ".toml")),
+            source: concat!(
+                include_str!(concat!("profiles/", $name, ".toml")),
+                "\n",
+                include_str!(concat!("../agent/programs/", $name, ".toml")),
+            ),
             json: include_str!(concat!(env!("OUT_DIR"), "/", $name, ".json")),
             signs: include_str!(concat!(env!("OUT_DIR"), "/", $name, ".signs")),
         }),+]

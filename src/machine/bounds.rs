@@ -2,7 +2,7 @@
 
 use super::{Machine, StopReason, Timer};
 use crate::time::{Period, Timestamp};
-use crate::verdict::{AgentState, Signal};
+use crate::verdict::{AgentState, Claim};
 
 impl Machine<'_> {
     fn deadline(&self) -> Option<(Timestamp, StopReason)> {
@@ -43,8 +43,8 @@ impl Machine<'_> {
         match screen.signal.filter(|_| {
             self.config.done_signal && self.host.goal_brief.is_none() && is_from_this_run
         })? {
-            Signal::Done => Some(StopReason::DoneSignal),
-            Signal::Blocked => Some(StopReason::BlockedSignal),
+            Claim::Done => Some(StopReason::DoneSignal),
+            Claim::Blocked => Some(StopReason::BlockedSignal),
         }
     }
 

@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Hook, StopReason};
+use super::StopReason;
+use crate::agent::signal::Signal;
 use crate::verdict::{Verdict, is_default};
 
 // The empty braces let serde refuse unknown keys, which it does not do for unit variants.
@@ -30,7 +31,7 @@ pub enum Event {
         reason: String,
     },
     Hook {
-        hook: Hook,
+        hook: Signal,
     },
     /// Tokens in the context, and its size if the agent reports one.
     Context {

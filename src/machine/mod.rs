@@ -5,7 +5,6 @@
 
 mod bounds;
 mod checks;
-mod config;
 mod cycle;
 mod delivery;
 mod dialogs;
@@ -14,10 +13,11 @@ mod event;
 mod exit;
 mod gate;
 mod hooks;
+mod host;
 mod hung;
+pub mod opinion;
 mod output;
 mod person;
-mod plan;
 mod screen;
 mod state;
 mod timers;
@@ -25,12 +25,11 @@ mod trouble;
 mod waiting;
 mod wire;
 
-pub use config::{AiMode, Config, Host};
+pub use crate::settings::{AiMode, Config};
 pub use echo::is_echo_of;
 pub use event::{AiVerdict, Direction, Event, Outcome};
-pub use hooks::Hook;
+pub use host::Host;
 pub use output::{Action, Attention, Check, Key, Notice, Output, Step, StopReason};
-pub use plan::PlanChoice;
 pub use state::{Phase, State};
 pub use timers::Timer;
 pub use wire::{Line, Request};

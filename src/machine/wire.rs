@@ -3,7 +3,8 @@
 use anyhow::{Context, Result, bail};
 use serde_json::{Map, Value};
 
-use super::{Event, Hook, State};
+use super::{Event, State};
+use crate::agent::signal::Signal;
 use crate::time::Timestamp;
 
 #[derive(Debug)]
@@ -91,7 +92,7 @@ impl std::str::FromStr for Line {
 
 fn request(mut fields: Map<String, Value>) -> Result<Request> {
     if fields.contains_key("hook_event_name") {
-        let hook = Hook::from_payload(&fields.into());
+        let hook = Signal::from_payload(&fields.into());
         return Ok(Request::Event(
             hook.map_or(Event::Tick {}, |hook| Event::Hook { hook }),
         ));

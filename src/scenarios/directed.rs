@@ -1,7 +1,7 @@
 //! Prompts from the driver: a first task, and a goal's turns.
 
 use super::prelude::*;
-use crate::verdict::Signal;
+use crate::verdict::Claim;
 
 fn prompt(sim: &mut Sim, text: &str) {
     sim.feed(Event::Prompt { text: text.into() });
@@ -11,7 +11,7 @@ fn turn_ended(settings: &[&str]) -> Sim {
     let mut sim = Sim::new(settings);
     sim.host.goal_brief = Some("the brief".into());
     sim.turn(Verdict {
-        signal: Some(Signal::Done),
+        signal: Some(Claim::Done),
         ..idle()
     });
     assert!(matches!(sim.next(), (Action::TurnEnded { .. }, 3000)));

@@ -1,7 +1,7 @@
 //! Events and whoever reads them. The machine returns its events, so it has no listeners that could fail it.
 
 use super::prelude::*;
-use crate::run::process::{End, Job};
+use crate::os::process::{End, Job};
 
 #[test]
 fn ee_001_a_driver_that_reads_only_actions_gets_the_whole_cycle() {

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 
 use super::aic::checking;
 use super::prelude::*;
-use crate::run::process::{End, Job};
+use crate::os::process::{End, Job};
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 64, ..crate::seeded() })]

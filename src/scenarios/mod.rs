@@ -29,6 +29,7 @@ mod prelude {
     pub(super) use super::pane::Pane;
     pub(super) use super::screens::*;
     pub(super) use super::sim::{CYCLE, Sim, assert_none, assert_some};
+    pub(super) use crate::agent::signal::Signal;
     pub(super) use crate::machine::Phase::*;
     pub(super) use crate::machine::*;
     pub(super) use crate::time::Period;

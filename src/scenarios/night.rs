@@ -1,7 +1,7 @@
 //! What a night brings, apart from usage limits (`limits`) and a supervisor that is killed (`resume`).
 
 use super::prelude::*;
-use crate::verdict::Signal;
+use crate::verdict::Claim;
 
 const PHASES: [Phase; 6] = [
     ConfirmingIdle,
@@ -405,8 +405,8 @@ fn the_deadline_does_not_wait_for_a_person() {
 #[test]
 fn the_agents_signal_stops_the_run_unless_it_is_from_before_the_start() {
     for (signal, reason) in [
-        (Signal::Done, StopReason::DoneSignal),
-        (Signal::Blocked, StopReason::BlockedSignal),
+        (Claim::Done, StopReason::DoneSignal),
+        (Claim::Blocked, StopReason::BlockedSignal),
     ] {
         let mut sim = Sim::new(&[]);
         sim.show(Verdict {

@@ -107,11 +107,11 @@ fn screens() -> impl Strategy<Value = Verdict> {
 
 fn moves() -> impl Strategy<Value = Move> {
     let hooks = [
-        Hook::Stop,
-        Hook::IdlePrompt,
-        Hook::Elicitation,
-        Hook::Cleared,
-        Hook::PromptSubmitted("a".into()),
+        Signal::TurnEnded,
+        Signal::IdlePrompt,
+        Signal::DialogOpened,
+        Signal::Cleared,
+        Signal::PromptSubmitted("a".into()),
     ];
     let mut events = hooks.map(|hook| Event::Hook { hook }).to_vec();
     events.extend([

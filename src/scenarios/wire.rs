@@ -6,8 +6,8 @@ use proptest::sample::{Index, select};
 use serde_json::{Value, json};
 
 use super::prelude::*;
-use crate::replay::replay_journal;
 use crate::seeded;
+use crate::session::replay::replay_journal;
 
 /// The JSON pointer of every value in this one.
 fn places(value: &Value, prefix: &str) -> Vec<String> {

@@ -1,6 +1,9 @@
 //! Settings: their defaults, and how files and `--set` change them.
 
+pub mod allowlist;
 mod legacy;
+mod machine;
+mod plan_choice;
 mod preset;
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -8,10 +11,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+pub use machine::{AiMode, Config};
+pub use plan_choice::PlanChoice;
 pub use preset::Preset;
 
-use crate::allowlist::Allowlist;
-use crate::machine::Config;
+use crate::settings::allowlist::Allowlist;
 use crate::text::{line_at, one_line};
 use crate::time::Period;
 use crate::typed_toml::from_toml;
@@ -240,7 +244,6 @@ fn hint(key: &str, known: &Map<String, Value>) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::machine::{AiMode, PlanChoice};
 
     fn from_file(text: &str) -> Result<Settings, String> {
         let mut settings = Settings::default();

@@ -1,6 +1,8 @@
 //! Tests of the command line, as one binary so that it links once.
 #![allow(clippy::unwrap_used)]
 
+mod answer;
+mod backlog;
 mod exec;
 mod formats;
 mod generated;
@@ -8,16 +10,26 @@ mod goal;
 mod inputs;
 mod locks;
 mod manual;
+mod morning;
 mod opinions;
 mod profiles;
 mod recordings;
 mod rig_agents;
+mod rig_backlog;
 mod rig_goal;
+mod rig_more_agents;
+mod rig_morning;
+mod rig_night;
+mod rig_pane;
 mod rig_run;
+mod rig_signals;
 mod run;
 mod screens;
 mod setup;
+mod signals;
 mod step;
 mod support;
+mod tasks;
 mod timelines;
 mod tmux;
+mod unseen;

@@ -7,6 +7,7 @@ const FOLDER: &str = "src/detect/profiles";
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={FOLDER}");
+    println!("cargo::rerun-if-changed=src/agent/programs");
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
     for entry in Path::new(FOLDER).read_dir()? {
         let path = entry?.path();
@@ -16,8 +17,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         else {
             continue;
         };
-        let profile: serde_json::Value = toml::from_str(&std::fs::read_to_string(&path)?)
-            .map_err(|error| format!("{}: {error}", path.display()))?;
+        let profile: serde_json::Value = toml::from_str(
+            &(std::fs::read_to_string(&path)?
+                + &std::fs::read_to_string(Path::new("src/agent/programs").join(name))?),
+        )
+        .map_err(|error| format!("{}: {error}", path.display()))?;
         let signs: Vec<&str> = profile["signs"]
             .as_array()
             .into_iter()

@@ -1,0 +1,1 @@
+//! Knowing an agent by its process.

@@ -1,0 +1,57 @@
+//! What an agent says about itself without its screen, in terms that name no agent.
+//!
+//! Signals come from hooks and from files that an agent writes anyway. They can forbid a key and shorten a wait,
+//! but only the screen can allow a key. The JSON names are stored in journals and accepted by `step`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::verdict::{Kind, QuotaWindow};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(rename = "Hook")]
+pub enum Signal {
+    /// A turn is running, or has gone on after a dialog.
+    TurnBegan,
+    /// The agent took a prompt that starts with this text, so a turn is running.
+    PromptSubmitted(String),
+    /// The turn has just ended well.
+    #[serde(rename = "stop")]
+    TurnEnded,
+    /// The turn has just ended in an error. `kind` is null if the agent's reason is not one that codeman knows.
+    TurnFailed {
+        kind: Option<Kind>,
+        message: String,
+    },
+    /// The turn was cut short by a key.
+    TurnInterrupted,
+    /// The prompt has been idle for a good while.
+    IdlePrompt,
+    /// A dialog that is not a plan has opened.
+    #[serde(rename = "elicitation")]
+    DialogOpened,
+    Cleared,
+    /// The end of the newest reply. It comes before the signal that ends the turn.
+    Reply(String),
+    /// The id by which the agent can resume its present conversation.
+    Conversation(String),
+    Usage(Usage),
+}
+
+/// What the agent has spent. A figure that this report does not know is null.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Usage {
+    /// Names what `tokens` and `cost` are totals of, such as one conversation. Totals under one name only grow,
+    /// unless the agent has started to count again from zero.
+    pub meter: String,
+    /// Input and output tokens, without those that were read from a cache.
+    pub tokens: Option<u64>,
+    /// In US dollars.
+    pub cost: Option<f64>,
+    /// The share of the context in use, where 100 is the point at which the agent compacts it.
+    pub context_percent: Option<u64>,
+    /// The windows that this report knows.
+    pub quota: Vec<QuotaWindow>,
+}

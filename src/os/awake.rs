@@ -1,0 +1,1 @@
+//! Keeping the machine awake.

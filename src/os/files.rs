@@ -1,0 +1,147 @@
+//! Where files live, and how they are read and replaced safely.
+
+use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
+use std::io::{BufReader, ErrorKind, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, bail};
+
+/// No settings, goal, profile or state comes near this.
+const MOST_FILE_BYTES: u64 = 8 << 20;
+
+fn xdg_dir(variable: &str, below_home: &str) -> Option<PathBuf> {
+    let absolute = |name| {
+        std::env::var_os(name)
+            .map(PathBuf::from)
+            .filter(|path| path.is_absolute())
+    };
+    absolute(variable)
+        .or_else(|| Some(absolute("HOME")?.join(below_home)))
+        .map(|dir| dir.join("codeman"))
+}
+
+/// `codeman` in the XDG config folder. It may not exist.
+pub fn config_dir() -> Option<PathBuf> {
+    xdg_dir("XDG_CONFIG_HOME", ".config")
+}
+
+/// A folder of ours in the XDG state folder, made if missing and private to the user.
+pub fn state_dir(name: impl AsRef<Path>) -> Result<PathBuf> {
+    let root = xdg_dir("XDG_STATE_HOME", ".local/state")
+        .context("no state folder: set HOME or XDG_STATE_HOME")?;
+    let dir = root.join(name);
+    let made = DirBuilder::new().recursive(true).mode(0o700).create(&dir);
+    made.with_context(|| {
+        format!(
+            "cannot make the state folder {}; set XDG_STATE_HOME to a writable one",
+            dir.display()
+        )
+    })?;
+    Ok(dir)
+}
+
+/// Options that create a file which only the user can read.
+pub fn private() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    options.create(true).write(true).mode(0o600);
+    options
+}
+
+/// The named file, or stdin for none and for `-`.
+pub fn open_input(path: Option<&Path>) -> Result<BufReader<Box<dyn Read + Send>>> {
+    Ok(BufReader::new(
+        match path.filter(|path| *path != Path::new("-")) {
+            Some(path) => Box::new(
+                File::open(path).with_context(|| format!("cannot open {}", path.display()))?,
+            ),
+            None => Box::new(std::io::stdin()),
+        },
+    ))
+}
+
+/// A small text file, however an editor saved it: with a BOM, as UTF-16, with CRLF.
+pub fn read_text(path: &Path) -> Result<String> {
+    let file = File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
+    read_text_from(file).with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub fn read_text_from(source: impl Read) -> Result<String> {
+    let mut bytes = Vec::new();
+    source.take(MOST_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MOST_FILE_BYTES {
+        bail!("it is larger than {} MiB", MOST_FILE_BYTES >> 20);
+    }
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = bytes.as_chunks().0.iter().map(|pair| unit(*pair)).collect();
+        String::from_utf16(&units).ok()
+    };
+    let text = match bytes.as_slice() {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        _ => String::from_utf8(bytes).ok(),
+    };
+    let text = text.context("it is not UTF-8 text; save it as UTF-8")?;
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+}
+
+/// Like `read_text`, but a missing file is `None`.
+pub fn read_text_if_present(path: &Path) -> Result<Option<String>> {
+    match path.metadata() {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        _ => read_text(path).map(Some),
+    }
+}
+
+pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+/// Replaces a file so that a crash or a full disk leaves the old content or the new, never a part.
+pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
+    let write = || -> std::io::Result<()> {
+        // A link into a dotfiles folder stays a link.
+        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let dir = path
+            .parent()
+            .filter(|dir| !dir.as_os_str().is_empty())
+            .unwrap_or(Path::new("."));
+        let mut file = tempfile::NamedTempFile::new_in(dir)?;
+        path.metadata()
+            .iter()
+            .try_for_each(|old| file.as_file().set_permissions(old.permissions()))?;
+        file.write_all(content)?;
+        file.as_file().sync_data()?;
+        file.persist(&path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Takes an exclusive lock that ends with the file or the process. `None` if it is still held after `patience`.
+pub fn lock(path: &Path, patience: Duration) -> Result<Option<File>> {
+    let file = private()
+        .read(true)
+        .open(path)
+        .with_context(|| format!("cannot open {}", path.display()))?;
+    let deadline = Instant::now() + patience;
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(Some(file)),
+            Err(TryLockError::WouldBlock) if Instant::now() >= deadline => return Ok(None),
+            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
+            Err(TryLockError::Error(error)) => {
+                return Err(anyhow!(error).context(format!("cannot lock {}", path.display())));
+            }
+        }
+    }
+}
+
+/// Whether a live process holds the lock on this file.
+pub fn is_locked(path: &Path) -> bool {
+    File::open(path)
+        .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}

@@ -1,0 +1,12 @@
+//! The operating system: processes, files, locks and git. Nothing here knows what a run or an agent is doing.
+
+pub mod awake;
+pub mod checkpoint;
+pub mod dir_lock;
+pub mod files;
+pub mod git;
+pub mod lines;
+pub mod linux;
+pub mod process;
+pub mod run_id;
+pub mod work_tree;

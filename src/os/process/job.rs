@@ -1,0 +1,319 @@
+//! Describing a command, and seeing it through to its end.
+
+use std::ffi::OsString;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use rustix::process::Signal;
+
+use super::capture::{Capture, plain_text};
+use super::group::Group;
+use super::pipes::{Pipes, Stream};
+use super::{Cancel, End, Outcome};
+use crate::os::dir_lock;
+use crate::os::files;
+use crate::settings::allowlist::{Allowlist, command_text};
+use crate::time::Period;
+
+const PAGERS: [&str; 5] = [
+    "PAGER",
+    "GIT_PAGER",
+    "GH_PAGER",
+    "JJ_PAGER",
+    "SYSTEMD_PAGER",
+];
+const MOST_STDOUT_BYTES: usize = 256 << 10;
+
+/// The longest time before an exit, a deadline or a cancellation is noticed.
+const TICK: Duration = Duration::from_millis(25);
+/// From TERM to KILL.
+const GRACE: Duration = Duration::from_secs(2);
+/// For a filter that the command left behind, as in `exec > >(tee log)`, to pass on what it holds.
+const LINGER: Duration = Duration::from_millis(200);
+
+const DENIED: u8 = 2;
+const TIMED_OUT: u8 = 124;
+const CANNOT_RUN: u8 = 126;
+const NOT_FOUND: u8 = 127;
+
+#[derive(Clone, Debug)]
+pub struct Job {
+    argv: Vec<String>,
+    /// What the allowlist judges.
+    text: String,
+    dir: Option<PathBuf>,
+    env: Vec<(OsString, OsString)>,
+    stdin: Vec<u8>,
+    timeout: Period,
+    allow: Option<Allowlist>,
+    cancel: Cancel,
+    separate_stdout: bool,
+    keep_background: bool,
+}
+
+impl Job {
+    pub const DEFAULT_TIMEOUT: Period = Period::minutes(60);
+
+    pub fn new(argv: &[String]) -> Self {
+        Self {
+            argv: argv.to_vec(),
+            text: command_text(argv),
+            dir: None,
+            env: Vec::new(),
+            stdin: Vec::new(),
+            timeout: Self::DEFAULT_TIMEOUT,
+            allow: None,
+            cancel: Cancel::default(),
+            separate_stdout: false,
+            keep_background: false,
+        }
+    }
+
+    pub fn shell(script: &str) -> Self {
+        Self {
+            text: script.into(),
+            ..Self::new(&["/bin/sh", "-c", "--", script, "sh"].map(String::from))
+        }
+    }
+
+    pub fn dir(self, dir: impl AsRef<Path>) -> Self {
+        Self {
+            dir: Some(dir.as_ref().into()),
+            ..self
+        }
+    }
+
+    pub fn env(mut self, name: impl Into<OsString>, value: impl Into<OsString>) -> Self {
+        self.env.push((name.into(), value.into()));
+        self
+    }
+
+    /// What the command reads before its end of file. It need not read it.
+    pub fn stdin(self, bytes: impl Into<Vec<u8>>) -> Self {
+        Self {
+            stdin: bytes.into(),
+            ..self
+        }
+    }
+
+    pub fn timeout(self, timeout: Period) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// `None` allows everything.
+    pub fn allow(self, allowlist: Option<&Allowlist>) -> Self {
+        Self {
+            allow: allowlist.cloned(),
+            ..self
+        }
+    }
+
+    pub fn cancel(self, cancel: Cancel) -> Self {
+        Self { cancel, ..self }
+    }
+
+    /// Puts the first 256 KiB of stdout in `Outcome::stdout`, and only stderr in `output`.
+    pub fn separate_stdout(self) -> Self {
+        Self {
+            separate_stdout: true,
+            ..self
+        }
+    }
+
+    /// Spares what the command leaves running when it ends by itself.
+    pub fn keep_background(self) -> Self {
+        Self {
+            keep_background: true,
+            ..self
+        }
+    }
+
+    /// Whether `run` would get as far as starting the command.
+    pub fn is_admitted(&self) -> bool {
+        self.admit().is_ok()
+    }
+
+    /// Blocks until the command has ended, which is at most a few seconds after its time-out.
+    pub fn run(&self) -> Outcome {
+        match self.admit().and_then(|dir| self.start(&dir)) {
+            Ok((group, pipes)) => self.supervise(group, pipes),
+            Err((end, exit_code)) => Outcome::silent(end, exit_code),
+        }
+    }
+
+    /// The canonical folder to run in, so that the one that is judged is the one that is used.
+    fn admit(&self) -> Result<PathBuf, (End, u8)> {
+        let dir = self.dir.as_deref().unwrap_or(Path::new("."));
+        let dir = dir_lock::canonical_dir(dir)
+            .map_err(|error| (End::NotStarted(format!("{error:#}")), CANNOT_RUN))?;
+        if let Some(allowlist) = &self.allow {
+            allowlist
+                .check(&dir, &self.text)
+                .map_err(|denial| (End::Denied(denial), DENIED))?;
+        }
+        if self.cancel.is_cancelled() {
+            Err((End::Cancelled, self.cancel.exit_code()))
+        } else {
+            Ok(dir)
+        }
+    }
+
+    fn start(&self, dir: &Path) -> Result<(Group, Pipes<'_>), (End, u8)> {
+        let Some((program, arguments)) = self.argv.split_first() else {
+            return Err((End::NotStarted("the command is empty".into()), NOT_FOUND));
+        };
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(dir);
+        if self.dir.is_some() {
+            command.env("PWD", dir);
+        }
+        command
+            .envs(self.env.clone())
+            .envs(PAGERS.map(|name| (name, "cat")));
+        let pipes = Pipes::attach(&mut command, &self.stdin, self.separate_stdout);
+        pipes
+            .and_then(|pipes| Ok((Group::start(command)?, pipes)))
+            .map_err(|error| match error.kind() {
+                ErrorKind::NotFound => (
+                    End::NotStarted(format!(
+                        "{program:?} was not found; check its name and PATH"
+                    )),
+                    NOT_FOUND,
+                ),
+                _ => (End::NotStarted(format!("{program:?}: {error}")), CANNOT_RUN),
+            })
+    }
+
+    fn supervise(&self, mut group: Group, mut pipes: Pipes) -> Outcome {
+        let started = Instant::now();
+        let mut capture = Capture::new(|| files::state_dir("output"));
+        let mut stdout = Vec::new();
+        let mut receive = |stream, bytes: &[u8]| match stream {
+            Stream::Output => capture.add(bytes),
+            Stream::SeparateStdout if stdout.len() > MOST_STDOUT_BYTES => {}
+            Stream::SeparateStdout => stdout.extend(bytes),
+        };
+        let mut pump_until = |limit: Duration, done: &mut dyn FnMut(&Pipes) -> bool| {
+            let deadline = Instant::now() + limit;
+            // An exit follows its end of file closely, so look often at first.
+            let mut nap = TICK / 256;
+            while !done(&pipes) && Instant::now() < deadline {
+                nap = if pipes.are_drained() {
+                    TICK.min(nap * 2)
+                } else {
+                    nap
+                };
+                pipes.pump(if pipes.are_drained() { nap } else { TICK }, &mut receive);
+            }
+        };
+
+        pump_until(self.timeout.into(), &mut |_| {
+            group.end().is_some() || self.cancel.is_cancelled()
+        });
+        let own_end = group.end();
+        let ended_itself = own_end.is_some();
+        let end = own_end.unwrap_or(if self.cancel.is_cancelled() {
+            End::Cancelled
+        } else {
+            End::Timeout
+        });
+        if ended_itself {
+            pump_until(LINGER, &mut |pipes| pipes.are_drained());
+        }
+        if !(group.is_gone() || ended_itself && self.keep_background) {
+            group.signal(Signal::TERM);
+            // A stopped process acts on TERM only once it runs again.
+            group.signal(Signal::CONT);
+            pump_until(GRACE, &mut |_| group.is_dead());
+            if !group.is_gone() {
+                group.signal(Signal::KILL);
+                pump_until(GRACE, &mut |_| group.end().is_some());
+            }
+        }
+        // Counted in reads, not in time, so that a busy machine loses nothing. No pipe holds more than these take.
+        for _ in 0..32 {
+            if pipes.pump(Duration::ZERO, &mut receive) == 0 {
+                break;
+            }
+        }
+
+        let exit_code = match end {
+            End::Exit(code) => code as u8,
+            End::Signal(number) => 128 | number as u8,
+            End::Timeout => TIMED_OUT,
+            End::Cancelled => self.cancel.exit_code(),
+            End::NotStarted(_) | End::Denied(_) => CANNOT_RUN,
+        };
+        let mut outcome = Outcome::silent(end, exit_code);
+        capture.finish(&mut outcome);
+        outcome.stdout_truncated = stdout.len() > MOST_STDOUT_BYTES;
+        outcome.stdout = plain_text(&stdout[..stdout.len().min(MOST_STDOUT_BYTES)]);
+        outcome.duration = Period::millis(started.elapsed().as_millis() as u64);
+        outcome
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_input_comes_back_on_a_separate_stdout() {
+        let input = "line\n".repeat(40_000);
+        let outcome = Job::shell("echo warning >&2; /bin/cat")
+            .stdin(input.clone())
+            .separate_stdout()
+            .run();
+        assert!(outcome.succeeded() && outcome.stdout == input && !outcome.stdout_truncated);
+        assert_eq!(outcome.output, "warning\n");
+    }
+
+    #[test]
+    fn a_separate_stdout_is_bounded() {
+        let outcome = Job::shell("/bin/cat")
+            .stdin(vec![b'x'; 4 << 20])
+            .separate_stdout()
+            .run();
+        assert_eq!(
+            (outcome.stdout.len(), outcome.stdout_truncated),
+            (MOST_STDOUT_BYTES, true)
+        );
+    }
+
+    #[test]
+    fn input_that_is_never_read_holds_nothing_up() {
+        let job = |script| Job::shell(script).stdin(vec![b'x'; 4 << 20]);
+        assert_eq!(job("exit 3").run().end, End::Exit(3));
+        assert_eq!(
+            job("exec /bin/sleep 600")
+                .timeout(Period::millis(50))
+                .run()
+                .end,
+            End::Timeout
+        );
+    }
+
+    #[test]
+    fn a_cancelled_job_starts_nothing() {
+        let (dir, cancel) = (tempfile::tempdir().unwrap(), Cancel::default());
+        cancel.cancel();
+        assert_eq!(
+            Job::shell(": >ran").dir(&dir).cancel(cancel).run().end,
+            End::Cancelled
+        );
+        assert!(!dir.path().join("ran").exists());
+    }
+
+    #[test]
+    fn the_last_word_on_a_variable_wins_but_pagers_stay_off() {
+        let job = Job::shell("echo $B $PAGER").env("B", "2");
+        assert_eq!(job.env("PAGER", "less").run().output, "2 cat\n");
+    }
+
+    #[test]
+    fn an_empty_command_is_not_started() {
+        assert!(matches!(Job::new(&[]).run().end, End::NotStarted(_)));
+    }
+}

@@ -1,0 +1,3 @@
+//! What `status` and `report` say about runs.
+
+pub mod overview;

@@ -1,0 +1,1 @@
+//! The frozen list of a backlog.

@@ -1,0 +1,1 @@
+//! Carrying out a backlog's work in git.

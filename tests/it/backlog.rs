@@ -1,0 +1,1 @@
+//! `codeman run --tasks`

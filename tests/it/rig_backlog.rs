@@ -1,0 +1,1 @@
+//! Backlogs, with real agents.

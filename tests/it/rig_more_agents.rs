@@ -1,0 +1,1 @@
+//! Each agent is left alone while it works, and then makes a cycle.

@@ -1,0 +1,1 @@
+//! Whole nights with real agents.

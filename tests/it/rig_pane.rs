@@ -1,0 +1,1 @@
+//! Panes and processes, with real agents.

@@ -1,0 +1,1 @@
+//! Signals and wiring, with real agents.

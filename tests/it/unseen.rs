@@ -1,0 +1,1 @@
+//! Screens of releases and settings that the rules do not name.
