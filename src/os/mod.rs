@@ -6,7 +6,6 @@ pub mod dir_lock;
 pub mod files;
 pub mod git;
 pub mod lines;
-pub mod linux;
 pub mod process;
 pub mod run_id;
 pub mod work_tree;

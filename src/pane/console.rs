@@ -33,11 +33,26 @@ fn holds_ctrl_z(bytes: &[u8]) -> bool {
         .any(|key| memchr::memmem::find(bytes, key.as_bytes()).is_some())
 }
 
+/// Escape or Ctrl-C: plain, and as the two extended keyboard protocols spell them.
+fn holds_interrupt(bytes: &[u8]) -> bool {
+    bytes.ends_with(b"\x1b")
+        || [
+            "\x03",
+            "\x1b[27u",
+            "\x1b[27;1u",
+            "\x1b[99;5",
+            "\x1b[27;5;99~",
+        ]
+        .iter()
+        .any(|key| memchr::memmem::find(bytes, key.as_bytes()).is_some())
+}
+
 /// Holds the terminal in raw mode, and restores it when dropped.
 pub struct Console {
     original: Termios,
     typed: Arc<AtomicBool>,
     suspended: Arc<AtomicBool>,
+    interrupted: Arc<AtomicBool>,
 }
 
 impl Console {
@@ -57,6 +72,7 @@ impl Console {
             original,
             typed: Arc::default(),
             suspended: Arc::default(),
+            interrupted: Arc::default(),
         }))
     }
 
@@ -67,11 +83,13 @@ impl Console {
 
     pub(super) fn forward_keys(&self, mut deliver: impl FnMut(&[u8]) + Send + 'static) {
         let (typed, suspended) = (self.typed.clone(), self.suspended.clone());
+        let interrupted = self.interrupted.clone();
         std::thread::spawn(move || {
             let mut buffer = [0; 4096];
             while let Ok(count @ 1..) = stdin().read(&mut buffer) {
                 typed.fetch_or(is_typed(&buffer[..count]), Ordering::Relaxed);
                 suspended.fetch_or(holds_ctrl_z(&buffer[..count]), Ordering::Relaxed);
+                interrupted.fetch_or(holds_interrupt(&buffer[..count]), Ordering::Relaxed);
                 deliver(&buffer[..count]);
             }
         });
@@ -85,6 +103,11 @@ impl Console {
     /// Whether the person has pressed Ctrl-Z since the last call.
     pub(super) fn has_suspended(&self) -> bool {
         self.suspended.swap(false, Ordering::Relaxed)
+    }
+
+    /// Whether the person has pressed Escape or Ctrl-C since the last call.
+    pub(super) fn has_interrupted(&self) -> bool {
+        self.interrupted.swap(false, Ordering::Relaxed)
     }
 
     pub(super) fn show(bytes: &[u8]) {

@@ -1,6 +1,5 @@
 //! An agent that codeman starts in a pseudo-terminal of its own.
 
-use std::ffi::OsString;
 use std::io::{Read, Write};
 use std::process::Child;
 use std::sync::mpsc::{SyncSender, sync_channel};
@@ -10,7 +9,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use super::{Console, Happening, Pane, Presence, Recorder, View};
+use super::console::Console;
+use super::interface::{Launch, Pane, PersonAction, Presence, View};
 use crate::terminal::{Emulator, Size};
 
 const HEADLESS_SIZE: Size = Size {
@@ -19,14 +19,6 @@ const HEADLESS_SIZE: Size = Size {
 };
 /// How long an agent may take to stop itself after Ctrl-Z.
 const SUSPEND_TIME: Duration = Duration::from_secs(1);
-
-pub struct Launch {
-    pub argv: Vec<String>,
-    pub env: Vec<(&'static str, OsString)>,
-    /// For a run with no terminal.
-    pub size: Option<Size>,
-    pub recorder: Option<Recorder>,
-}
 
 struct Shared {
     emulator: Emulator,
@@ -100,6 +92,9 @@ impl Pty {
         let mut command = pty_process::blocking::Command::new(program)
             .args(arguments)
             .envs(self.launch.env.clone());
+        if let Some(dir) = &self.launch.dir {
+            command = command.current_dir(dir).env("PWD", dir);
+        }
         // The agent is not in the tmux pane that codeman may be in.
         command = command.env_remove("TMUX_PANE");
         let mut emulator = Emulator::new(self.size);
@@ -211,17 +206,28 @@ impl Pane for Pty {
         Ok(View {
             screen: shared.emulator.screen(),
             presence,
+            root_pid: self.agent.as_ref().map(|agent| agent.child.id()),
             barrier,
         })
     }
 
-    fn restart(&mut self) -> Result<()> {
-        self.agent = None;
-        self.console.iter().for_each(|_| Console::reset_modes());
+    fn end_agent(&mut self) -> Result<()> {
+        if self.agent.take().is_some() && self.console.is_some() {
+            Console::reset_modes();
+        }
+        Ok(())
+    }
+
+    fn start_agent(&mut self, launch: Option<Launch>) -> Result<()> {
+        self.end_agent()?;
+        if let Some(launch) = launch {
+            let recorder = launch.recorder.or(self.launch.recorder.take());
+            self.launch = Launch { recorder, ..launch };
+        }
         self.spawn()
     }
 
-    fn attend(&mut self) -> Option<Happening> {
+    fn attend(&mut self) -> Option<PersonAction> {
         let console = self.console.as_ref()?;
         if let Some(size) = console.size().filter(|size| *size != self.size) {
             self.size = size;
@@ -251,11 +257,13 @@ impl Pane for Pty {
                 let _ = kill_process_group(Pid::from_child(&agent.child), Signal::CONT);
             }
         }
-        let typed = console.has_typed(true);
+        let (typed, interrupted) = (console.has_typed(true), console.has_interrupted());
         if self.ending() == Some(true) {
-            Some(Happening::Quit)
+            Some(PersonAction::Quit)
+        } else if interrupted {
+            Some(PersonAction::Interrupted)
         } else {
-            typed.then_some(Happening::Typed)
+            typed.then_some(PersonAction::Typed)
         }
     }
 

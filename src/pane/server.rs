@@ -29,7 +29,7 @@ pub struct Server {
 }
 
 impl Server {
-    pub(super) fn command(&self) -> Command {
+    pub fn command(&self) -> Command {
         let mut command = Command::new("tmux");
         // Its own group keeps a Ctrl-C that is meant for codeman from cutting a paste short.
         command.arg("-u").process_group(0);
@@ -47,7 +47,7 @@ impl Server {
     }
 
     /// `Ok(Err)` is tmux's own complaint. This bypasses the guarded runner, which would strip a capture's colours.
-    pub(super) fn run(&self, arguments: &[&str]) -> Result<Result<Vec<u8>, String>> {
+    pub fn run(&self, arguments: &[&str]) -> Result<Result<Vec<u8>, String>> {
         let spawned = self
             .command()
             .args(arguments)

@@ -8,8 +8,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use super::agent_process::is_at_shell_prompt;
 use super::control::Control;
-use super::{Pane, Presence, Recorder, Server, View, foreground};
+use super::interface::{Pane, Presence, View};
+use super::recorder::Recorder;
+use super::server::Server;
 use crate::os::files;
 use crate::os::run_id;
 use crate::terminal::{Size, capture_screen};
@@ -201,8 +204,10 @@ impl Pane for TmuxPane {
         ];
         let mut screen = capture_screen(capture);
         screen.title = Some(title.to_owned());
-        let is_gone = is_on(dead) || foreground::is_shell_prompt(command, pid);
+        let root_pid = pid.parse().ok();
+        let is_gone = is_on(dead) || root_pid.is_none_or(|pid| is_at_shell_prompt(command, pid));
         Ok(View {
+            root_pid,
             screen,
             presence: if is_gone {
                 Presence::Gone

@@ -2,7 +2,10 @@
 
 use anyhow::Result;
 
-use super::{Look, Pane, Watcher, paste};
+use super::answer::{DialogAnswer, DialogReply};
+use super::interface::Pane;
+use super::paste;
+use super::watcher::{Look, Watcher};
 use crate::detect::Typing;
 use crate::machine::{Action, Event, Key, Outcome, is_echo_of};
 use crate::text::tail;
@@ -70,6 +73,64 @@ impl<P: Pane> Typist<'_, P> {
             Action::Press { key, .. } => typist.press(*key),
             _ => refuse("this action sends no keys"),
         })
+    }
+
+    /// Closes the permission dialog or question that has this fingerprint, and grants nothing.
+    pub fn decline(&mut self, ticket: Option<u64>, fingerprint: &str) -> Result<Event> {
+        self.report(ticket, |typist| typist.decline_dialog(fingerprint))
+    }
+
+    /// Gives a person's answer to the dialog that they were shown.
+    pub fn answer(&mut self, answer: &DialogAnswer) -> Result<Event> {
+        self.report(None, |typist| match &answer.reply {
+            DialogReply::Row(number) => {
+                let dialog = typist.same_dialog(&answer.fingerprint)?;
+                let rows = dialog.menu.map(|menu| menu.rows).unwrap_or_default();
+                match rows.get(number.wrapping_sub(1)) {
+                    Some(row) => typist.choose(&row.label, dialog.kind),
+                    None => refuse(format!("the dialog has no row {number}")),
+                }
+            }
+            DialogReply::Text(text) => {
+                typist.decline_dialog(&answer.fingerprint)?;
+                typist.wait(ECHO_PATIENCE, |look| look.verdict.is_free())?;
+                typist.check_prompt()?;
+                typist.type_and_submit(text)
+            }
+        })
+    }
+
+    fn same_dialog(&mut self, fingerprint: &str) -> Result<Verdict, Miss> {
+        self.0.look()?;
+        let verdict = self.check_pane()?;
+        if verdict.state != AgentState::Blocked && verdict.menu.is_none() {
+            return refuse(format!("the dialog has gone; the agent is now {verdict}"));
+        }
+        if verdict.fingerprint != fingerprint {
+            return refuse("the dialog has changed");
+        }
+        Ok(verdict)
+    }
+
+    fn decline_dialog(&mut self, fingerprint: &str) -> Result<(), Miss> {
+        let dialog = self.same_dialog(fingerprint)?;
+        if !matches!(dialog.kind, Some(Kind::Permission | Kind::Question)) {
+            return refuse("only a permission dialog or a question can be declined");
+        }
+        let profile = self.0.reader.profile(&dialog.agent)?;
+        if profile.keys.decline.is_empty() {
+            return refuse("the agent's profile has no keys.decline");
+        }
+        let has_closed = |look: &Look| {
+            look.verdict.state != AgentState::Unknown && look.verdict.fingerprint != fingerprint
+        };
+        for key in &profile.keys.decline {
+            self.0.pane.press(key)?;
+            if self.wait(REACTION_PATIENCE, has_closed)? {
+                return Ok(());
+            }
+        }
+        fail("the dialog stayed open")
     }
 
     fn report(

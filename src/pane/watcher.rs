@@ -3,7 +3,8 @@
 use anyhow::Result;
 use jiff::SignedDuration;
 
-use super::{Pane, Presence};
+use super::agent_process::ProcessTracker;
+use super::interface::{Launch, Pane, Presence};
 use crate::detect::Reader;
 use crate::terminal::Screen;
 use crate::time::{Period, Timestamp};
@@ -38,7 +39,10 @@ pub struct Watcher<P> {
     looked_at: Option<Timestamp>,
     output_at: Timestamp,
     /// Keeps to the first agent seen, and takes no verdict from the generic profile unless that was named.
-    loyal: bool,
+    keeps_to_one_agent: bool,
+    /// The reader as it was before it had seen anything.
+    fresh_reader: Reader,
+    processes: ProcessTracker,
     /// How far the time that verdicts are read at is from the clock.
     shift: SignedDuration,
 }
@@ -48,18 +52,20 @@ impl<P: Pane> Watcher<P> {
         let output_at = pane.now();
         Self {
             pane,
+            fresh_reader: reader.clone(),
+            processes: ProcessTracker::default(),
             reader,
             latest: Look::default(),
             looked_at: None,
             output_at,
-            loyal: false,
+            keeps_to_one_agent: false,
             shift: SignedDuration::ZERO,
         }
     }
 
-    pub fn loyal(self) -> Self {
+    pub fn keep_to_one_agent(self) -> Self {
         Self {
-            loyal: true,
+            keeps_to_one_agent: true,
             ..self
         }
     }
@@ -78,12 +84,51 @@ impl<P: Pane> Watcher<P> {
             .unwrap_or(Timestamp::MAX)
     }
 
+    /// The agent's own process as of the last look, behind any wrapper. `None` over ssh, and for an unknown program.
+    pub fn agent_pid(&self) -> Option<u32> {
+        self.processes.current.as_ref().map(|it| it.info.pid)
+    }
+
+    /// Ends the agent in our own PTY, and all that it has started. The pane then reads `exited`.
+    pub fn end_agent(&mut self) -> Result<()> {
+        self.pane.end_agent()?;
+        self.look()?;
+        Ok(())
+    }
+
+    /// Ends the agent in our own PTY, and starts the same command again.
+    pub fn restart(&mut self) -> Result<()> {
+        self.start_agent(None)
+    }
+
+    /// Ends the agent in our own PTY, and starts another command, which may be another agent.
+    /// `reader` replaces the one that this watcher was made with, since that may name a profile.
+    pub fn relaunch(&mut self, launch: Launch, reader: Option<Reader>) -> Result<()> {
+        if let Some(reader) = reader {
+            self.fresh_reader = reader;
+        }
+        self.reader = self.fresh_reader.clone();
+        self.start_agent(Some(launch))
+    }
+
+    fn start_agent(&mut self, launch: Option<Launch>) -> Result<()> {
+        self.processes = ProcessTracker::default();
+        self.pane.start_agent(launch)?;
+        self.look()?;
+        Ok(())
+    }
+
     pub fn look(&mut self) -> Result<&Look> {
         if self.pane.has_changed() {
             self.output_at = self.pane.now();
         }
         let view = self.pane.view()?;
         let now = self.now();
+        if let Some(root) = view.root_pid {
+            self.processes.update(root, now, || {
+                crate::detect::Profiles::built_in().all().collect()
+            });
+        }
         let mut verdict = self.reader.read(&view.screen, now);
         let is_frameless = verdict.agent == GENERIC && !verdict.named;
         let shows_agent =
@@ -92,7 +137,7 @@ impl<P: Pane> Watcher<P> {
             (Presence::Gone, _) => Some(AgentState::Exited),
             (Presence::Running, AgentState::Exited) => Some(AgentState::Unknown),
             (_, AgentState::Exited) => None,
-            _ => (self.loyal && is_frameless).then_some(AgentState::Unknown),
+            _ => (self.keeps_to_one_agent && is_frameless).then_some(AgentState::Unknown),
         };
         if let Some(state) = overruled.filter(|state| *state != verdict.state) {
             let rule = (state == AgentState::Exited).then(|| "no-agent-process".to_owned());
@@ -111,7 +156,7 @@ impl<P: Pane> Watcher<P> {
                 draft: Some(false),
                 ..Verdict::default()
             };
-        } else if self.loyal && shows_agent && !verdict.named {
+        } else if self.keeps_to_one_agent && shows_agent && !verdict.named {
             self.reader.pin(&verdict.agent)?;
         }
         self.looked_at = Some(now);

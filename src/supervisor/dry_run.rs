@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::machine::{Action, Event};
 use crate::os::process::Cancel;
-use crate::pane::{Happening, Pane, Watcher};
+use crate::pane::{Pane, PersonAction, Watcher};
 use crate::session::replay::Rehearsal;
 use crate::supervisor::Progress;
 
@@ -16,7 +16,7 @@ pub fn dry_run<P: Pane>(
     tell: &mut dyn FnMut(Progress),
 ) -> Result<()> {
     let mut next = Some(opening);
-    while !cancel.is_cancelled() && watcher.pane.attend() != Some(Happening::Quit) {
+    while !cancel.is_cancelled() && watcher.pane.attend() != Some(PersonAction::Quit) {
         let now = watcher.pane.now();
         for moment in next
             .take()

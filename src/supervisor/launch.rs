@@ -78,7 +78,7 @@ impl Plan {
         let recorder = ledger.recorder.clone();
         match place {
             Place::Tmux(pane, _) => supervise(
-                Watcher::new(pane.follow(recorder)?, reader).loyal(),
+                Watcher::new(pane.follow(recorder)?, reader).keep_to_one_agent(),
                 ledger,
                 &signals,
                 tell,
@@ -104,6 +104,7 @@ impl Plan {
                 ];
                 with_pty(
                     Launch {
+                        dir: None,
                         argv,
                         env,
                         size,
@@ -111,7 +112,12 @@ impl Plan {
                     },
                     tell,
                     |pty, tell| {
-                        supervise(Watcher::new(pty, reader).loyal(), ledger, &signals, tell)
+                        supervise(
+                            Watcher::new(pty, reader).keep_to_one_agent(),
+                            ledger,
+                            &signals,
+                            tell,
+                        )
                     },
                 )
             }
@@ -125,7 +131,7 @@ impl Plan {
         let (rehearsal, reader) = (Rehearsal::new(self.setup, Session::new(None)), self.reader);
         match self.place {
             Place::Tmux(pane, _) => dry_run(
-                Watcher::new(pane.follow(None)?, reader).loyal(),
+                Watcher::new(pane.follow(None)?, reader).keep_to_one_agent(),
                 rehearsal,
                 opening,
                 &signals,
@@ -133,6 +139,7 @@ impl Plan {
             ),
             Place::Own { argv, size } => with_pty(
                 Launch {
+                    dir: None,
                     argv,
                     env: Vec::new(),
                     size,
@@ -141,7 +148,7 @@ impl Plan {
                 tell,
                 |pty, tell| {
                     dry_run(
-                        Watcher::new(pty, reader).loyal(),
+                        Watcher::new(pty, reader).keep_to_one_agent(),
                         rehearsal,
                         opening,
                         &signals,

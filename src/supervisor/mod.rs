@@ -27,7 +27,7 @@ use self::notifier::Notifier;
 use self::workers::Workers;
 use crate::machine::{Event, StopReason};
 use crate::os::process::Cancel;
-use crate::pane::{Happening, Pane, Watcher};
+use crate::pane::{Pane, PersonAction, Watcher};
 use crate::policy::goal;
 use crate::session::Input;
 use crate::session::replay::Moment;
@@ -126,8 +126,10 @@ impl<P: Pane> Supervisor<'_, P> {
                 };
             }
             match self.watcher.pane.attend() {
-                Some(Happening::Typed) => self.feed(Event::Typing {})?,
-                Some(Happening::Quit) => return self.stop(StopReason::Requested),
+                Some(PersonAction::Typed | PersonAction::Interrupted) => {
+                    self.feed(Event::Typing {})?
+                }
+                Some(PersonAction::Quit) => return self.stop(StopReason::Requested),
                 None => {}
             }
             // The screen comes first, so that nothing is decided on an old one.

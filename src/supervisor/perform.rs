@@ -64,7 +64,7 @@ impl<P: Pane> Supervisor<'_, P> {
                 ));
             }
             Action::RestartAgent { .. } => {
-                self.watcher.pane.restart()?;
+                self.watcher.restart()?;
                 self.watcher.look()?;
                 return Ok(Some(Event::AgentRestarted {}));
             }

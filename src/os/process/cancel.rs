@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::{Context, Result};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
-use crate::os::linux;
+use super::linux;
 
 /// Clones share one flag, which holds the number of the signal that set it.
 #[derive(Clone, Debug, Default)]

@@ -7,8 +7,8 @@ use std::process::{Child, Command};
 use process_wrap::std::{CommandWrap, CommandWrapper, ProcessSession};
 use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
 
-use super::End;
-use crate::os::linux;
+use super::outcome::End;
+use super::table;
 
 pub struct Group(Child);
 
@@ -41,7 +41,8 @@ impl Group {
 
     /// Like `is_gone`, but on Linux it does not count zombies, which a container may collect late or never.
     pub fn is_dead(&mut self) -> bool {
-        self.is_gone() || self.end().is_some() && linux::has_live_member(self.0.id()) == Some(false)
+        self.is_gone()
+            || self.end().is_some() && !table::all().iter().any(|it| it.group == self.0.id())
     }
 
     pub fn signal(&self, signal: Signal) {

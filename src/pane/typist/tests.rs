@@ -3,7 +3,7 @@ use jiff::tz::TimeZone;
 use super::*;
 use crate::detect::{Profiles, Reader};
 use crate::machine::Step;
-use crate::pane::{Presence, View};
+use crate::pane::interface::{Presence, View};
 use crate::terminal::capture_screen;
 use crate::time::Timestamp;
 
@@ -57,6 +57,7 @@ impl Pane for Fake {
             capture_screen(format!("\x1b[37m●\x1b[m {words}\n\n{rule}\n{bottom}\n").as_bytes());
         Ok(View {
             screen,
+            root_pid: None,
             presence: self.presence,
             barrier: self.barrier,
         })

@@ -63,7 +63,7 @@ fn is_too_old(version: &str) -> bool {
 
 fn pane(server: &Server, listed: &Listed, profiles: &Profiles) -> Result<Option<Finding>> {
     let reader = Reader::new(profiles.clone(), None, TimeZone::system())?;
-    let mut watcher = Watcher::new(TmuxPane::open(server, &listed.id)?, reader).loyal();
+    let mut watcher = Watcher::new(TmuxPane::open(server, &listed.id)?, reader).keep_to_one_agent();
     let is_supervised = RunDir::named(&watcher.pane.run_id).is_ok_and(|run| run.is_alive());
     let (look, id) = (watcher.look_for_movement()?, &listed.id);
     let verdict = &look.verdict;

@@ -1,0 +1,72 @@
+//! Reading about processes on macOS and other systems without Linux's `/proc`.
+
+use std::ffi::OsString;
+
+use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
+
+use super::info::ProcessInfo;
+
+fn load(which: ProcessesToUpdate, details: ProcessRefreshKind) -> System {
+    let mut system = System::new();
+    system.refresh_processes_specifics(which, true, details.without_tasks());
+    system
+}
+
+fn ask<T>(
+    pid: u32,
+    details: ProcessRefreshKind,
+    question: impl FnOnce(&sysinfo::Process) -> T,
+) -> Option<T> {
+    let pid = Pid::from_u32(pid);
+    let system = load(ProcessesToUpdate::Some(&[pid]), details);
+    system.process(pid).map(question)
+}
+
+fn describe(process: &sysinfo::Process) -> Option<ProcessInfo> {
+    if process.status() == ProcessStatus::Zombie {
+        return None;
+    }
+    // Only a process with a session is asked for its group, because a kernel thread has neither.
+    let session = process.session_id()?.as_u32();
+    let pid = process.pid().as_u32();
+    let own_pid = rustix::process::Pid::from_raw(pid.try_into().ok()?).filter(|_| session != 0)?;
+    let group = rustix::process::getpgid(Some(own_pid)).ok()?;
+    Some(ProcessInfo {
+        pid,
+        parent: process.parent().map_or(0, Pid::as_u32),
+        group: group.as_raw_pid().try_into().ok()?,
+        session,
+        started: process.start_time(),
+        is_stopped: process.status() == ProcessStatus::Stop,
+    })
+}
+
+fn texts(words: &[OsString]) -> Vec<String> {
+    let texts = words.iter().map(|word| word.to_string_lossy().into_owned());
+    texts.collect()
+}
+
+pub fn get(pid: u32) -> Option<ProcessInfo> {
+    ask(pid, ProcessRefreshKind::nothing(), describe).flatten()
+}
+
+pub fn all() -> Vec<ProcessInfo> {
+    let system = load(ProcessesToUpdate::All, ProcessRefreshKind::nothing());
+    system.processes().values().filter_map(describe).collect()
+}
+
+pub fn arguments(pid: u32) -> Vec<String> {
+    let details = ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always);
+    ask(pid, details, |process| texts(process.cmd())).unwrap_or_default()
+}
+
+pub fn environment(pid: u32) -> Vec<String> {
+    let details = ProcessRefreshKind::nothing().with_environ(UpdateKind::Always);
+    ask(pid, details, |process| texts(process.environ())).unwrap_or_default()
+}
+
+/// These systems keep no list of children, so the caller has to go through `all`.
+#[cfg(not(target_os = "linux"))]
+pub fn children(_pid: u32) -> Option<Vec<ProcessInfo>> {
+    None
+}
