@@ -5,6 +5,7 @@ mod attach;
 mod check_plan;
 mod classify;
 mod ctl;
+mod detach;
 mod detect;
 mod doctor;
 mod editor;
@@ -112,9 +113,13 @@ fn whole_command() -> clap::Command {
     command
 }
 
-/// Runs the command line of this process.
-pub fn main() -> ExitCode {
-    // Help needs every command's summary.
+fn run() -> Result<ExitCode> {
+    if let [_, flag, file] = &std::env::args_os().collect::<Vec<_>>()[..]
+        && flag == crate::supervisor::detach::FLAG
+    {
+        match crate::supervisor::detach::become_run(file.as_ref())? {}
+    }
+    // Help needs every command's summary, so the whole parser is built for it.
     let explain = |error: clap::Error| {
         whole_command()
             .try_get_matches()
@@ -122,7 +127,12 @@ pub fn main() -> ExitCode {
             .unwrap_or(error)
             .exit()
     };
-    match Cli::try_parse().unwrap_or_else(explain).command.run() {
+    Cli::try_parse().unwrap_or_else(explain).command.run()
+}
+
+/// Runs the command line of this process.
+pub fn main() -> ExitCode {
+    match run() {
         Ok(code) => code,
         Err(error) if error.is::<output::Closed>() => ExitCode::SUCCESS,
         Err(error) => {

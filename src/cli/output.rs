@@ -51,6 +51,12 @@ pub fn note(text: impl Display) {
     );
 }
 
+/// Passes on what another codeman wrote to its stderr.
+pub fn relay(text: &str) {
+    // With stderr gone there is nobody left to tell.
+    let _ = std::io::stderr().write_all(printable(text).as_bytes());
+}
+
 /// The exit code for a yes or a no. It stands even if the reader of the printed answer has gone.
 pub fn answer(printed: Result<()>, yes: bool) -> Result<ExitCode> {
     match printed {

@@ -171,6 +171,12 @@ impl Run {
         }
     }
 
+    /// The run of a process that began after `since`. Older runs may have had the same pid.
+    pub fn with_pid(pid: u32, since: Timestamp) -> Result<Option<Self>> {
+        let is_its = |run: &Self| run.record.pid == pid && run.record.history.until >= since;
+        Ok(Self::all()?.0.into_iter().rfind(is_its))
+    }
+
     /// Whether this process is the run's own agent, or one of its checks.
     pub fn owns_caller(&self) -> bool {
         run_id::of_caller().as_ref() == Some(&self.record.id)

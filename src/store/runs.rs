@@ -1,4 +1,8 @@
-//! A folder for each run in the state folder: its record, journal, lock and inbox.
+//! The folders of runs in the state folder. Each holds a run's record, journal, lock and inbox.
+//!
+//! A run's *id* names its place: a pane, or a command in a folder. The newest run of each place is in `runs/ID`. The
+//! next run there moves it to `past/KEY`, where the *key* tells it from every other run. Version 0.1.0 moved it to
+//! `runs/ID/previous` instead, and such a folder is a past run too.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -8,10 +12,18 @@ use anyhow::{Context, Result, ensure};
 
 use super::inbox::Inbox;
 pub use super::record::Record;
-use crate::os::files;
+use crate::os::{checkpoint, files};
+use crate::text::Fingerprint;
 use crate::time::{Period, Timestamp};
 
 const KEPT_FOR: Period = Period::minutes(30 * 24 * 60);
+const RECORD_FILE: &str = "state.json";
+const PREVIOUS: &str = "previous";
+
+/// Eight characters that tell a run from all others, also from the earlier runs with its id. Resuming keeps it.
+pub fn key_of(record: &Record) -> String {
+    Fingerprint::of(format!("{} {}", record.history.started_at, record.id))[..8].to_owned()
+}
 
 #[derive(Clone, Debug)]
 pub struct RunDir {
@@ -30,14 +42,36 @@ impl RunDir {
         })
     }
 
+    /// The newest run of each place.
     pub fn all() -> Result<Vec<Self>> {
-        let entries = files::state_dir("runs")?
+        Self::list("runs")
+    }
+
+    /// The runs that a newer one has replaced.
+    pub fn past() -> Result<Vec<Self>> {
+        let mut past = Self::list("past")?;
+        past.extend(Self::all()?.iter().filter_map(Self::previous));
+        Ok(past)
+    }
+
+    fn list(name: &str) -> Result<Vec<Self>> {
+        let entries = files::state_dir(name)?
             .read_dir()
             .context("cannot list the runs")?;
-        Ok(entries
-            .flatten()
-            .map(|entry| Self { path: entry.path() })
+        let paths = entries.flatten().map(|entry| entry.path());
+        Ok(paths
+            .filter(|path| path.is_dir())
+            .map(|path| Self { path })
             .collect())
+    }
+
+    fn previous(&self) -> Option<Self> {
+        let path = self.path.join(PREVIOUS);
+        path.is_dir().then_some(Self { path })
+    }
+
+    pub fn record_file(&self) -> PathBuf {
+        self.path.join(RECORD_FILE)
     }
 
     pub fn journal(&self) -> PathBuf {
@@ -56,16 +90,17 @@ impl RunDir {
     pub fn claim(&self) -> Result<File> {
         files::state_dir(self.inbox().0)?;
         // `status` holds the lock for an instant.
-        files::lock(&self.path.join("lock"), Duration::from_millis(300))?.with_context(|| match self.load() {
-            Ok(Some(Record { id, pid, target, .. })) => {
-                format!("run {id} (pid {pid}) is already supervising {target}; `codeman ctl stop --run {id}` ends it")
-            }
+        let lock = files::lock(&self.path.join("lock"), Duration::from_millis(300))?;
+        lock.with_context(|| match self.load() {
+            Ok(Some(Record { id, pid, target, .. })) => format!(
+                "run {id} (pid {pid}) is already supervising {target}; `codeman ctl stop --run {id}` ends it"
+            ),
             _ => format!("another run is just starting in {}", self.path.display()),
         })
     }
 
     pub fn load(&self) -> Result<Option<Record>> {
-        let path = self.path.join("state.json");
+        let path = self.record_file();
         files::read_text_if_present(&path)?
             .map(|text| Record::parse(&text))
             .transpose()
@@ -73,35 +108,68 @@ impl RunDir {
     }
 
     pub fn save(&self, record: &Record) -> Result<()> {
-        files::replace(&self.path.join("state.json"), &record.to_json()?)
+        files::replace(&self.record_file(), &record.to_json()?)
     }
 
-    /// Moves the last run's files to `previous`, and removes runs that have been silent for a month.
+    /// Moves the last run here to the past runs, and removes the runs that have been silent for 30 days.
     pub fn make_room(&self) -> Result<()> {
-        let previous = self.path.join("previous");
-        let _ = std::fs::remove_dir_all(&previous);
-        let old: Vec<_> = self
-            .path
-            .read_dir()?
-            .flatten()
-            .filter(|it| it.file_name() != "lock")
-            .collect();
-        files::state_dir(&previous)?;
-        old.iter()
-            .try_for_each(|it| std::fs::rename(it.path(), previous.join(it.file_name())))
-            .context("cannot keep the last run")?;
+        if let Some(previous) = self.previous() {
+            previous.archive().context("cannot keep the last runs")?;
+            std::fs::remove_dir_all(previous.path)?;
+        }
+        self.archive().context("cannot keep the last run")?;
         files::state_dir(self.inbox().0)?;
-        for run in Self::all()? {
-            if run
-                .load()
-                .ok()
-                .flatten()
-                .is_some_and(|it| it.history.until + KEPT_FOR < Timestamp::now())
-                && !run.is_alive()
-            {
-                let _ = std::fs::remove_dir_all(run.path);
+        let now = Timestamp::now();
+        for run in Self::past()?.into_iter().chain(Self::all()?) {
+            run.remove_if_expired(now);
+        }
+        Ok(())
+    }
+
+    fn archive(&self) -> Result<()> {
+        let name = match self.load() {
+            Ok(Some(record)) => key_of(&record),
+            // The run failed before its first record, so what it left is of no use.
+            Ok(None) => {
+                return self.move_files(tempfile::tempdir_in(files::state_dir("past")?)?.path());
+            }
+            Err(_) => format!("unreadable-{}", Timestamp::now().as_millisecond()),
+        };
+        self.move_files(&files::state_dir(Path::new("past").join(name))?)
+    }
+
+    fn move_files(&self, to: &Path) -> Result<()> {
+        let entries = self.path.read_dir()?.flatten();
+        let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
+        names.retain(|name| name != "lock");
+        // The record goes last. After a crash it then names the folder that has the other files already.
+        names.sort_by_key(|name| name == RECORD_FILE);
+        for name in names {
+            if name == "inbox" {
+                std::fs::remove_dir_all(self.path.join(name))?;
+            } else {
+                std::fs::rename(self.path.join(&name), to.join(&name))?;
             }
         }
         Ok(())
+    }
+
+    fn remove_if_expired(&self, now: Timestamp) {
+        let record = self.load().ok().flatten();
+        let written_at = || {
+            let written = self.path.metadata().ok()?.modified().ok()?;
+            Timestamp::try_from(written).ok()
+        };
+        let silent_since = record
+            .as_ref()
+            .map(|it| it.history.until)
+            .or_else(written_at);
+        if silent_since.is_some_and(|since| since + KEPT_FOR < now) && !self.is_alive() {
+            if let Some(record) = &record {
+                // The repository may have been moved or removed since, and that must not stop a new run.
+                let _ = checkpoint::remove_all(&record.dir, &key_of(record));
+            }
+            let _ = std::fs::remove_dir_all(&self.path);
+        }
     }
 }
