@@ -18,7 +18,7 @@ pub const LATEST: &str = "claude-2.1.358";
 pub struct Rig;
 
 impl Rig {
-    /// Like `run`, for a scene that must end well.
+    /// Like `run`, for a scene that must end well. `claude-X+codex-Y` names two agents.
     pub fn play(agent_release: &str, script: &str, arguments: &[&str]) -> Scene {
         let scene = Self::run(agent_release, script, arguments);
         assert_eq!(scene.code, 0);
@@ -73,9 +73,10 @@ impl Rig {
 
 fn sandbox(agent_release: &str) -> Command {
     let mut command = Command::new("/bin/bash");
-    command
-        .arg(repository("tests/rig/sandbox"))
-        .args(["--agent", agent_release]);
+    command.arg(repository("tests/rig/sandbox"));
+    for release in agent_release.split('+') {
+        command.args(["--agent", release]);
+    }
     command
 }
 
@@ -99,6 +100,8 @@ pub struct Scene {
 /// Something that was typed at the agent and reached the model.
 #[derive(Debug, Deserialize)]
 pub struct Prompt {
+    /// Who asked, such as `codex`.
+    pub agent: String,
     pub prompt: String,
     /// The length of the conversation, which drops after a `/clear`.
     pub messages: usize,

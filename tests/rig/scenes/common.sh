@@ -42,6 +42,26 @@ verifier_says() {
   printf '%%%%run:inspect\nI had a look.\n{"verdict": "%s", "details": "%s"}\n' "$1" "$2" >~/verifier-reply
 }
 
+# stock_permissions: before an agent starts, takes away what the rig allows it beyond a new install.
+stock_permissions() {
+  rm -f ~/.gemini/policies/gemini-policy.toml
+  python3 - ~/.claude/settings.json ~/.qwen/settings.json ~/.config/{opencode/opencode,kilo/kilo}.json <<'EOF'
+import json, pathlib, sys
+for file in filter(pathlib.Path.exists, map(pathlib.Path, sys.argv[1:])):
+    kept = {key: value for key, value in json.loads(file.read_text()).items() if not key.startswith("permission")}
+    file.write_text(json.dumps(kept))
+EOF
+}
+
+# director: makes the Python on stdin the model's director. It has the request's fields as variables, and `order(say=...)`.
+director() {
+  {
+    printf '%s\n' '#!/usr/bin/python3' 'import json, os, re, sys, time' 'globals().update(json.load(sys.stdin))' \
+      'def order(word=None, **keys): print(word or json.dumps(keys)); sys.exit()'
+    cat
+  } | install -m 755 /dev/stdin ~/director
+}
+
 # Settings for the scenes that are not about timing.
 # shellcheck disable=SC2034
 quick=(--set completion_confirm=1s --set auto_accept_delay=1s --set inter_step_delay=200ms)

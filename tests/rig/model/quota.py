@@ -1,0 +1,51 @@
+"""Tokens and quota, as each provider reports them."""
+
+import json
+import time
+from dataclasses import dataclass
+
+from .blocks import Block, prepared
+from .turn import Turn
+
+STARTED = int(time.time())
+
+
+@dataclass
+class Usage:
+    context: int
+    """All input tokens, the cached ones included."""
+    cached: int
+    output: int
+
+
+def usage(turn: Turn, blocks: list[Block]) -> Usage:
+    """About four characters make a token. ~/tokens sets the context's size instead."""
+    context = int(prepared("tokens").strip() or len(turn.raw) // 4)
+    return Usage(context, cached=context * 4 // 5, output=20 + len(json.dumps(blocks)) // 4)
+
+
+def unified(fields: Block) -> dict[str, str]:
+    return {f"anthropic-ratelimit-unified-{name}": str(value) for name, value in fields.items()}
+
+
+def codex_window(name: str, percent: float, reset: int) -> dict[str, str]:
+    minutes = 300 if name == "primary" else 10080
+    fields = {"used-percent": percent, "window-minutes": minutes, "reset-at": reset}
+    return {f"x-codex-{name}-{field}": str(value) for field, value in fields.items()}
+
+
+def headers(agent: str) -> dict[str, str]:
+    """From ~/quota: the percentage used and the reset time of the five-hour window, then those of the week."""
+    given = [float(number) for number in prepared(f"quota-{agent}", prepared("quota")).split()]
+    if not given:
+        return {}
+    short, short_reset, week, week_reset = given + [0, STARTED + 7200, 0, STARTED + 3 * 86400][len(given) :]
+    # A window that has reset is empty again.
+    if time.time() >= short_reset:
+        short, short_reset = 0, short_reset + 5 * 3600
+    if time.time() >= week_reset:
+        week, week_reset = 0, week_reset + 7 * 86400
+    if agent == "codex":
+        return codex_window("primary", short, int(short_reset)) | codex_window("secondary", week, int(week_reset))
+    windows = {"5h-utilization": short / 100, "5h-reset": int(short_reset)}
+    return unified({"status": "allowed", **windows, "7d-utilization": week / 100, "7d-reset": int(week_reset)})
