@@ -1,23 +1,26 @@
 //! `codeman attach`
 
-use std::io::IsTerminal;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 
 use super::which::WhichArgs;
-use super::{output, timeline};
+use super::{output, watch};
 use crate::report::overview::Run;
-use crate::supervisor::detach::DetachedSession;
-use crate::text::one_line;
+use crate::report::words::WallClock;
+use crate::report::{describe, summary};
+use crate::supervisor::detach;
 
-/// Show a detached run on this terminal; leaving does not end it
+/// Show a live run's agent on this terminal; leaving does not end the run
+///
+/// A detached run is shown in its tmux session, and a run with --tmux in its agent's pane. Any other run, and one with
+/// several jobs, is shown in the live view.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   codeman attach
   codeman attach --run shop")]
 pub struct Args {
-    /// Only print the line that the session shows at its bottom
+    /// Only print the line that a detached run shows at the bottom of its session
     #[arg(long, hide = true)]
     line: bool,
     #[command(flatten)]
@@ -26,34 +29,23 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let run = args.which.live()?;
+    let (status, server) = (run.status(), args.which.socket.server());
     if args.line {
-        output::line(status_line(&run))?;
+        let line = describe::one_line_of(&status, &status.foremost, &WallClock::here());
+        output::line(output::for_tmux(&line))?;
         return Ok(ExitCode::SUCCESS);
     }
     run.refuse_own_agent()?;
-    let session = DetachedSession::of(run.record.pid).context("this run was not detached")?;
-    add_status_line(&session, &run)?;
-    if session.shares_server_with_caller() {
-        session.switch_to()?;
+    match detach::viewer_of(&status, &server) {
+        Some(viewer) => viewer.show()?,
+        None => return watch::run(&server, Some(&status.key), status.jobs.len() == 1),
+    }
+    let status = Run::find(Some(&status.key), false)?.status();
+    if status.alive && status.ending.is_none() {
+        output::note("the run goes on");
     } else {
-        ensure!(std::io::stdin().is_terminal(), "attach needs a terminal");
-        session.attach()?;
+        let standing = summary::standing(&status, &WallClock::here());
+        output::note(format_args!("{standing}; `codeman report` has the details"));
     }
     Ok(ExitCode::SUCCESS)
-}
-
-pub fn add_status_line(session: &DetachedSession, run: &Run) -> Result<()> {
-    session.show_in_status_line(&["attach", "--line", "--run", &run.record.id])
-}
-
-fn status_line(run: &Run) -> String {
-    let mut parts = vec![format!("cycle {}", run.status().cycles + 1)];
-    parts.extend(
-        run.record
-            .until
-            .map(|at| format!("until {}", timeline::clock(at))),
-    );
-    parts.extend(run.record.task.as_deref().map(|task| one_line(task, 100)));
-    // To tmux a single # starts a format.
-    parts.join(" | ").replace('#', "##")
 }

@@ -8,9 +8,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 
+use super::output;
 use super::reader::SocketArgs;
-use super::{attach, output};
-use crate::report::overview::{Health, Run};
+use crate::report::overview::Run;
+use crate::report::status::Health;
 use crate::store::inbox::Message;
 use crate::supervisor::detach::DetachedSession;
 use crate::terminal::Size;
@@ -48,11 +49,15 @@ pub fn start(socket: &SocketArgs, watched: Option<&str>, size: Option<Size>) -> 
                 }));
             }
             (Some(run), Some(status)) if status.stop_reason.is_none() => {
-                if status.state == AgentState::Exited && watched.is_none() {
+                if status.foremost.state == AgentState::Exited && watched.is_none() {
                     return give_up(&session, &run);
                 }
                 let needs_person = status.health == Health::NeedsPerson;
-                if needs_person || !matches!(status.state, AgentState::Unknown | AgentState::Exited)
+                if needs_person
+                    || !matches!(
+                        status.foremost.state,
+                        AgentState::Unknown | AgentState::Exited
+                    )
                 {
                     return announce(&session, &run);
                 }
@@ -105,16 +110,22 @@ fn give_up(session: &DetachedSession, run: &Run) -> Result<ExitCode> {
 }
 
 fn announce(session: &DetachedSession, run: &Run) -> Result<ExitCode> {
-    attach::add_status_line(session, run)?;
     let status = run.status();
+    session.show_in_status_line(&["attach", "--line", "--run", &status.key])?;
     output::note(format_args!(
         "run {} goes on in the tmux session {}; `codeman attach` shows it, and `codeman ctl stop` ends it",
-        status.id, session.name
+        status.key, session.name
     ));
     if status.health == Health::NeedsPerson {
-        output::note(format_args!("it already waits for {}", status.waiting_for));
-    } else if !matches!(status.state, AgentState::Idle | AgentState::Working) {
-        let state = status.state.with_kind(status.kind);
+        output::note(format_args!(
+            "it already waits for {}",
+            status.foremost.waiting_for
+        ));
+    } else if !matches!(
+        status.foremost.state,
+        AgentState::Idle | AgentState::Working
+    ) {
+        let state = status.foremost.state.with_kind(status.foremost.kind);
         output::note(format_args!(
             "the agent is {state}; have a look before you leave"
         ));

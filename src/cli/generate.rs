@@ -43,12 +43,12 @@ const SCHEMAS: &[(&str, &str, MakeSchema)] = &[
     (
         "status",
         "an item of `status --json`",
-        printed::<crate::report::overview::Status>,
+        printed::<crate::report::status::RunStatus>,
     ),
     (
         "report",
         "what `report --json` prints",
-        printed::<crate::report::overview::Report>,
+        printed::<crate::report::morning::Report>,
     ),
     (
         "journal",

@@ -204,7 +204,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn goal_of(run: &Run) -> Result<GoalView> {
-    run.status().goal.with_context(|| {
+    run.status().foremost.goal.with_context(|| {
         format!(
             "run {} has no goal; `codeman run --goal FILE` starts one with a goal",
             run.record.id

@@ -29,6 +29,7 @@ mod tasks;
 mod timeline;
 mod verify;
 mod wait;
+mod watch;
 mod which;
 
 use std::process::ExitCode;

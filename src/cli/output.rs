@@ -65,6 +65,18 @@ pub fn answer(printed: Result<()>, yes: bool) -> Result<ExitCode> {
     }
 }
 
+/// Text for a tmux status line, where a single `#` would start a format.
+pub fn for_tmux(text: &str) -> String {
+    text.replace('#', "##")
+}
+
+/// The terminal's width, or 100 if stdout is none.
+pub fn width() -> usize {
+    let size = rustix::termios::tcgetwinsize(std::io::stdout()).ok();
+    size.filter(|it| it.ws_col > 0)
+        .map_or(100, |it| it.ws_col.into())
+}
+
 pub fn wants_colour() -> bool {
     std::io::stdout().is_terminal()
         && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())

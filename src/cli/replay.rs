@@ -1,14 +1,15 @@
 //! `codeman replay`
 
-use std::io::{BufRead, Read};
+use std::io::{BufRead, BufReader, Cursor, Read};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::reader::ReaderArgs;
 use super::settings::SettingsArgs;
 use super::{output, timeline};
-use crate::os::lines;
+use crate::os::{files, lines};
+use crate::report::overview::Run;
 use crate::session::journal::SIGNATURE;
 use crate::session::replay::{Moment, replay_journal, replay_recording};
 use crate::terminal::Log;
@@ -22,10 +23,13 @@ use crate::time::{Period, Timestamp};
 #[command(after_help = "Examples:
   codeman replay night.cast
   codeman replay night.cast --set completion_confirm=10s --json
-  codeman replay ~/.local/state/codeman/runs/pane-0-1a2b3c4d/journal.jsonl")]
+  codeman replay --run 3fa9c1e2")]
 pub struct Args {
     #[command(flatten)]
     input: ReaderArgs,
+    /// Replay this run's journal: its folder's name, its key, its id or its target
+    #[arg(long, value_name = "RUN", conflicts_with_all = ["file", "tmux"])]
+    run: Option<String>,
     /// Print each moment as a line of JSON
     #[arg(long)]
     json: bool,
@@ -35,11 +39,13 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let (settings, input) = (args.settings.load()?, &args.input);
-    let mut source = match &input.tmux {
-        Some(target) => std::io::BufReader::new(Box::new(std::io::Cursor::new(
-            input.socket.pane(target)?.capture()?,
-        )) as Box<dyn Read + Send>),
-        None => input.source()?,
+    let mut source = match (&args.run, &input.tmux) {
+        (Some(name), _) => BufReader::new(journal_of(&Run::find(Some(name), false)?)?),
+        (_, Some(target)) => {
+            let capture = input.socket.pane(target)?.capture()?;
+            BufReader::new(Box::new(Cursor::new(capture)) as Box<dyn Read + Send>)
+        }
+        _ => input.source()?,
     };
     let print = |moment: Moment, verb, clock: &dyn Fn(Timestamp) -> String| {
         if args.json {
@@ -58,7 +64,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         })?;
         if !differing.is_empty() {
             output::note(format_args!(
-                "this version decides otherwise than the run did, on lines {differing:?}"
+                "this version decides differently from the run, on lines {differing:?}"
             ));
         }
         return Ok(ExitCode::SUCCESS);
@@ -82,4 +88,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
         print(moment, "would ", &elapsed)
     })?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The parts of a run's journal, as one.
+fn journal_of(run: &Run) -> Result<Box<dyn Read + Send>> {
+    let parts = run.journal();
+    ensure!(!parts.is_empty(), "run {} has no journal", run.key());
+    let mut whole: Box<dyn Read + Send> = Box::new(std::io::empty());
+    for part in parts {
+        whole = Box::new(whole.chain(files::open_input(Some(&part))?));
+    }
+    Ok(whole)
 }

@@ -5,18 +5,26 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::which::WhichArgs;
-use super::{output, timeline};
-use crate::report::overview::{Health, Run, Status};
-use crate::text::one_line;
-use crate::verdict::name_of;
+use super::{output, watch};
+use crate::report::describe;
+use crate::report::overview::Run;
+use crate::report::words::WallClock;
 
-/// List every run: its state, what it waits for, and whether it is alive
+/// List the runs: their state, what they wait for, and what they have spent
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   codeman status
+  codeman status --watch
+  codeman status --all
   codeman status --json | jq '.[] | select(.health == \"needs_person\")'
   tmux set -g status-right '#(codeman status --short)'")]
 pub struct Args {
+    /// Show a live view, with keys to attach, answer, pause and stop
+    #[arg(long, conflicts_with_all = ["json", "short", "all"])]
+    watch: bool,
+    /// List every run of the last 30 days, one to a line, with the key that picks it
+    #[arg(long, conflicts_with_all = ["short", "run", "tmux"])]
+    all: bool,
     /// Print a JSON array
     #[arg(long)]
     json: bool,
@@ -28,87 +36,43 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let (runs, unreadable) = if args.which.is_given() {
-        (vec![args.which.any()?], Vec::new())
-    } else {
-        Run::all()?
+    let chosen = args
+        .which
+        .is_given()
+        .then(|| args.which.any())
+        .transpose()?;
+    if args.watch {
+        let only = chosen.map(|run| run.key());
+        return watch::run(&args.which.socket.server(), only.as_deref(), false);
+    }
+    let (runs, unreadable) = match chosen {
+        Some(run) => (vec![run], Vec::new()),
+        None if args.all => Run::all_and_past()?,
+        None => Run::all()?,
     };
-    unreadable
-        .iter()
-        .for_each(|error| output::note(format_args!("{error:#}")));
-    let statuses: Vec<_> = runs.iter().map(Run::status).collect();
+    for error in unreadable {
+        output::note(format_args!("{error:#}"));
+    }
+    let (statuses, clock): (Vec<_>, _) =
+        (runs.iter().map(Run::status).collect(), WallClock::here());
     if args.json {
         output::json(&statuses)?;
     } else if args.short {
         let unfinished = statuses.iter().filter(|it| it.stop_reason.is_none());
-        output::line(unfinished.map(short).collect::<Vec<_>>().join(" | "))?;
+        let parts: Vec<_> = unfinished.map(describe::short).collect();
+        output::line(output::for_tmux(&parts.join(" | ")))?;
     } else if statuses.is_empty() {
-        output::note("no runs; `codeman run --tmux TARGET` starts one");
+        output::note("no runs; `codeman run` starts one");
+    } else if args.all {
+        for status in &statuses {
+            output::line(describe::listed(status, &clock))?;
+        }
     } else {
-        output::line(statuses.iter().map(long).collect::<Vec<_>>().join("\n\n"))?;
+        let blocks: Vec<_> = statuses
+            .iter()
+            .map(|it| describe::long(it, &clock))
+            .collect();
+        output::line(blocks.join("\n\n"))?;
     }
     Ok(ExitCode::SUCCESS)
-}
-
-fn agent_state(status: &Status) -> String {
-    status.state.with_kind(status.kind)
-}
-
-fn short(status: &Status) -> String {
-    let state = match status.health {
-        Health::Dead => "DEAD".into(),
-        Health::NeedsPerson => format!("{}!", agent_state(status)),
-        _ if status.paused => "paused".into(),
-        _ => agent_state(status),
-    };
-    // To tmux a single # starts a format.
-    format!(
-        "{}: {state} ↻{}",
-        one_line(&status.target, 16),
-        status.cycles
-    )
-    .replace('#', "##")
-}
-
-fn long(status: &Status) -> String {
-    let supervisor = if status.alive {
-        format!("pid {}", status.pid)
-    } else {
-        "not running".into()
-    };
-    let mut lines = vec![
-        format!(
-            "{}  {}  in {}",
-            status.id,
-            one_line(&status.target, 40),
-            status.dir.display()
-        ),
-        format!(
-            "  health   {}, {supervisor}",
-            name_of(&status.health).replace('_', " ")
-        ),
-        format!(
-            "  state    {}; {}; {} cycles done",
-            agent_state(status),
-            name_of(&status.phase),
-            status.cycles
-        ),
-    ];
-    lines.push(match (&status.ending, status.waiting_until) {
-        (Some(ending), _) => format!("  stopped  {ending}"),
-        (None, Some(until)) => format!(
-            "  waits    for {}, until {}",
-            status.waiting_for,
-            timeline::clock(until)
-        ),
-        (None, None) => format!("  waits    for {}", status.waiting_for),
-    });
-    lines.extend(
-        status
-            .goal
-            .iter()
-            .flat_map(super::goal::summary)
-            .map(|line| format!("  {line}")),
-    );
-    lines.join("\n")
 }

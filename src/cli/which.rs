@@ -7,14 +7,14 @@ use crate::report::overview::Run;
 
 #[derive(clap::Args)]
 pub struct WhichArgs {
-    /// The run: its id, the start of its id, or its target [default: this folder's, or the only one]
+    /// The run: its folder's name, its key, its id or its target [default: this folder's, or the only one]
     #[arg(long, value_name = "RUN")]
     run: Option<String>,
     /// The run on this tmux pane
     #[arg(long, value_name = "TARGET", conflicts_with = "run")]
     tmux: Option<String>,
     #[command(flatten)]
-    socket: SocketArgs,
+    pub socket: SocketArgs,
 }
 
 impl WhichArgs {

@@ -6,14 +6,24 @@
 use std::fs::File;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
-use crate::os::process::{Job, Outcome};
-use crate::text::one_line;
-use crate::time::Period;
+use crate::os::git::Git;
 
 /// A larger untracked file is left out. It is mostly a data set or a build, and would swell the repository.
 const MOST_UNTRACKED_BYTES: u64 = 20 << 20;
+
+/// The user's hooks are for the user's own commits, and a split index would leave files in their repository.
+const OPTIONS: [&str; 8] = [
+    "-c",
+    "core.hooksPath=/dev/null",
+    "-c",
+    "core.splitIndex=false",
+    "-c",
+    "core.fsmonitor=false",
+    "-c",
+    "core.safecrlf=false",
+];
 
 /// The ref of the checkpoint with this name, in the run with this key.
 pub fn reference(run: &str, name: &str) -> String {
@@ -22,63 +32,53 @@ pub fn reference(run: &str, name: &str) -> String {
 
 /// Saves the work tree that holds `dir`, and returns the ref. Outside git there is none.
 pub fn save(dir: &Path, run: &str, name: &str) -> Result<Option<String>> {
-    let Ok(root) = stdout(git(dir, &["rev-parse", "--show-toplevel"])) else {
+    let Some(tree) = current_tree(dir).context("cannot make a checkpoint")? else {
         return Ok(None);
     };
-    let root = Path::new(&root);
-    let tree = write_tree(root).context("cannot make a checkpoint")?;
+    let git = Git::at(dir)
+        .env("GIT_AUTHOR_NAME", "codeman")
+        .env("GIT_AUTHOR_EMAIL", "codeman@localhost")
+        .env("GIT_COMMITTER_NAME", "codeman")
+        .env("GIT_COMMITTER_EMAIL", "codeman@localhost");
     let message = format!("codeman checkpoint: {name}");
     let mut arguments = vec!["commit-tree", "--no-gpg-sign", "-m", &message, &tree];
     // A new repository has no HEAD yet.
-    let head = stdout(git(root, &["rev-parse", "--verify", "--quiet", "HEAD"]));
-    if let Ok(head) = &head {
+    let head = git.resolve("HEAD")?;
+    if let Some(head) = &head {
         arguments.extend(["-p", head]);
     }
-    let commit = stdout(
-        git(root, &arguments)
-            .env("GIT_AUTHOR_NAME", "codeman")
-            .env("GIT_AUTHOR_EMAIL", "codeman@localhost")
-            .env("GIT_COMMITTER_NAME", "codeman")
-            .env("GIT_COMMITTER_EMAIL", "codeman@localhost"),
-    )?;
-    let reference = reference(run, name);
-    stdout(git(root, &["update-ref", &reference, &commit]))?;
+    let (commit, reference) = (git.text(&arguments)?, reference(run, name));
+    quietly(&git, &["update-ref", &reference, &commit])?;
     Ok(Some(reference))
 }
 
 /// Removes the refs of a run's checkpoints. git's own clean-up then frees their space.
 pub fn remove_all(dir: &Path, run: &str) -> Result<()> {
-    let list = [
-        "for-each-ref",
-        "--count=2000",
-        "--format=delete %(refname)",
-        &reference(run, ""),
-    ];
-    loop {
-        let orders = stdout(git(dir, &list))?;
-        if orders.is_empty() {
-            return Ok(());
-        }
-        stdout(git(dir, &["update-ref", "--stdin"]).stdin(orders + "\n"))?;
-    }
+    let prefix = reference(run, "");
+    let orders = Git::at(dir).bytes(&["for-each-ref", "--format=delete %(refname)", &prefix])?;
+    quietly(&Git::at(dir).stdin(orders), &["update-ref", "--stdin"])?;
+    Ok(())
 }
 
-fn write_tree(root: &Path) -> Result<String> {
+/// The hash of a git tree that holds the files as they are now. Outside git there is none.
+pub fn current_tree(dir: &Path) -> Result<Option<String>> {
+    let Ok(root) = Git::at(dir).path(&["rev-parse", "--show-toplevel"]) else {
+        return Ok(None);
+    };
     let scratch = tempfile::tempdir()?;
     let index = scratch.path().join("index");
     // With the index's record of each file, git reads only those that have changed.
-    let own_index = root.join(stdout(git(root, &["rev-parse", "--git-path", "index"]))?);
-    if let Ok(mut original) = File::open(own_index) {
+    if let Ok(mut original) = File::open(Git::at(&root).own_file("index")?) {
         let mut copy = File::create(&index)?;
         std::io::copy(&mut original, &mut copy)?;
         // git trusts an entry only if it is older than the index, so the copy must not look newer.
         copy.set_modified(original.metadata()?.modified()?)?;
     }
-    let with_copy = |arguments: &[&str]| git(root, arguments).env("GIT_INDEX_FILE", &index);
+    let git = Git::at(&root).env("GIT_INDEX_FILE", index);
 
-    let untracked = stdout(with_copy(&["ls-files", "--others", "--exclude-standard"]))?;
+    let untracked = quietly(&git, &["ls-files", "-z", "--others", "--exclude-standard"])?;
     let mut left_out = Vec::new();
-    for name in untracked.lines() {
+    for name in untracked.split_terminator('\0') {
         let size = root.join(name).symlink_metadata().map_or(0, |it| it.len());
         // A name that ends in a slash is another repository, whose files git does not add.
         if size > MOST_UNTRACKED_BYTES || name.ends_with('/') {
@@ -87,51 +87,19 @@ fn write_tree(root: &Path) -> Result<String> {
     }
     let mut add = vec!["add", "--all", "--", "."];
     add.extend(left_out.iter().map(String::as_str));
-    stdout(with_copy(&add))?;
-    stdout(with_copy(&["write-tree"]))
+    quietly(&git, &add)?;
+    quietly(&git, &["write-tree"]).map(Some)
 }
 
-fn git(dir: &Path, arguments: &[&str]) -> Job {
-    let mut argv = vec!["git"];
-    // The user's hooks are for the user's commits, and a split index would leave files in their repository.
-    for option in [
-        "core.hooksPath=/dev/null",
-        "core.splitIndex=false",
-        "core.fsmonitor=false",
-        "core.quotePath=false",
-        "core.safecrlf=false",
-    ] {
-        argv.extend(["-c", option]);
-    }
-    let argv: Vec<_> = argv
-        .iter()
-        .chain(arguments)
-        .map(|it| it.to_string())
-        .collect();
-    Job::new(&argv)
-        .dir(dir)
-        .timeout(Period::minutes(2))
-        .separate_stdout()
-}
-
-fn stdout(git: Job) -> Result<String> {
-    let outcome = git.run();
-    let Outcome { end, output, .. } = &outcome;
-    ensure!(outcome.succeeded(), "git {end}: {}", one_line(output, 300));
-    Ok(outcome.stdout.trim_end_matches('\n').into())
+/// Runs git without the side effects that the user's settings could give it.
+fn quietly(git: &Git, arguments: &[&str]) -> Result<String> {
+    git.text(&[&OPTIONS, arguments].concat())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[track_caller]
-    fn sh(dir: &Path, script: &str) -> String {
-        let job = Job::shell(&format!("set -e; {script}"))
-            .dir(dir)
-            .separate_stdout();
-        stdout(job.env("GIT_CONFIG_GLOBAL", "/dev/null")).unwrap()
-    }
+    use crate::os::git::scratch::ScratchRepo;
 
     #[test]
     fn there_is_no_checkpoint_outside_git() {
@@ -142,48 +110,42 @@ mod tests {
     #[test]
     #[ignore = "needs git"]
     fn a_checkpoint_holds_all_work_and_disturbs_nothing() {
-        let dir = tempfile::tempdir().unwrap();
-        let dir = dir.path();
-        sh(
-            dir,
-            "git init -q; git config user.useConfigOnly true; git config commit.gpgSign true",
-        );
-        sh(
-            dir,
-            "mkdir sub; echo 1 >kept; echo 1 >gone; echo log >.gitignore",
-        );
-        assert!(save(dir, "other", "before-any-commit").unwrap().is_some());
-        sh(
-            dir,
-            "git add .; git -c user.name=a -c user.email=a@b commit --no-gpg-sign -qm First",
-        );
-        sh(
-            dir,
-            "echo 2 >kept; git add kept; echo 3 >kept; rm gone; echo new >sub/new; echo x >log",
-        );
-        sh(
-            dir,
-            "git init -q nested; head -c 22000000 /dev/zero >'big [1]'",
+        let repo = ScratchRepo::with("mkdir sub; echo 1 >kept; echo 1 >gone; echo log >.gitignore");
+        repo.sh(
+            "git config user.name ''; git config user.email ''; git config commit.gpgSign true
+            echo 2 >kept; git add kept; echo 3 >kept; rm gone; echo new >sub/new; echo x >log
+            git init -q nested; head -c 22000000 /dev/zero >'big [1]'",
         );
 
         let state = "cksum .git/index; git rev-parse HEAD; git --no-optional-locks status -sb";
-        let before = sh(dir, state);
-        let saved = save(&dir.join("sub"), "run", "cycle-1").unwrap().unwrap();
-        assert_eq!(sh(dir, state), before);
+        let before = repo.sh(state);
+        let saved = save(&repo.root.join("sub"), "run", "cycle-1")
+            .unwrap()
+            .unwrap();
+        assert_eq!(repo.sh(state), before);
         assert_eq!(
-            sh(dir, &format!("git ls-tree -r --name-only {saved}")),
+            repo.sh(&format!("git ls-tree -r --name-only {saved}")),
             ".gitignore\nkept\nsub/new"
         );
-        assert_eq!(sh(dir, &format!("git show {saved}:kept")), "3");
+        assert_eq!(repo.sh(&format!("git show {saved}:kept")), "3");
         assert_eq!(
-            sh(dir, &format!("git rev-parse {saved}^")),
-            sh(dir, "git rev-parse HEAD")
+            repo.sh(&format!("git rev-parse {saved}^")),
+            repo.sh("git rev-parse HEAD")
         );
+    }
 
-        remove_all(dir, "run").unwrap();
+    #[test]
+    #[ignore = "needs git"]
+    fn a_repository_without_commits_gets_checkpoints_and_each_run_loses_only_its_own() {
+        let repo = ScratchRepo::with("echo 1 >file");
+        repo.sh("rm -rf .git; git init -q");
+        for (run, name) in [("run", "start"), ("run", "end"), ("run2", "start")] {
+            save(&repo.root, run, name).unwrap();
+        }
+        remove_all(&repo.root, "run").unwrap();
         assert_eq!(
-            sh(dir, "git for-each-ref --format='%(refname)' refs/codeman"),
-            "refs/codeman/other/before-any-commit"
+            repo.sh("git for-each-ref --format='%(refname)'"),
+            "refs/codeman/run2/start"
         );
     }
 }

@@ -1,3 +1,22 @@
-//! What `status` and `report` say about runs.
+//! What `status`, its live view and `report` say about runs.
+//!
+//! `overview` finds runs in the state folder. `gather` turns a run's record, and what git knows, into the plain data
+//! of `status` and `morning`. That data is the JSON, and everything else here only lays it out: `describe` and `live`
+//! for a status, `text` and `html` for a report.
 
+mod changes;
+pub mod describe;
+mod gather;
+pub mod html;
+pub mod live;
+pub mod morning;
 pub mod overview;
+pub mod status;
+pub mod summary;
+pub mod text;
+pub mod words;
+
+#[cfg(test)]
+mod samples;
+#[cfg(test)]
+mod tests;

@@ -22,7 +22,15 @@ const PREVIOUS: &str = "previous";
 
 /// Eight characters that tell a run from all others, also from the earlier runs with its id. Resuming keeps it.
 pub fn key_of(record: &Record) -> String {
-    Fingerprint::of(format!("{} {}", record.history.started_at, record.id))[..8].to_owned()
+    Fingerprint::of(format!("{} {}", started_at(record), record.id))[..8].to_owned()
+}
+
+pub fn started_at(record: &Record) -> Timestamp {
+    record.history.started_at
+}
+
+pub fn saved_at(record: &Record) -> Timestamp {
+    record.history.until
 }
 
 #[derive(Clone, Debug)]
@@ -68,6 +76,10 @@ impl RunDir {
     fn previous(&self) -> Option<Self> {
         let path = self.path.join(PREVIOUS);
         path.is_dir().then_some(Self { path })
+    }
+
+    pub fn is_past(&self) -> bool {
+        self.path.ends_with(PREVIOUS) || self.path.parent().is_some_and(|it| it.ends_with("past"))
     }
 
     pub fn record_file(&self) -> PathBuf {
@@ -160,10 +172,7 @@ impl RunDir {
             let written = self.path.metadata().ok()?.modified().ok()?;
             Timestamp::try_from(written).ok()
         };
-        let silent_since = record
-            .as_ref()
-            .map(|it| it.history.until)
-            .or_else(written_at);
+        let silent_since = record.as_ref().map(saved_at).or_else(written_at);
         if silent_since.is_some_and(|since| since + KEPT_FOR < now) && !self.is_alive() {
             if let Some(record) = &record {
                 // The repository may have been moved or removed since, and that must not stop a new run.

@@ -107,7 +107,7 @@ fn ctl_pauses_changes_and_resumes_a_run() {
     acme.await_status("state", "idle");
     assert_eq!(
         acme.codeman(&["status", "--short"], "").stdout,
-        "acme: paused ↻0\n"
+        "work: paused ↻0\n"
     );
     acme.codeman(&["ctl", "set", "send_clear=false", "send_int=false"], "")
         .assert_refused("did you mean send_init");

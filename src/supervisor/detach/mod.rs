@@ -8,6 +8,10 @@
 //! The state folder's `detached` holds two entries for each such pid: `PID.log` is the run's stderr, and `PID.socket`
 //! is a link to the socket of its tmux server.
 
+mod viewer;
+
+pub use viewer::TmuxViewer;
+
 use std::ffi::OsString;
 use std::io::Write;
 use std::os::unix::process::CommandExt;
@@ -18,8 +22,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
 
+use self::viewer::tmux;
 use crate::os::files;
 use crate::pane::Server;
+use crate::report::status::RunStatus;
 use crate::terminal::Size;
 
 /// The first argument of the process that tmux starts.
@@ -152,7 +158,7 @@ impl DetachedSession {
     }
 
     /// The session of the live run with this pid, if that run was detached.
-    pub fn of(pid: u32) -> Option<Self> {
+    fn of(pid: u32) -> Option<Self> {
         let socket = entry(pid, "socket").ok()?.read_link().ok()?;
         let server = Server {
             socket: Some(socket.into()),
@@ -211,70 +217,16 @@ impl DetachedSession {
         }
         Ok(())
     }
+}
 
-    /// Whether this process runs in a pane of the session's own server.
-    pub fn shares_server_with_caller(&self) -> bool {
-        let variable = std::env::var("TMUX").unwrap_or_default();
-        // `$TMUX` is `SOCKET,PID,SESSION`.
-        let socket = variable.rsplitn(3, ',').nth(2).map(OsString::from);
-        socket.is_some() && socket == self.server.socket
-    }
-
-    /// Moves the caller's tmux client to the session, and returns at once.
-    pub fn switch_to(&self) -> Result<()> {
-        // When the run ends, the client goes back to another session, and is not thrown out of tmux.
-        tmux(
-            &self.server,
-            &["set-option", "-t", &self.id, "detach-on-destroy", "off"],
-        )?;
-        tmux(&Server::default(), &["switch-client", "-t", &self.id])?;
-        Ok(())
-    }
-
-    /// Shows the session on this terminal, until the person leaves it or the run ends.
-    pub fn attach(&self) -> Result<()> {
-        tmux(
-            &self.server,
-            &["set-option", "-t", &self.id, "detach-on-destroy", "on"],
-        )?;
-        let status = Command::new("tmux")
-            .args(["-u", "-S"])
-            .args(&self.server.socket)
-            .args(["attach-session", "-t", &self.id])
-            .env_remove("TMUX")
-            .status()
-            .context("cannot start tmux")?;
-        if self.is_open() {
-            anyhow::ensure!(
-                status.success(),
-                "tmux cannot attach to the session {}",
-                self.name
-            );
-            self.restore_size()?;
-        }
-        Ok(())
-    }
-
-    /// A window keeps the size of its last client. After a look from a phone, that is too small for a night's work.
-    fn restore_size(&self) -> Result<()> {
-        let format = "#{session_attached}x#{default-size}";
-        let answer = tmux(
-            &self.server,
-            &["display-message", "-p", "-t", &self.id, format],
-        )?;
-        if let ["0", cols, rows] = answer.trim_end().split('x').collect::<Vec<_>>()[..] {
-            tmux(
-                &self.server,
-                &["resize-window", "-t", &self.id, "-x", cols, "-y", rows],
-            )?;
-            // Resizing fixes the size, and the next client should get its own again.
-            tmux(
-                &self.server,
-                &["set-option", "-wu", "-t", &self.id, "window-size"],
-            )?;
-        }
-        Ok(())
-    }
+/// The tmux pane that shows a live run's agent, if there is one. The agents of several jobs have none.
+pub fn viewer_of(run: &RunStatus, server: &Server) -> Option<TmuxViewer> {
+    let session = DetachedSession::of(run.pid);
+    let server = session.as_ref().map_or(server, |it| &it.server);
+    TmuxViewer::of_watched_pane(server, &run.id).or_else(|| {
+        let session = session.as_ref().filter(|_| run.jobs.len() == 1)?;
+        Some(TmuxViewer::of_own_session(&session.server, &session.id))
+    })
 }
 
 /// The part of the process that tmux starts. It returns only if it could not become the run.
@@ -343,13 +295,6 @@ fn remove_old_entries(folder: &Path) {
             // What cannot be removed now is tried again at the next start.
             let _ = std::fs::remove_file(path);
         }
-    }
-}
-
-fn tmux(server: &Server, arguments: &[&str]) -> Result<String> {
-    match server.run(arguments)? {
-        Ok(answer) => Ok(String::from_utf8_lossy(&answer).into_owned()),
-        Err(complaint) => bail!("tmux: {complaint}"),
     }
 }
 

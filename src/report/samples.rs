@@ -1,0 +1,167 @@
+//! Statuses and reports for the tests of the layouts.
+
+use jiff::tz::TimeZone;
+
+use super::changes::Changes;
+use super::morning::{JobTimeline, QuotaPoint, Report, Stage, StageResult};
+use super::status::*;
+use super::summary;
+use super::words::WallClock;
+use crate::machine::Phase;
+use crate::session::history::{Activity, Span};
+use crate::time::{Period, Timestamp};
+use crate::verdict::{AgentState, Kind};
+
+/// Minutes after 23:00 on Christmas Day.
+pub fn at(minutes: u64) -> Timestamp {
+    "2026-12-25T23:00:00Z".parse::<Timestamp>().unwrap() + Period::minutes(minutes)
+}
+
+pub fn clock() -> WallClock {
+    WallClock {
+        zone: TimeZone::UTC,
+        now: at(120),
+    }
+}
+
+fn quota(used_percent: f64) -> QuotaShare {
+    QuotaShare {
+        window: "5h".into(),
+        used_percent,
+        resets_at: Some(at(300)),
+    }
+}
+
+/// A live run whose key is its name.
+pub fn working(name: &str) -> RunStatus {
+    let job = JobStatus {
+        job: 1,
+        agent: "claude".into(),
+        state: AgentState::Working,
+        kind: None,
+        phase: Phase::WaitingKickstart,
+        step: "on its prompt".into(),
+        paused: false,
+        needs_person: false,
+        waiting_for: "the turn to end".into(),
+        waiting_until: None,
+        cycle: 2,
+        task: Some("Add a login page".into()),
+        goal: None,
+        context: None,
+        dialog: None,
+        last_reply: None,
+    };
+    RunStatus {
+        id: "pty-1".into(),
+        key: name.into(),
+        name: name.into(),
+        target: "claude".into(),
+        dir: "/src".into(),
+        pid: 1,
+        alive: true,
+        past: false,
+        health: Health::Ok,
+        foremost: job.clone(),
+        cycles: 1,
+        started_at: at(0),
+        updated_at: at(120),
+        deadline: Some(at(480)),
+        stop_reason: None,
+        ending: None,
+        spent: Spent {
+            tokens: Some(1_200_000),
+            cost: Some(14.2),
+        },
+        quota: vec![quota(82.0)],
+        tasks: None,
+        jobs: vec![job],
+        journal: Vec::new(),
+    }
+}
+
+/// A live run whose second job is at a permission dialog.
+pub fn asking(name: &str, command: &str) -> RunStatus {
+    let mut run = working(name);
+    run.health = Health::NeedsPerson;
+    run.foremost = JobStatus {
+        job: 2,
+        state: AgentState::Blocked,
+        kind: Some(Kind::Permission),
+        needs_person: true,
+        waiting_for: "a person: a permission dialog is open".into(),
+        dialog: Some(OpenDialog {
+            asks: Some(command.into()),
+            choices: vec!["Yes".into(), "No".into()],
+            fingerprint: format!("print of {command}"),
+        }),
+        ..run.foremost
+    };
+    run.jobs.push(run.foremost.clone());
+    run
+}
+
+/// A finished backlog whose third task failed. `text` is in every field that an agent or a task file can fill.
+pub fn backlog(total: usize, text: &str) -> Report {
+    let mut status = working("shop");
+    (status.alive, status.health) = (false, Health::GaveUp);
+    status.ending = Some("no task is left".into());
+    status.tasks = Some(TaskCounts {
+        total,
+        done: total - 1,
+        failed: 1,
+        ..TaskCounts::default()
+    });
+    let changes = Changes {
+        commits: vec![format!("1a2b3c4 {text}")],
+        files: 1,
+        paths: vec![text.into()],
+        added: 40,
+        removed: 2,
+        show: "git diff a b".into(),
+        diff: format!("diff --git a/x b/x\n@@ -1 +1 @@\n-old\n+{text}\n"),
+        ..Changes::default()
+    };
+    let task = |number: usize| Stage {
+        task: Some(number.to_string()),
+        title: format!("Task {number} {text}"),
+        ended_at: Some(at(number as u64)),
+        duration: Some(Period::minutes(12)),
+        last_words: Some(text.into()),
+        changes: Some(changes.clone()),
+        ..Stage::default()
+    };
+    let mut stages: Vec<_> = (1..=total).map(task).collect();
+    stages[2] = Stage {
+        result: StageResult::Failed,
+        reason: Some("`cargo test` exited with 101".into()),
+        failure: Some(format!("running 3 tests\n{text}\ntest result: FAILED")),
+        branch: Some("codeman/parked-3".into()),
+        ..task(3)
+    };
+    let spans = vec![Span {
+        from: at(0),
+        activity: Activity::Working,
+    }];
+    let point = |minutes| QuotaPoint {
+        at: at(minutes),
+        share: quota(minutes as f64),
+    };
+    Report {
+        outcome: summary::outcome(&status),
+        to_do: summary::to_do(&status, &stages, 0),
+        status,
+        stages,
+        commits: Some(changes.commits.clone()),
+        changes: Some(changes.clone()),
+        uncommitted: Some(changes),
+        seconds: [(Activity::Working, 7200.0)].into(),
+        timeline: spans.clone(),
+        job_timelines: vec![JobTimeline { job: 1, spans }],
+        cycle_log: Vec::new(),
+        needed_person: Vec::new(),
+        declined: Vec::new(),
+        agents: Vec::new(),
+        quota_log: vec![point(0), point(60)],
+    }
+}

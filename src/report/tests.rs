@@ -1,0 +1,106 @@
+//! The layouts of a status and of a report.
+
+use super::morning::Report;
+use super::samples::{asking, backlog, clock};
+use super::text::TextStyle;
+use super::{describe, html, text};
+
+const HOSTILE: &str =
+    "</pre><script>alert(1)</script><img src='//x' onerror=\"y\">\x1b]0;title\x07&amp;";
+
+fn plain(report: &Report) -> String {
+    let style = TextStyle {
+        clock: clock(),
+        colour: false,
+        width: 80,
+    };
+    text::render(report, &style)
+}
+
+#[track_caller]
+fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is missing in:\n{text}");
+    }
+}
+
+#[test]
+fn the_first_screen_says_what_was_done_what_failed_the_cost_and_what_to_do() {
+    for total in [5, 5000] {
+        let whole = plain(&backlog(total, "of the shop"));
+        let first_screen: Vec<_> = whole.lines().take(23).collect();
+        assert_has(
+            &first_screen.join("\n"),
+            &[
+                &format!("shop: {} of {total} tasks done, 1 failed", total - 1),
+                "2026-12-25 23:00 to 2026-12-26 01:00 (2h)",
+                "1.2M tokens, $14.20",
+                "Task 3 of the shop (3) failed: `cargo test` exited with 101",
+                "git diff HEAD...codeman/parked-3",
+                &format!(
+                    "done    Task {} of the shop",
+                    if total == 5 { 5 } else { 4982 }
+                ),
+            ],
+        );
+        assert_has(
+            &whole,
+            &["| test result: FAILED", "branch  codeman/parked-3"],
+        );
+        assert!(whole.lines().count() < 250);
+    }
+}
+
+#[test]
+fn text_from_an_agent_stays_text() {
+    let report = backlog(5, HOSTILE);
+    assert!(!plain(&report).contains(['\x1b', '\x07']));
+    let page = html::render(&report, &clock());
+    for active in ["<script", "<img", "\x1b", "href", "url(", "@import"] {
+        assert!(!page.contains(active), "{active}");
+    }
+    assert_has(
+        &page,
+        &[
+            "<ins>+&lt;/pre&gt;&lt;script&gt;",
+            "&amp;amp;",
+            "default-src 'none'",
+        ],
+    );
+}
+
+#[test]
+fn the_page_is_bounded_and_keeps_the_failure() {
+    let page = html::render(
+        &backlog(400, &format!("{}\n", "<".repeat(100)).repeat(200)),
+        &clock(),
+    );
+    assert!(page.len() < 3 << 20, "{}", page.len());
+    assert_has(
+        &page,
+        &[
+            "codeman/parked-3",
+            "200 more are in",
+            "The diff is left out",
+            "M0 100H300V40H600",
+        ],
+    );
+}
+
+#[test]
+fn a_status_shows_the_spending_and_the_open_dialog() {
+    let run = asking("shop", "rm -rf build");
+    assert_has(
+        &describe::long(&run, &clock()),
+        &[
+            "; 1 cycle done",
+            "deadline 07:00, 6h left",
+            "spent    1.2M tokens, $14.20",
+            "quota    5h 82% used, resets 04:00",
+            "asks     rm -rf build",
+            "2. No",
+            "codeman answer --run shop --job 2",
+        ],
+    );
+    assert_eq!(describe::short(&run), "shop: blocked permission! ↻1");
+}

@@ -1,0 +1,187 @@
+//! Numbers, times and figures as people read them. The text, the page and the live view all use these.
+
+use jiff::tz::TimeZone;
+
+use super::status::{ContextShare, JobStatus, QuotaShare, Spent, TaskCounts};
+use crate::time::{Period, Timestamp};
+
+/// Says times as they are said at one moment and in one place.
+pub struct WallClock {
+    pub zone: TimeZone,
+    pub now: Timestamp,
+}
+
+impl WallClock {
+    pub fn here() -> Self {
+        Self {
+            zone: TimeZone::system(),
+            now: Timestamp::now(),
+        }
+    }
+
+    /// Like `07:00`. A time that is not today has its date.
+    pub fn time(&self, at: Timestamp) -> String {
+        if self.zone.to_datetime(at).date() == self.zone.to_datetime(self.now).date() {
+            self.zone.to_datetime(at).strftime("%H:%M").to_string()
+        } else {
+            self.dated(at)
+        }
+    }
+
+    /// Like `2026-12-25 23:10`.
+    pub fn dated(&self, at: Timestamp) -> String {
+        self.zone
+            .to_datetime(at)
+            .strftime("%Y-%m-%d %H:%M")
+            .to_string()
+    }
+
+    /// Like `6h12m left`.
+    pub fn left(&self, deadline: Timestamp) -> String {
+        if deadline > self.now {
+            format!("{} left", length(Period::between(self.now, deadline)))
+        } else {
+            "past its deadline".into()
+        }
+    }
+
+    /// Like `the usage limit to reset, until 03:10`.
+    pub fn wait(&self, job: &JobStatus) -> String {
+        match job.waiting_until {
+            Some(until) => format!("{}, until {}", job.waiting_for, self.time(until)),
+            None => job.waiting_for.clone(),
+        }
+    }
+}
+
+/// Like `1 cycle` or `2 cycles`.
+pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
+    match number.try_into().unwrap_or(u64::MAX) {
+        1 => format!("1 {noun}"),
+        number => format!("{number} {noun}s"),
+    }
+}
+
+/// To the second, or from ten minutes on to the minute.
+pub fn length(period: Period) -> String {
+    if period < Period::minutes(10) {
+        period.rounded().to_string()
+    } else {
+        Period::minutes((period.as_millis() + 30_000) / 60_000).to_string()
+    }
+}
+
+/// Like `950`, `12k` or `1.4M`.
+pub fn amount(number: u64) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        1000..9950 => format!("{:.1}k", number as f64 / 1e3),
+        9950..999_500 => format!("{:.0}k", number as f64 / 1e3),
+        _ => format!("{:.1}M", number as f64 / 1e6),
+    }
+}
+
+/// The tokens and the cost, each if it is known.
+pub fn spent(spent: Spent) -> Vec<String> {
+    let tokens = spent
+        .tokens
+        .map(|tokens| format!("{} tokens", amount(tokens)));
+    let cost = spent.cost.map(|cost| match cost {
+        0.0 => "$0.00".into(),
+        ..0.005 => "under $0.01".into(),
+        _ => format!("${cost:.2}"),
+    });
+    tokens.into_iter().chain(cost).collect()
+}
+
+/// Like `48k of 200k tokens (24%)`.
+pub fn context(ContextShare { used, size }: ContextShare) -> String {
+    match size.filter(|size| *size > 0) {
+        Some(size) => {
+            let percent = 100.0 * used as f64 / size as f64;
+            format!(
+                "{} of {} tokens ({percent:.0}%)",
+                amount(used),
+                amount(size)
+            )
+        }
+        None => format!("{} tokens", amount(used)),
+    }
+}
+
+/// Like `5h 82%`.
+pub fn quota(share: &QuotaShare) -> String {
+    format!("{} {:.0}%", share.window, share.used_percent)
+}
+
+/// Like `4 of 5 tasks done, 1 failed`.
+pub fn tasks(counts: TaskCounts) -> String {
+    let mut text = format!("{} of {} done", counts.done, count(counts.total, "task"));
+    for (number, word) in [
+        (counts.failed, "failed"),
+        (counts.skipped, "skipped"),
+        (counts.running, "begun"),
+        (counts.open, "open"),
+    ] {
+        if number > 0 {
+            text += &format!(", {number} {word}");
+        }
+    }
+    text
+}
+
+/// The last lines of a text that are not blank.
+pub fn last_lines(text: &str, most: usize) -> Vec<&str> {
+    let filled = text.lines().filter(|line| !line.trim().is_empty());
+    let mut lines: Vec<_> = filled.rev().take(most).collect();
+    lines.reverse();
+    lines
+}
+
+/// The end of a text on one line, since an agent's conclusion comes last.
+pub fn ending(text: &str, most: usize) -> String {
+    let line = crate::text::one_line(text, usize::MAX);
+    match line.char_indices().rev().nth(most) {
+        Some((cut, _)) => match line[cut..].split_once(' ') {
+            Some((_, rest)) => format!("… {rest}"),
+            None => format!("…{}", &line[cut..]),
+        },
+        None => line,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_time_that_is_not_today_has_its_date() {
+        let clock = WallClock {
+            zone: TimeZone::get("Europe/Berlin").unwrap(),
+            now: "2026-12-26T06:00:00Z".parse().unwrap(),
+        };
+        let time = |text: &str| clock.time(text.parse().unwrap());
+        assert_eq!(time("2026-12-25T23:30:00Z"), "00:30");
+        assert_eq!(time("2026-12-25T22:30:00Z"), "2026-12-25 23:30");
+    }
+
+    #[test]
+    fn figures_are_rounded_for_reading() {
+        assert_eq!(
+            [count(1, "cycle"), count(0, "cycle")],
+            ["1 cycle", "0 cycles"]
+        );
+        assert_eq!(
+            [999, 1000, 9960, 999_600].map(amount),
+            ["999", "1.0k", "10k", "1.0M"]
+        );
+        assert_eq!(
+            [111, 3599].map(|it| length(Period::seconds(it))),
+            ["1m51s", "1h"]
+        );
+        assert_eq!(
+            ending("First words.\nAll tests pass.", 18),
+            "… All tests pass."
+        );
+    }
+}
