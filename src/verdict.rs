@@ -10,7 +10,8 @@ use crate::time::{Period, Timestamp};
 /// The profile for text that shows no agent's frame.
 pub const GENERIC: &str = "generic";
 
-/// The rule of a `working` that rests only on a transcript that changed less than `MOVEMENT_LASTS` ago.
+/// The rule of a `working` that rests only on change: a transcript that grew less than `MOVEMENT_LASTS` ago, or a
+/// row that ticks beside the box.
 pub const MOVEMENT: &str = "movement";
 pub const MOVEMENT_LASTS: Period = Period::seconds(1);
 
@@ -52,7 +53,9 @@ impl AgentState {
             Self::Error => &[Kind::Api, Kind::Auth, Kind::Billing, Kind::Context],
             _ => &[],
         };
-        if kind.map_or(kinds.is_empty(), |kind| kinds.contains(&kind)) {
+        // An error may be of a kind that nobody knows.
+        let needs_no_kind = kinds.is_empty() || self == Self::Error;
+        if kind.map_or(needs_no_kind, |kind| kinds.contains(&kind)) {
             return Ok(());
         }
         let kinds = kinds.iter().map(name_of).collect::<Vec<_>>().join(", ");
@@ -130,6 +133,7 @@ pub enum Claim {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Verdict {
     pub state: AgentState,
+    /// Null for a state that has no kinds, and for an error whose words no rule knows.
     pub kind: Option<Kind>,
     /// The profile that read the screen.
     #[serde(default)]

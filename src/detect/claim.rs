@@ -2,11 +2,26 @@
 
 use crate::verdict::Claim;
 
+/// Only the very end counts, so that a reply or a prompt can speak of a claim without making it.
 pub fn ending(reply: &str) -> Option<Claim> {
-    let reply = reply.trim_end_matches(|c: char| c.is_whitespace() || c == '`');
-    if reply.ends_with("<promise>COMPLETE</promise>") {
-        return Some(Claim::Done);
+    let reply = reply.trim_end_matches(|c: char| c.is_whitespace() || "`*".contains(c));
+    promise(reply).or_else(|| status_block(reply))
+}
+
+/// `<promise>COMPLETE</promise>`, or `<promise>BLOCKED</promise>` with or without a reason after the word.
+fn promise(reply: &str) -> Option<Claim> {
+    // A narrow screen can wrap it anywhere.
+    let joined: String = reply.split_whitespace().collect();
+    let (_, said) = joined
+        .strip_suffix("</promise>")?
+        .rsplit_once("<promise>")?;
+    match said {
+        "COMPLETE" => Some(Claim::Done),
+        _ => said.starts_with("BLOCKED").then_some(Claim::Blocked),
     }
+}
+
+fn status_block(reply: &str) -> Option<Claim> {
     let (_, block) = reply
         .strip_suffix("---END_RALPH_STATUS---")?
         .rsplit_once("---RALPH_STATUS---")?;

@@ -16,11 +16,11 @@ const UNREAD_ROWS: usize = 10;
 pub struct Explanation {
     #[serde(flatten)]
     pub verdict: Verdict,
-    evidence: Vec<Evidence>,
+    evidence: Vec<CitedRow>,
 }
 
 #[derive(Serialize)]
-struct Evidence {
+struct CitedRow {
     /// From 1; null for the title.
     row: Option<usize>,
     region: String,
@@ -42,7 +42,7 @@ impl Explanation {
             );
         }
         let title = title.filter(|_| judgement.by_title);
-        let title = title.map(|text| Evidence {
+        let title = title.map(|text| CitedRow {
             row: None,
             region: "title".into(),
             text: text.into(),
@@ -50,7 +50,7 @@ impl Explanation {
         let shown = parts
             .into_iter()
             .filter(|(row, _)| !rows[*row].text.is_empty());
-        let shown = shown.map(|(row, region)| Evidence {
+        let shown = shown.map(|(row, region)| CitedRow {
             row: Some(row + 1),
             region,
             text: rows[row].text.clone(),
@@ -77,7 +77,7 @@ impl fmt::Display for Explanation {
         }
         self.evidence
             .iter()
-            .try_for_each(|Evidence { row, region, text }| {
+            .try_for_each(|CitedRow { row, region, text }| {
                 write!(
                     out,
                     "\n{:>4} {region:<8} | {text}",

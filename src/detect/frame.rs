@@ -1,90 +1,152 @@
-//! Finding what an agent draws at the bottom of its screen: an input box or a dialog.
+//! Finding what one agent draws at the bottom of its screen: an input box or a dialog.
+//!
+//! A frame stays on screen after its agent has died, so the rows below it matter as much as its own. A row there that
+//! the profile does not know is a *stray* row. It may be a shell's, or just something new that the agent draws.
 
 use std::ops::Range;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::line::Line;
-use super::menu::{self, Found};
+use super::menu::{self, FoundMenu};
 use super::pattern::{Test, fits};
 use super::profile::{BoxShape, DialogShape, Profile};
+use super::row_part::RowPart;
+use super::shell;
 
-/// A dialog whose top is out of sight must fill this many rows; fewer is a bare menu.
+/// A frame whose top is out of sight must fill this many rows; fewer is a bare menu.
 const LEAST_CLIPPED_ROWS: usize = 12;
 
-pub enum Content<'a> {
-    Input(Vec<Line<'a>>),
+pub enum FrameContent<'a> {
+    Input(Vec<RowPart<'a>>),
     Dialog {
-        lines: Vec<Line<'a>>,
-        menu: Option<Found>,
+        lines: Vec<RowPart<'a>>,
+        menu: Option<FoundMenu>,
     },
     /// Nothing but transcript.
     Bare,
 }
 
+/// What the rows below a frame say of its agent.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Liveness {
+    Live,
+    /// This row is a stray one, but nothing shows a shell.
+    Doubtful(usize),
+    /// The agent's own rows end before this one, and a shell's prompt follows.
+    Gone(usize),
+}
+
+impl Liveness {
+    /// `stray` is the first row below a frame that is not the agent's.
+    fn of(rows: &[RowPart], stray: Option<usize>) -> Self {
+        match stray {
+            None => Self::Live,
+            Some(at) if shell::prompt_among_stray(&rows[at..]).is_some() => Self::Gone(at),
+            Some(at) => Self::Doubtful(at),
+        }
+    }
+
+    fn stray_row(self) -> Option<usize> {
+        match self {
+            Self::Live => None,
+            Self::Doubtful(row) | Self::Gone(row) => Some(row),
+        }
+    }
+}
+
 pub struct Frame<'a> {
     /// From its first row to the one that it was recognised by.
     pub rows: Range<usize>,
-    pub content: Content<'a>,
-    /// The row which shows that the agent has gone.
-    pub exit: Option<usize>,
+    pub content: FrameContent<'a>,
+    pub liveness: Liveness,
     /// Its top has scrolled off, so it is weaker evidence.
     pub clipped: bool,
+    /// How many rows besides its text a box had to show.
+    pub tested_rows: usize,
 }
 
 impl Frame<'_> {
-    pub fn bare(rows: &[Line], exit: Option<usize>) -> Self {
+    pub fn bare(rows: &[RowPart], liveness: Liveness) -> Self {
         Self {
             rows: rows.len()..rows.len(),
-            content: Content::Bare,
-            exit,
+            content: FrameContent::Bare,
+            liveness,
             clipped: false,
+            tested_rows: 0,
         }
     }
 
-    /// Whatever lies below such a box is its footer, so there is no need to look further.
+    pub fn is_live(&self) -> bool {
+        self.liveness == Liveness::Live
+    }
+
+    /// Whatever lies below such a box is its footer, even if it looks like a dialog.
     pub fn is_live_box(&self) -> bool {
-        matches!(self.content, Content::Input(_)) && self.exit.is_none() && !self.clipped
+        matches!(self.content, FrameContent::Input(_)) && self.is_live() && !self.clipped
     }
 
-    /// Of two frames the lower is the newer, but a guess at a clipped one yields to any whole one that is alive.
-    pub fn beats(&self, other: &Self) -> bool {
-        let outlives = |live: &Self, dead: &Self| {
-            live.exit.is_none() && dead.exit.is_some_and(|at| at < live.rows.start)
-        };
-        match (self.clipped, other.clipped) {
-            _ if outlives(self, other) || outlives(other, self) => self.exit.is_none(),
-            (true, false) if other.exit.is_none() => false,
-            (false, true) if self.exit.is_none() => true,
-            _ => self.rows.end > other.rows.end,
+    /// Whether this frame rather than the other is the one in use. `None` if they are equally good readings of the
+    /// same rows.
+    pub fn outranks(&self, other: &Self) -> Option<bool> {
+        let overlap = self.rows.start < other.rows.end && other.rows.start < self.rows.end;
+        if self.is_live() != other.is_live() {
+            let (live, dead) = if self.is_live() {
+                (self, other)
+            } else {
+                (other, self)
+            };
+            let died_before = dead.liveness.stray_row() < Some(live.rows.start);
+            let is_only_doubt = matches!(dead.liveness, Liveness::Doubtful(_));
+            let live_wins = died_before
+                || live.rows.end > dead.rows.end
+                || !live.clipped && (overlap || is_only_doubt || dead.clipped);
+            return Some(live_wins == self.is_live());
         }
+        if self.is_live() && self.clipped != other.clipped {
+            return Some(other.clipped);
+        }
+        if !overlap {
+            return Some(self.rows.end > other.rows.end);
+        }
+        if self.is_live() {
+            let detail = |frame: &Self| (frame.is_live_box(), frame.tested_rows);
+            return (detail(self) != detail(other)).then(|| detail(self) > detail(other));
+        }
+        let detail = |frame: &Self| (frame.rows.end, frame.tested_rows);
+        (detail(self) != detail(other)).then(|| detail(self) > detail(other))
     }
 }
 
-/// `sure` says that the screen is known to be this agent's.
-pub fn find<'a>(profile: &Profile, rows: &[Line<'a>], sure: bool) -> Option<Frame<'a>> {
-    let boxes = (1..=rows.len())
-        .rev()
-        .flat_map(|end| profile.boxes.iter().map(move |shape| (shape, end)));
-    let input = boxes
-        .into_iter()
-        .find_map(|(shape, end)| box_ending_at(profile, shape, rows, end));
+/// The frame in use, as this profile sees it. `known` says that the screen is known to be this agent's.
+pub fn find<'a>(profile: &Profile, rows: &[RowPart<'a>], known: bool) -> Option<Frame<'a>> {
+    let counts = |weak: bool| !weak || known || has_signature(profile, rows);
+    let input = (1..=rows.len()).rev().find_map(|end| {
+        profile.boxes.iter().find_map(|shape| {
+            box_ending_at(profile, shape, rows, end).filter(|_| counts(shape.weak))
+        })
+    });
     if input.as_ref().is_some_and(Frame::is_live_box) {
         return input;
     }
     let dialogs = profile
         .dialogs
         .iter()
-        .filter_map(|shape| dialog(profile, shape, rows, sure));
-    // Without a box to lose, a menu with output below it is merely old.
-    let dialogs = dialogs.filter(|dialog| dialog.exit.is_none() || !profile.boxes.is_empty());
-    dialogs
-        .chain(input)
-        .chain(farewell(profile, rows))
-        .reduce(|best, next| if next.beats(&best) { next } else { best })
+        .filter_map(|shape| dialog(profile, shape, rows, known).filter(|_| counts(shape.weak)));
+    // A program with no box prints its output below a menu that has been answered, so that is no sign of an exit.
+    let dialogs = dialogs.filter(|dialog| dialog.is_live() || !profile.boxes.is_empty());
+    let frames = dialogs.chain(input).chain(farewell(profile, rows));
+    frames.reduce(|best, next| match next.outranks(&best) {
+        Some(true) => next,
+        _ => best,
+    })
 }
 
-fn all_fit(tests: &[Test], rows: &[Line]) -> bool {
+pub fn has_signature(profile: &Profile, rows: &[RowPart]) -> bool {
+    let signature = profile.signature.as_ref();
+    signature.is_some_and(|it| rows.iter().any(|row| it.is_match(&row.row.text)))
+}
+
+fn all_fit(tests: &[Test], rows: &[RowPart]) -> bool {
     tests
         .iter()
         .zip(rows)
@@ -94,15 +156,12 @@ fn all_fit(tests: &[Test], rows: &[Line]) -> bool {
 fn box_ending_at<'a>(
     profile: &Profile,
     shape: &BoxShape,
-    rows: &[Line<'a>],
+    rows: &[RowPart<'a>],
     end: usize,
 ) -> Option<Frame<'a>> {
     let below = end
         .checked_sub(shape.below.len())
         .filter(|&below| all_fit(&shape.below, &rows[below..]))?;
-    if !rows[end..].iter().any(|row| fits(&shape.needs, row.text)) && shape.needs.is_some() {
-        return None;
-    }
     let is_even = |top: usize| {
         !shape.even
             || rows
@@ -121,20 +180,25 @@ fn box_ending_at<'a>(
         first -= 1;
     }
     let top = opens_at(first);
-    let text_of = |index: usize| {
-        let line = rows[index];
-        if line.text.is_empty() {
-            return Some(line);
-        }
-        let prompt = shape
-            .prompt
-            .find(line.text, |_| None)
-            .filter(|_| index == first);
-        Some(line.part(prompt.or_else(|| shape.more.find(line.text, |_| None))?))
-    };
-    if top.is_none() && (first > 0 || shape.exited || below < LEAST_CLIPPED_ROWS) {
+    // A draft can be so tall that its top is out of sight. Then only a drawn lower edge shows that it is a box.
+    let has_edge = below < end && !rows[below].text.is_empty();
+    let may_be_clipped = first == 0 && has_edge && !shape.exited && below >= LEAST_CLIPPED_ROWS;
+    if top.is_none() && !may_be_clipped {
         return None;
     }
+    let shows = |test| rows[first..].iter().any(|row| fits(test, row.text));
+    if shape.needs.is_some() && !shows(&shape.needs) || shows(&shape.unless) {
+        return None;
+    }
+    let text_of = |index: usize| {
+        let row = rows[index];
+        if row.text.is_empty() {
+            return Some(row);
+        }
+        let prompt = (index == first).then(|| shape.prompt.find(row.text, |_| None));
+        let text = prompt.flatten();
+        Some(row.part(text.or_else(|| shape.more.find(row.text, |_| None))?))
+    };
     let lines = (first..below).map(text_of).collect::<Option<Vec<_>>>()?;
     let has_text = lines.iter().any(|line| !line.text.is_empty());
     let is_footer = |text: &str| {
@@ -142,29 +206,30 @@ fn box_ending_at<'a>(
             || profile.input.footer.fits(text)
             || has_text && fits(&profile.input.popup, text)
     };
-    let exit = if shape.exited {
+    let stray = if shape.exited {
         Some(below)
     } else {
         (end..rows.len()).find(|&at| !is_footer(rows[at].text))
     };
-    if top.is_none() && (exit.is_some() || !has_text) {
+    if top.is_none() && (stray.is_some() || !has_text) {
         return None;
     }
     // The rows of a broken box below its text are not the agent's, so they must not outrank a dialog there.
     let end = if shape.exited { first + 1 } else { end };
     Some(Frame {
         rows: top.unwrap_or(0)..end,
-        content: Content::Input(lines),
-        exit,
+        content: FrameContent::Input(lines),
+        liveness: Liveness::of(rows, stray),
         clipped: top.is_none(),
+        tested_rows: shape.above.len() + shape.below.len() + usize::from(shape.needs.is_some()),
     })
 }
 
 fn dialog<'a>(
     profile: &Profile,
     shape: &DialogShape,
-    rows: &[Line<'a>],
-    sure: bool,
+    rows: &[RowPart<'a>],
+    known: bool,
 ) -> Option<Frame<'a>> {
     let text = |index: usize| rows[index].text;
     let mark = (0..rows.len()).rfind(|&at| shape.mark.fits(text(at)))?;
@@ -180,10 +245,10 @@ fn dialog<'a>(
             .and_then(|inside| inside.span(line.text))
             .map_or(line, |span| line.part(span))
     };
-    let mut lines: Vec<Line> = (floor..rows.len()).map(content).collect();
+    let mut lines: Vec<RowPart> = (floor..rows.len()).map(content).collect();
     let width = rows.iter().map(|row| row.text.width()).max().unwrap_or(0);
     // An indented menu that ends above the nearest top is only quoted in the transcript.
-    let is_flush = |menu: &Found| {
+    let is_flush = |menu: &FoundMenu| {
         menu.rows
             .clone()
             .any(|at| text(at).starts_with(|c| profile.menu.cursors.contains(c)))
@@ -193,7 +258,7 @@ fn dialog<'a>(
     let body = menu.as_ref().map_or(mark, |menu| menu.rows.start.min(mark));
     let top = top_above(body);
     let clipped = shape.top.is_some() && top.is_none();
-    if clipped && (floor > 0 || !sure && body < LEAST_CLIPPED_ROWS) {
+    if clipped && (floor > 0 || !known && body < LEAST_CLIPPED_ROWS) {
         return None;
     }
     lines.drain(..top.map_or(0, |top| top + 1 - floor));
@@ -201,20 +266,29 @@ fn dialog<'a>(
     if !shape.needs.fits(&own.join("\n")) {
         return None;
     }
-    let exit = (body..rows.len()).find(|&at| !text(at).is_empty() && !shape.rest.fits(text(at)));
+    let stray = (body..rows.len()).find(|&at| !text(at).is_empty() && !shape.rest.fits(text(at)));
     Some(Frame {
         rows: top.unwrap_or(floor)..mark + 1,
-        content: Content::Dialog { lines, menu },
-        exit,
+        content: FrameContent::Dialog { lines, menu },
+        liveness: Liveness::of(rows, stray),
+        tested_rows: 0,
         clipped,
     })
 }
 
-fn farewell<'a>(profile: &Profile, rows: &[Line<'a>]) -> Option<Frame<'a>> {
-    let at =
-        (0..rows.len().saturating_sub(1)).rfind(|&at| fits(&profile.farewell, rows[at].text))?;
+/// The row that an agent prints as it quits. Some print it after a clear too, and then a footer ends the screen.
+fn farewell<'a>(profile: &Profile, rows: &[RowPart<'a>]) -> Option<Frame<'a>> {
+    let (last, earlier) = rows.split_last()?;
+    let at = earlier
+        .iter()
+        .rposition(|row| fits(&profile.farewell, row.text))?;
+    let liveness = if last.text.starts_with("  ") {
+        Liveness::of(rows, Some(at))
+    } else {
+        Liveness::Gone(at)
+    };
     Some(Frame {
         rows: at..at + 1,
-        ..Frame::bare(rows, Some(at))
+        ..Frame::bare(rows, liveness)
     })
 }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::terminal::Colour;
+use crate::terminal::{Colour, Style};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -57,6 +57,20 @@ impl Hue {
             _ => Self::Red,
         }
     }
+}
+
+/// Dimmed, or in a grey that is far from both black and white, as hints and notes are in every theme.
+pub fn is_muted(style: Style) -> bool {
+    let level = match style.foreground {
+        Colour::Indexed(8) => 128,
+        Colour::Indexed(index @ 232..) => 8 + 10 * (index - 232),
+        Colour::Indexed(59) => 95,
+        Colour::Indexed(102) => 135,
+        Colour::Indexed(145) => 175,
+        colour @ Colour::Rgb(_, green, _) if Hue::of(colour) == Hue::Grey => green,
+        _ => 0,
+    };
+    style.dim || (80..=180).contains(&level)
 }
 
 #[cfg(test)]

@@ -1,15 +1,19 @@
 //! The verdict on one still screen, under one profile.
+//!
+//! The profile's rules with conditions come first. Then come two rules that hold for every agent: a spinner is work,
+//! and a message in an error's shape or colour is an error. The *fallback*, a profile's `idle` rule with no condition,
+//! comes last, so that `idle` is never what is left of a message that nobody foresaw.
 
-use super::claim;
-use super::frame::{Content, Frame};
-use super::line::Line;
+use super::draft::{self, BoxText};
+use super::frame::{FrameContent, Liveness};
 use super::pattern::fits;
-use super::profile::{Conditions, Profile, Rule};
-use super::regions::{Region, Regions};
-use super::reset::{Reset, length_of};
+use super::profile::{Profile, Region, Rule};
+use super::recognise::Candidate;
+use super::regions::Regions;
+use super::reset::Reset;
+use super::{activity, facts};
 use crate::terminal::Screen;
-use crate::text::{Fingerprint, head, tail};
-use crate::time::Period;
+use crate::text::{Fingerprint, tail};
 use crate::verdict::{AgentState, Kind, Verdict};
 
 /// Few enough that a 24-row terminal still shows them all when its footer grows.
@@ -17,28 +21,36 @@ const FINGERPRINT_ROWS: usize = 16;
 /// Enough to tell a transcript that grows by equal rows from one that stands still.
 const MOVEMENT_ROWS: usize = 60;
 const MOST_INPUT_BYTES: usize = 4000;
-const MOST_PROMPT_BYTES: usize = 200;
+/// How many of the agent's own messages in a row are looked through for an error.
+const MOST_NOTES: usize = 8;
 
+#[derive(Default)]
 pub struct Judgement {
     pub verdict: Verdict,
+    /// When the usage limit ends, as it is written.
     pub reset: Option<Reset>,
+    /// The same for the window in `verdict.quota`.
+    pub quota_reset: Option<Reset>,
     /// The transcript's newest rows, without what changes by itself.
     pub transcript: Vec<String>,
+    /// The rows that may tick while the agent works.
+    pub beside_box: Vec<String>,
+    /// Text in the box that was taken for a hint only because the cursor is at its start.
+    pub behind_cursor: Option<String>,
     /// The rows behind the verdict, each with the part that it played.
     pub evidence: Vec<(usize, Option<Region>)>,
     /// The rule read the terminal's title.
     pub by_title: bool,
 }
 
-pub fn judge(
-    profile: &Profile,
-    screen: &Screen,
-    rows: &[Line],
-    frame: &Frame,
-    named: bool,
-) -> Judgement {
-    let regions = Regions::cut(profile, rows, screen.title.as_deref(), frame);
-    let steady = |row: &Line| steady_text(profile, row.text);
+pub fn judge(candidate: &Candidate, screen: &Screen, named: bool) -> Judgement {
+    let Candidate {
+        profile,
+        lines,
+        frame,
+    } = candidate;
+    let mut regions = Regions::cut(profile, lines, screen.title.as_deref(), frame);
+    let newest = &lines[regions.transcript.saturating_sub(MOVEMENT_ROWS)..regions.transcript];
     let mut judgement = Judgement {
         verdict: Verdict {
             agent: profile.name.clone(),
@@ -46,52 +58,122 @@ pub fn judge(
             draft: Some(false),
             ..Verdict::default()
         },
-        reset: None,
-        transcript: rows[regions.transcript.saturating_sub(MOVEMENT_ROWS)..regions.transcript]
-            .iter()
-            .map(steady)
-            .collect(),
+        transcript: Vec::from_iter(newest.iter().map(|row| steady_text(profile, row.text))),
         evidence: frame.rows.clone().map(|row| (row, None)).collect(),
-        by_title: false,
+        ..Judgement::default()
     };
-    let verdict = &mut judgement.verdict;
-    if let Some(exit) = frame.exit {
-        (verdict.state, verdict.rule) = (AgentState::Exited, Some("shell".into()));
-        judgement.evidence.push((exit, Some(Region::Footer)));
-    } else {
-        let in_dialog = matches!(frame.content, Content::Dialog { .. });
-        let applies = |rule: &&Rule| {
-            rule.dialog == in_dialog && (named || !rule.named) && regions.meet(&rule.when)
-        };
-        // The rules of an agent that has a box take that box for granted.
-        let is_readable = profile.boxes.is_empty() || !matches!(frame.content, Content::Bare);
-        match profile.rules.iter().filter(|_| is_readable).find(applies) {
-            Some(rule) => judgement.apply(rule, &regions),
-            None if in_dialog => {
-                (verdict.state, verdict.kind) = (AgentState::Blocked, Some(Kind::Menu));
-                verdict.rule = Some("dialog".into());
-            }
-            None => {}
+    match frame.liveness {
+        Liveness::Gone(row) => {
+            judgement.conclude(AgentState::Exited, "shell");
+            judgement.evidence.push((row, Some(Region::Footer)));
         }
-        describe(
-            &mut judgement.verdict,
-            profile,
-            &regions,
-            frame,
-            screen.has_styles,
-        );
+        Liveness::Doubtful(row) => {
+            judgement.conclude(AgentState::Unknown, "stray-row");
+            judgement.evidence.push((row, Some(Region::Footer)));
+        }
+        Liveness::Live => {
+            let completion = facts::completion_seconds(profile, &regions);
+            match &frame.content {
+                FrameContent::Dialog { .. } => judgement.judge_dialog(profile, &regions),
+                FrameContent::Input(input) => {
+                    judgement.judge_transcript(profile, &mut regions, completion.is_some());
+                    let text = draft::read(profile, input, screen, regions.has_colours);
+                    judgement.note_box_text(profile, &regions, text);
+                    judgement.beside_box = activity::rows_beside_box(&regions);
+                }
+                FrameContent::Bare if profile.boxes.is_empty() => {
+                    judgement.judge_transcript(profile, &mut regions, completion.is_some());
+                }
+                // The rules of an agent that has a box take that box for granted.
+                FrameContent::Bare => {}
+            }
+            let verdict = &mut judgement.verdict;
+            verdict.completion_seconds =
+                completion.filter(|_| verdict.state != AgentState::Working);
+            facts::describe(verdict, profile, &regions, frame);
+            if let Some((window, reset)) = facts::quota(profile, &regions) {
+                (verdict.quota, judgement.quota_reset) = (Some(window), reset);
+            }
+        }
     }
     judgement.verdict.fingerprint = judgement.fingerprint(profile, &regions);
     judgement
 }
 
 impl Judgement {
+    fn judge_dialog(&mut self, profile: &Profile, regions: &Regions) {
+        match self.first_rule(profile, regions, |rule| rule.dialog) {
+            Some(rule) => self.apply(rule, regions),
+            None => {
+                self.conclude(AgentState::Blocked, "dialog");
+                self.verdict.kind = Some(Kind::Menu);
+            }
+        }
+    }
+
+    fn judge_transcript(&mut self, profile: &Profile, regions: &mut Regions, turn_ended: bool) {
+        let is_conditional = |rule: &Rule| !rule.dialog && !rule.is_fallback();
+        let rule = self.first_rule(profile, regions, is_conditional);
+        if rule.is_none_or(|rule| rule.state == AgentState::Idle)
+            && let Some(region) = activity::spinner(regions, turn_ended)
+        {
+            self.conclude(AgentState::Working, "any-spinner");
+            return self.cite(regions, region);
+        }
+        if let Some(rule) = rule {
+            return self.apply(rule, regions);
+        }
+        // A note can follow the error that ended the turn, so the agent's own messages are read newest first.
+        for _ in 0..MOST_NOTES {
+            if regions.last_is_error() && self.verdict.rule.is_none() {
+                self.conclude(AgentState::Error, "unknown-error");
+                self.cite(regions, Region::Notice);
+            }
+            if !regions.step_back() {
+                break;
+            }
+            if let Some(rule) = self.first_rule(profile, regions, is_conditional) {
+                if rule.state != AgentState::Idle || self.verdict.rule.is_none() {
+                    self.apply(rule, regions);
+                }
+                break;
+            }
+        }
+        regions.return_to_newest();
+        if self.verdict.rule.is_none()
+            && let Some(fallback) = self.first_rule(profile, regions, Rule::is_fallback)
+        {
+            self.apply(fallback, regions);
+        }
+    }
+
+    fn first_rule<'p>(
+        &self,
+        profile: &'p Profile,
+        regions: &Regions,
+        is_wanted: impl Fn(&Rule) -> bool,
+    ) -> Option<&'p Rule> {
+        profile.rules.iter().find(|rule| {
+            is_wanted(rule) && (self.verdict.named || !rule.named) && regions.meet(&rule.when)
+        })
+    }
+
+    fn conclude(&mut self, state: AgentState, rule: &str) {
+        (self.verdict.state, self.verdict.rule) = (state, Some(rule.to_owned()));
+    }
+
+    fn cite(&mut self, regions: &Regions, region: Region) {
+        for (_, line) in &regions.get(region).lines {
+            self.evidence.push((line.index, Some(region)));
+        }
+    }
+
     fn apply(&mut self, rule: &Rule, regions: &Regions) {
+        self.conclude(rule.state, &rule.name);
         let verdict = &mut self.verdict;
-        (verdict.state, verdict.kind, verdict.rule) =
-            (rule.state, rule.kind, Some(rule.name.clone()));
+        (verdict.kind, verdict.draft) = (rule.kind, Some(rule.draft));
         (verdict.auto_resume, verdict.dismissible) = (rule.auto_resume, rule.dismissible);
-        (verdict.interrupted, verdict.draft) = (rule.interrupted, Some(rule.draft));
+        verdict.interrupted = rule.interrupted;
         if rule.state == AgentState::Limited {
             let mut sources = [Region::Notice]
                 .into_iter()
@@ -100,14 +182,30 @@ impl Judgement {
         }
         self.by_title = rule.when.contains_key(&Region::Title);
         for &region in rule.when.keys() {
-            self.evidence.extend(
-                regions
-                    .get(region)
-                    .lines
-                    .iter()
-                    .map(|(_, line)| (line.index, Some(region))),
-            );
+            self.cite(regions, region);
         }
+    }
+
+    fn note_box_text(&mut self, profile: &Profile, regions: &Regions, text: BoxText) {
+        match text {
+            BoxText::Empty => self.verdict.draft = Some(false),
+            BoxText::BehindCursor(text) => {
+                self.verdict.draft = Some(false);
+                self.behind_cursor = Some(text);
+            }
+            BoxText::DraftOrHint(text) => self.set_draft(None, &text),
+            BoxText::Draft(text) => self.set_draft(Some(true), &text),
+        }
+        if fits(&profile.input.other_mode, &regions.get(Region::Footer).text) {
+            (self.verdict.draft, self.verdict.dismissible) = (Some(true), false);
+        }
+    }
+
+    pub fn set_draft(&mut self, draft: Option<bool>, text: &str) {
+        self.verdict.draft = draft;
+        self.verdict.input = Some(tail(text.trim_end(), MOST_INPUT_BYTES).to_owned());
+        // The key that dismisses a survey would join the text.
+        self.verdict.dismissible = false;
     }
 
     fn fingerprint(&self, profile: &Profile, regions: &Regions) -> String {
@@ -141,130 +239,4 @@ fn steady_text(profile: &Profile, text: &str) -> String {
         .char_indices()
         .filter(|(at, _)| !ticking.iter().any(|span| span.contains(at)));
     steady.map(|(_, c)| c).collect::<String>().trim().to_owned()
-}
-
-/// Fills in all that does not depend on the rule.
-fn describe(
-    verdict: &mut Verdict,
-    profile: &Profile,
-    regions: &Regions,
-    frame: &Frame,
-    has_styles: bool,
-) {
-    match &frame.content {
-        Content::Dialog { menu, .. } => {
-            verdict.menu = menu.as_ref().map(|found| found.menu.clone())
-        }
-        Content::Input(lines) => {
-            (verdict.draft, verdict.input) = draft(profile, lines, has_styles);
-            if fits(&profile.input.other_mode, &regions.get(Region::Footer).text) {
-                verdict.draft = Some(true);
-            }
-            // The key that dismisses a survey would join the text.
-            verdict.dismissible &= verdict.draft == Some(false);
-        }
-        Content::Bare => {}
-    }
-    let count = |places: &Conditions| {
-        places
-            .iter()
-            .find_map(|(region, test)| number(regions.find(test, regions.get(*region))?))
-    };
-    verdict.tokens = count(&profile.counts.tokens);
-    verdict.background =
-        count(&profile.counts.background).map_or(0, |count| count.try_into().unwrap_or(u32::MAX));
-
-    let shape = &profile.transcript;
-    if let Some(prompt) = &shape.prompt {
-        let text_of =
-            |entry| Some(head(regions.find(prompt, &entry)?.trim(), MOST_PROMPT_BYTES).to_owned());
-        verdict.last_prompt = regions
-            .newest_entries()
-            .filter(|entry| !fits(&shape.aside, &entry.text))
-            .find_map(text_of);
-    }
-    if let Some(completion) = shape
-        .completion
-        .as_ref()
-        .filter(|_| verdict.state != AgentState::Working)
-    {
-        let line = [Region::Asides, Region::Last]
-            .into_iter()
-            .find_map(|at| regions.find(completion, regions.get(at)));
-        verdict.completion_seconds = line
-            .and_then(length_of)
-            .map(|length: Period| length.as_millis() / 1000);
-    }
-    let last = &regions.get(Region::Last).text;
-    let is_reply = || {
-        shape.reply.fits(last)
-            && !fits(&shape.prompt, last)
-            && regions.get(Region::Notice).text.is_empty()
-    };
-    if verdict.state == AgentState::Idle && is_reply() {
-        verdict.signal = claim::ending(last);
-    }
-}
-
-/// Whether a person's text is in the box, and that text.
-fn draft(profile: &Profile, lines: &[Line], has_styles: bool) -> (Option<bool>, Option<String>) {
-    let whole = lines
-        .iter()
-        .map(|line| line.text)
-        .collect::<Vec<_>>()
-        .join("\n");
-    if fits(&profile.input.placeholder, whole.trim()) {
-        return (Some(false), None);
-    }
-    let dims = profile.input.suggestions;
-    let rows: Vec<&str> = lines
-        .iter()
-        .map(|&line| {
-            if dims {
-                without_suggestion(line)
-            } else {
-                line.text
-            }
-        })
-        .collect();
-    let text = rows.join("\n");
-    // Blank rows alone are a draft too: what is typed would start below them.
-    if text.trim().is_empty() && (lines.len() == 1 || !whole.trim().is_empty()) {
-        return (Some(false), None);
-    }
-    let is_sure =
-        has_styles || !dims || text.starts_with(|c| profile.typing.mode_prefixes.contains(c));
-    (
-        is_sure.then_some(true),
-        Some(tail(text.trim_end(), MOST_INPUT_BYTES).to_owned()),
-    )
-}
-
-/// A line without its dimmed end. The cursor may cover that end's first character.
-fn without_suggestion<'a>(line: Line<'a>) -> &'a str {
-    let Some((at, last)) = line
-        .text
-        .char_indices()
-        .rfind(|&(at, c)| c != ' ' && !line.style_at(at).dim)
-    else {
-        return "";
-    };
-    let end = at + last.len_utf8();
-    line.text[..if end < line.text.len() && line.style_at(at).inverse {
-        at
-    } else {
-        end
-    }]
-        .trim_end()
-}
-
-/// Reads `1,234`, `999.9k` and `1.0M`.
-fn number(text: &str) -> Option<u64> {
-    let digits = text.trim_end_matches(['k', 'K', 'm', 'M', ' ']);
-    let scale = match text[digits.len()..].trim() {
-        "" => 1.0,
-        "k" | "K" => 1e3,
-        _ => 1e6,
-    };
-    Some((digits.replace(',', "").parse::<f64>().ok()? * scale).round() as u64)
 }

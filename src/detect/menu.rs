@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::line::Line;
 use super::profile::MenuShape;
+use super::row_part::RowPart;
 use crate::verdict::{Menu, MenuRow};
 
 /// Borders and padding that can lie between wrapped text and the screen's edge.
 const RIGHT_MARGIN: usize = 4;
 
-pub struct Found {
+pub struct FoundMenu {
     /// The screen's rows, from the first choice to the last.
     pub rows: Range<usize>,
     pub menu: Menu,
@@ -23,12 +23,12 @@ struct Choice<'a> {
     has_cursor: bool,
     number: Option<u32>,
     /// From the number on, or else the label.
-    body: Line<'a>,
-    label: Line<'a>,
+    body: RowPart<'a>,
+    label: RowPart<'a>,
 }
 
 impl<'a> Choice<'a> {
-    fn read(line: Line<'a>, cursors: &str) -> Self {
+    fn read(line: RowPart<'a>, cursors: &str) -> Self {
         let line = line.trimmed();
         let pointer = line
             .text
@@ -59,7 +59,7 @@ impl<'a> Choice<'a> {
 }
 
 /// Its background differs from the one just before its padding.
-fn is_highlighted(line: Line) -> bool {
+fn is_highlighted(line: RowPart) -> bool {
     let (own, before) = (
         line.style_at(0),
         line.row.style_at(line.start.saturating_sub(2)),
@@ -68,11 +68,11 @@ fn is_highlighted(line: Line) -> bool {
 }
 
 /// The lowest menu in these lines, on a screen of this width.
-pub fn find(shape: &MenuShape, lines: &[Line], width: usize) -> Option<Found> {
+pub fn find(shape: &MenuShape, lines: &[RowPart], width: usize) -> Option<FoundMenu> {
     horizontal(shape, lines).or_else(|| vertical(shape, lines, width))
 }
 
-fn horizontal(shape: &MenuShape, lines: &[Line]) -> Option<Found> {
+fn horizontal(shape: &MenuShape, lines: &[RowPart]) -> Option<FoundMenu> {
     let pattern = shape.horizontal.as_ref()?;
     let mut rest = lines
         .iter()
@@ -84,13 +84,13 @@ fn horizontal(shape: &MenuShape, lines: &[Line]) -> Option<Found> {
         choices.push((rest.text[..end].to_owned(), is_highlighted(rest)));
         rest = rest.after(end);
     }
-    Some(Found {
+    Some(FoundMenu {
         rows: rest.index..rest.index + 1,
         menu: menu(shape, choices, true),
     })
 }
 
-fn vertical(shape: &MenuShape, lines: &[Line], width: usize) -> Option<Found> {
+fn vertical(shape: &MenuShape, lines: &[RowPart], width: usize) -> Option<FoundMenu> {
     let all: Vec<Choice> = lines
         .iter()
         .map(|&line| Choice::read(line, &shape.cursors))
@@ -121,7 +121,7 @@ fn vertical(shape: &MenuShape, lines: &[Line], width: usize) -> Option<Found> {
         )
     };
     let rows = lines[*places.first()?].index..lines[*places.last()?].index + 1;
-    Some(Found {
+    Some(FoundMenu {
         rows,
         menu: menu(shape, places.iter().map(choice).collect(), false),
     })
@@ -154,12 +154,12 @@ fn siblings(
 /// A following row carries on the label if its first word would not have fitted; if not, it is a description.
 fn label<'a>(
     choice: Choice<'a>,
-    following: impl Iterator<Item = Line<'a>>,
+    following: impl Iterator<Item = RowPart<'a>>,
     width: usize,
 ) -> String {
     let mut label = choice.label.text.to_owned();
     let mut end = choice.label.column() + choice.label.text.width();
-    for line in following.map(Line::trimmed) {
+    for line in following.map(RowPart::trimmed) {
         let word = line.text.split(' ').next().unwrap_or_default();
         if word.is_empty()
             || line.column() < choice.body.column()

@@ -1,19 +1,24 @@
 //! A profile's patterns, and the tests made of them.
+//!
+//! A *pattern* is a regular expression, or a list of alternatives. Each is compiled when it is first used, because
+//! one screen needs only a few of them. A *test* adds what must not be there, and the colour that a match must have.
 
 use std::borrow::Cow;
 use std::cell::Cell;
 use std::fmt;
 use std::ops::Range;
+use std::sync::OnceLock;
 
+use regex::{Regex, RegexBuilder};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::hue::Hue;
-use super::matcher::{Groups, Matcher};
 
 const MOST_SOURCE_BYTES: usize = 4096;
+const MOST_COMPILED_BYTES: usize = 1 << 20;
 
 thread_local! {
     /// Serde passes no context down, and only an error raised while a value is read gets its line number.
@@ -28,30 +33,60 @@ pub fn checking<T>(parse: impl FnOnce() -> T) -> T {
     parsed
 }
 
+#[derive(Debug)]
+struct LazyRegex {
+    source: String,
+    compiled: OnceLock<Option<Regex>>,
+}
+
+impl LazyRegex {
+    fn compile(&self) -> Result<Regex, regex::Error> {
+        RegexBuilder::new(&self.source)
+            .multi_line(true)
+            .size_limit(MOST_COMPILED_BYTES)
+            .build()
+    }
+
+    /// The regex, if it matches this text.
+    fn matching(&self, text: &str) -> Option<&Regex> {
+        let regex = self.compiled.get_or_init(|| self.compile().ok());
+        regex.as_ref().filter(|regex| regex.is_match(text))
+    }
+}
+
+/// Where a match's first and last groups are. With no groups, both are the whole match.
+struct Groups {
+    first: Range<usize>,
+    last: Range<usize>,
+}
+
 /// `^` and `$` match at each row. Written as a string, or as a list of alternatives.
 #[derive(Debug)]
-pub struct Pattern(Vec<Matcher>);
+pub struct Pattern(Vec<LazyRegex>);
 
 impl Pattern {
     pub fn new(source: impl Into<String>) -> Self {
-        Self(vec![Matcher::new(source.into())])
+        Self(vec![LazyRegex {
+            source: source.into(),
+            compiled: OnceLock::new(),
+        }])
     }
 
     fn read<E: de::Error>(source: &str) -> Result<Self, E> {
-        let matcher = Matcher::new(source.to_owned());
+        let pattern = Self::new(source);
         if CHECKING.get() {
             if source.len() > MOST_SOURCE_BYTES {
                 return Err(E::custom(format!(
                     "the pattern is over the limit of {MOST_SOURCE_BYTES} bytes; split it"
                 )));
             }
-            matcher.compile().map_err(E::custom)?;
+            pattern.0[0].compile().map_err(E::custom)?;
         }
-        Ok(Self(vec![matcher]))
+        Ok(pattern)
     }
 
     pub fn is_match(&self, text: &str) -> bool {
-        self.0.iter().any(|matcher| matcher.is_match(text))
+        self.0.iter().any(|regex| regex.matching(text).is_some())
     }
 
     /// For each match, one alternative after another: its last group, or else all of it.
@@ -64,14 +99,23 @@ impl Pattern {
     }
 
     fn matches(&self, text: &str) -> impl Iterator<Item = Groups> {
-        self.0.iter().flat_map(move |matcher| matcher.matches(text))
+        let regexes = self.0.iter().filter_map(|regex| regex.matching(text));
+        let captures = regexes.flat_map(|regex| regex.captures_iter(text));
+        captures.map(|captures| {
+            let mut groups = captures.iter().skip(1).flatten();
+            let first = groups.next().unwrap_or(captures.get_match());
+            Groups {
+                first: first.range(),
+                last: groups.last().unwrap_or(first).range(),
+            }
+        })
     }
 }
 
-/// A pattern, with what must not be there and the colour that the match must have.
+/// One way to pass a test.
 #[derive(Debug, Default, Deserialize)]
-#[serde(remote = "Self", default, deny_unknown_fields)]
-pub struct Test {
+#[serde(default, deny_unknown_fields)]
+struct Clause {
     #[serde(rename = "match")]
     wanted: Option<Pattern>,
     not: Option<Pattern>,
@@ -80,10 +124,8 @@ pub struct Test {
     plain: bool,
 }
 
-impl Test {
-    /// `hue_at` gives the hue of a byte of the text, if the screen has colours.
-    pub fn find(&self, text: &str, hue_at: impl Fn(usize) -> Option<Hue>) -> Option<Range<usize>> {
-        // Most regions are empty most of the time, and this spares their patterns even being parsed.
+impl Clause {
+    fn find(&self, text: &str, hue_at: impl Fn(usize) -> Option<Hue>) -> Option<Range<usize>> {
         if text.is_empty() {
             return self.wanted.is_none().then_some(0..0);
         }
@@ -101,18 +143,47 @@ impl Test {
         span.filter(|_| !self.forbids(text))
     }
 
-    /// For the shape of a row, where colour plays no part.
-    pub fn fits(&self, text: &str) -> bool {
-        self.wanted
-            .as_ref()
-            .is_none_or(|pattern| pattern.is_match(text))
-            && !self.forbids(text)
+    fn fits(&self, text: &str) -> bool {
+        let wanted = self.wanted.as_ref();
+        wanted.is_none_or(|pattern| pattern.is_match(text)) && !self.forbids(text)
     }
 
     fn forbids(&self, text: &str) -> bool {
-        self.not
-            .as_ref()
-            .is_some_and(|pattern| pattern.is_match(text))
+        let not = self.not.as_ref();
+        not.is_some_and(|pattern| pattern.is_match(text))
+    }
+}
+
+/// Passed by a text that meets any of its clauses. The default is passed by every text.
+#[derive(Debug)]
+pub struct Test(Vec<Clause>);
+
+impl Default for Test {
+    fn default() -> Self {
+        Self(vec![Clause::default()])
+    }
+}
+
+impl Test {
+    /// Where the group of the first match is. `hue_at` gives the hue of a byte, if the screen has colours.
+    pub fn find(&self, text: &str, hue_at: impl Fn(usize) -> Option<Hue>) -> Option<Range<usize>> {
+        self.0.iter().find_map(|clause| clause.find(text, &hue_at))
+    }
+
+    /// Whether `find` would find something. This is quicker, since it looks for groups only to check a hue.
+    pub fn holds(&self, text: &str, hue_at: impl Fn(usize) -> Option<Hue>) -> bool {
+        self.0.iter().any(|clause| {
+            if clause.hue.is_empty() && !text.is_empty() {
+                clause.fits(text)
+            } else {
+                clause.find(text, &hue_at).is_some()
+            }
+        })
+    }
+
+    /// For the shape of a row, where colour plays no part and a pattern may ask for a blank row.
+    pub fn fits(&self, text: &str) -> bool {
+        self.0.iter().any(|clause| clause.fits(text))
     }
 }
 
@@ -154,25 +225,24 @@ impl<'de> Visitor<'de> for TestVisitor {
     type Value = Test;
 
     fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str("a regular expression, a list of them, or a table with `match`, `not`, `hue` and `plain`")
+        out.write_str("a regular expression, a table with `match`, `not`, `hue` and `plain`, or a list of these")
     }
 
     fn visit_str<E: de::Error>(self, source: &str) -> Result<Test, E> {
-        Ok(Test {
-            wanted: Some(PatternVisitor.visit_str(source)?),
-            ..Test::default()
-        })
+        Ok(Test(vec![Clause {
+            wanted: Some(Pattern::read(source)?),
+            ..Clause::default()
+        }]))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Test, A::Error> {
-        Ok(Test {
-            wanted: Some(PatternVisitor.visit_seq(list)?),
-            ..Test::default()
-        })
+        let tests = Vec::<Test>::deserialize(SeqAccessDeserializer::new(list))?;
+        Ok(Test(tests.into_iter().flat_map(|test| test.0).collect()))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Test, A::Error> {
-        Test::deserialize(MapAccessDeserializer::new(table))
+        let clause = Clause::deserialize(MapAccessDeserializer::new(table))?;
+        Ok(Test(vec![clause]))
     }
 }
 
@@ -203,6 +273,7 @@ impl JsonSchema for Test {
             generator.subschema_for::<Vec<Hue>>(),
         );
         let keys = serde_json::json!({"match": pattern, "not": pattern, "hue": hues, "plain": {"type": "boolean"}});
-        json_schema!({"anyOf": [pattern, {"type": "object", "properties": keys, "additionalProperties": false}]})
+        let table = serde_json::json!({"type": "object", "properties": keys, "additionalProperties": false});
+        json_schema!({"anyOf": [pattern, table, {"type": "array", "items": {"anyOf": [pattern, table]}}]})
     }
 }

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::pattern::{Pattern, Test};
-use super::regions::Region;
 use crate::agent::program::{Commands, Hooks, Keys, Print, Program};
 use crate::time::Period;
 use crate::verdict::{AgentState, Kind, Role};
@@ -20,9 +19,9 @@ pub struct Profile {
     #[serde(default)]
     pub name: String,
     pub(super) extends: Option<String>,
-    /// Each frame shows one of these texts. A built-in profile is not even loaded for a screen with none.
+    /// Has no effect. It is accepted because older profiles have it.
     #[serde(default)]
-    #[expect(dead_code, reason = "the build script reads it")]
+    #[expect(dead_code, reason = "it is only accepted")]
     signs: Vec<String>,
     #[serde(default)]
     pub program: Program,
@@ -35,6 +34,8 @@ pub struct Profile {
     #[serde(default)]
     pub print: Print,
     pub hooks: Option<Hooks>,
+    /// Text that only this agent draws. It decides between agents whose frames look alike.
+    pub(super) signature: Option<Pattern>,
     /// The row that the agent prints as it leaves.
     pub(super) farewell: Option<Test>,
     /// On the last row, its group starts where a panel at the right does.
@@ -44,13 +45,13 @@ pub struct Profile {
     #[serde(default, rename = "box")]
     pub(super) boxes: Vec<BoxShape>,
     #[serde(default)]
-    pub(super) input: Input,
+    pub(super) input: InputShape,
     #[serde(default, rename = "dialog")]
     pub(super) dialogs: Vec<DialogShape>,
     #[serde(default)]
     pub(super) menu: MenuShape,
     #[serde(default)]
-    pub(super) transcript: Transcript,
+    pub(super) transcript: TranscriptShape,
     #[serde(default)]
     pub(super) counts: Counts,
     #[serde(default, rename = "rule")]
@@ -95,8 +96,13 @@ pub(super) struct BoxShape {
     pub prompt: Test,
     pub more: Test,
     pub below: Vec<Test>,
-    /// A row that must be somewhere further down.
+    /// A row that must be in the box or below it.
     pub needs: Option<Test>,
+    /// A row that must not be there.
+    pub unless: Option<Test>,
+    /// The shape counts only if the agent is known, or its signature is on the screen.
+    #[serde(default)]
+    pub weak: bool,
     /// The box's first row and the first of `below` are equally wide.
     #[serde(default)]
     pub even: bool,
@@ -107,7 +113,7 @@ pub(super) struct BoxShape {
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Input {
+pub(super) struct InputShape {
     /// Every row that a live agent draws below its box.
     pub footer: Test,
     /// The rows of a list of completions, above or below a box with text in it.
@@ -115,7 +121,7 @@ pub(super) struct Input {
     pub placeholder: Option<Test>,
     /// In the footer: what is typed would not go to the model. It counts as a draft.
     pub other_mode: Option<Test>,
-    /// The box can hold dimmed text that no pattern foresees.
+    /// The box can hold a muted hint that no pattern foresees.
     pub suggestions: bool,
 }
 
@@ -136,6 +142,9 @@ pub(super) struct DialogShape {
     pub needs: Test,
     /// Its group is a row's content within the side borders.
     pub inside: Option<Pattern>,
+    /// The shape counts only if the agent is known, or its signature is on the screen.
+    #[serde(default)]
+    pub weak: bool,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -150,7 +159,7 @@ pub(super) struct MenuShape {
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Transcript {
+pub(super) struct TranscriptShape {
     /// The row that touches the box, if it is for notifications.
     pub margin: Option<Test>,
     /// The first row of a spinner or of anything else that is not kept in the transcript.
@@ -171,6 +180,8 @@ pub(super) struct Transcript {
     pub ticking: Option<Pattern>,
     /// The shapes of the agent's own messages.
     pub notice: Vec<Conditions>,
+    /// The shapes of those that are errors, whatever their words.
+    pub error: Vec<Conditions>,
 }
 
 /// Where to find numbers: each is the group of the first test that matches.
@@ -179,6 +190,47 @@ pub(super) struct Transcript {
 pub(super) struct Counts {
     pub tokens: Conditions,
     pub background: Conditions,
+    /// Here the group is a whole phrase, like `used 92% of your 5-hour limit`.
+    pub quota: Conditions,
+}
+
+/// A part of the screen that a rule can test.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Region {
+    /// `Last`, if it has the shape of the agent's own message.
+    Notice,
+    /// The newest entry of the transcript that is not an aside, unwrapped.
+    Last,
+    /// The entry before that.
+    Previous,
+    /// The entries after it, one on each line.
+    Asides,
+    /// The newest entry that echoes a prompt.
+    Prompt,
+    /// The rows between the transcript and the box.
+    Status,
+    Input,
+    /// The rows of the box around its text, or the row that opens a dialog.
+    Border,
+    /// The first row of the text in the box, with its prompt.
+    Caret,
+    /// The rows below the box.
+    Footer,
+    /// A dialog's first row.
+    Heading,
+    /// The paragraph above its menu, unwrapped.
+    Question,
+    /// Its menu's labels, one on each line.
+    Choices,
+    /// Its rows after the last choice.
+    Hints,
+    /// All of its rows.
+    Dialog,
+    Title,
+    Screen,
 }
 
 pub(super) type Conditions = BTreeMap<Region, Test>;
@@ -208,4 +260,11 @@ pub(super) struct Rule {
     /// For an agent with no box to read a draft from.
     #[serde(default)]
     pub draft: bool,
+}
+
+impl Rule {
+    /// An `idle` rule with no condition. It is tried after all others, wherever it is written.
+    pub fn is_fallback(&self) -> bool {
+        self.state == AgentState::Idle && self.when.is_empty() && !self.dialog
+    }
 }

@@ -5,34 +5,36 @@ use std::sync::Arc;
 use anyhow::Result;
 use jiff::tz::TimeZone;
 
+use super::activity;
 use super::explain::Explanation;
-use super::frame::{self, Frame};
 use super::judge::{Judgement, judge};
-use super::line::{Line, conversation};
+use super::profile::Profile;
+use super::recognise::recognise;
+use super::registry::Profiles;
 use super::reset::Reset;
-use super::{Profile, Profiles, shell};
 use crate::terminal::{Row, Screen};
 use crate::time::{Period, Timestamp};
-use crate::verdict::{AgentState, GENERIC, MOVEMENT, MOVEMENT_LASTS, Verdict};
+use crate::verdict::{AgentState, MOVEMENT, MOVEMENT_LASTS, Verdict};
 
 /// Older scrollback cannot change a verdict.
 const MOST_ROWS: usize = 1000;
 
-/// Where a shell's prompt can be when it has broken up an agent's box and footer.
-const BOX_ROWS: usize = 8;
+/// Longer than the second between two ticks of a clock.
+const TICK_LASTS: Period = Period::millis(1500);
 
 #[derive(Clone)]
 pub struct Reader {
     profiles: Profiles,
-    /// The only profile to try, if it was named or pinned.
-    only: Option<Arc<Profile>>,
-    named: bool,
+    /// The profile that the user asked for.
+    named: Option<Arc<Profile>>,
+    /// The profile of the agent that was found in the terminal.
+    pinned: Option<Arc<Profile>>,
     zone: TimeZone,
-    /// The transcript as last seen beside an empty box.
-    transcript: Option<Vec<String>>,
-    moved_at: Option<Timestamp>,
-    recheck_at: Option<Timestamp>,
-    limit: Option<(Reset, Option<Timestamp>)>,
+    movement: Movement,
+    /// The draft that the box held when it was last seen.
+    draft: Option<String>,
+    limit_reset: FirstSeen,
+    quota_reset: FirstSeen,
 }
 
 impl Reader {
@@ -41,32 +43,36 @@ impl Reader {
 
     /// `zone` is for reset times that name none.
     pub fn new(profiles: Profiles, named: Option<&str>, zone: TimeZone) -> Result<Self> {
-        let only = named.map(|name| profiles.get(name)).transpose()?;
-        let named = only.is_some();
         Ok(Self {
+            named: named.map(|name| profiles.get(name)).transpose()?,
             profiles,
-            only,
-            named,
+            pinned: None,
             zone,
-            transcript: None,
-            moved_at: None,
-            recheck_at: None,
-            limit: None,
+            movement: Movement::default(),
+            draft: None,
+            limit_reset: FirstSeen::default(),
+            quota_reset: FirstSeen::default(),
         })
     }
 
     /// Keeps to this agent's profile from now on.
     pub fn pin(&mut self, agent: &str) -> Result<()> {
-        self.only = Some(self.profiles.get(agent)?);
+        self.pinned = Some(self.profiles.get(agent)?);
         Ok(())
+    }
+
+    /// Goes back to the named profile, or to recognising each screen.
+    pub fn unpin(&mut self) {
+        self.pinned = None;
     }
 
     /// The profile that the user asked for, as opposed to a recognised or pinned one.
     pub fn named(&self) -> Option<&str> {
-        self.only
-            .as_ref()
-            .filter(|_| self.named)
-            .map(|profile| profile.name.as_str())
+        self.named.as_ref().map(|profile| profile.name.as_str())
+    }
+
+    pub fn profiles(&self) -> &Profiles {
+        &self.profiles
     }
 
     pub fn profile(&self, agent: &str) -> Result<Arc<Profile>> {
@@ -79,7 +85,7 @@ impl Reader {
 
     /// When the last verdict lapses even if the screen stays as it is.
     pub fn recheck_at(&self) -> Option<Timestamp> {
-        self.recheck_at
+        self.movement.recheck_at
     }
 
     /// What `read` would say, and why.
@@ -92,71 +98,74 @@ impl Reader {
     }
 
     fn observe(&mut self, screen: &Screen, now: Timestamp) -> Judgement {
-        let Sighting {
-            profile,
-            lines,
-            frame,
-        } = self.recognise(newest_rows(screen));
-        let mut judgement = judge(&profile, screen, &lines, &frame, self.named);
-        self.follow_movement(&mut judgement, now);
-        self.fix_reset(&mut judgement, now);
+        let (only, named) = (
+            self.pinned.as_ref().or(self.named.as_ref()),
+            self.named.is_some(),
+        );
+        let candidate = recognise(&self.profiles, only, named, newest_rows(screen));
+        let mut judgement = judge(&candidate, screen, named);
+        self.follow_draft(&mut judgement);
+        self.movement.follow(&mut judgement, now);
+        self.fix_resets(&mut judgement, now);
         judgement
     }
 
-    fn recognise<'a>(&self, rows: &'a [Row]) -> Sighting<'a> {
-        let framed = match &self.only {
-            Some(profile) => Sighting::of(profile.clone(), rows, true),
-            None => self.lowest_frame(rows),
-        };
-        let mut sighting = framed.unwrap_or_else(|| {
-            let profile = self
-                .only
-                .clone()
-                .or_else(|| self.profiles.get(GENERIC).ok());
-            Sighting::frameless(profile.unwrap_or_else(|| self.profiles.first()), rows)
-        });
-        let Sighting {
-            profile,
-            lines,
-            frame,
-        } = &mut sighting;
-        if frame.exit.is_none() && !frame.is_live_box() {
-            // An agent that has no box goes on below an old death as below any other output.
-            let reach = if self.named && profile.boxes.is_empty() {
-                2
-            } else {
-                BOX_ROWS
-            };
-            let start = if frame.rows.is_empty() {
-                lines.len().saturating_sub(reach)
-            } else {
-                frame.rows.start
-            };
-            frame.exit = shell::prompt_after_death(&lines[start..]);
-        }
-        sighting
-    }
-
-    fn lowest_frame<'a>(&self, rows: &'a [Row]) -> Option<Sighting<'a>> {
-        let mut best: Option<Sighting> = None;
-        let text = Row::text_of(rows);
-        for next in self
-            .profiles
-            .candidates(&text)
-            .filter_map(|profile| Sighting::of(profile, rows, false))
+    /// Without colours, a draft looks like a hint once its writer moves the cursor to its start.
+    fn follow_draft(&mut self, judgement: &mut Judgement) {
+        if let Some((text, draft)) = judgement.behind_cursor.take().zip(self.draft.as_ref())
+            && (draft.contains(&text) || text.contains(draft))
         {
-            if best
-                .as_ref()
-                .is_none_or(|best| next.frame.beats(&best.frame))
-                && best.insert(next).frame.is_live_box()
-            {
-                break;
-            }
+            judgement.set_draft(Some(true), &text);
         }
-        best
+        if judgement.verdict.state != AgentState::Unknown {
+            self.draft = judgement.verdict.input.clone();
+        }
     }
 
-    fn follow_movement(&mut self, judgement: &mut Judgement, now: Timestamp) {
+    fn fix_resets(&mut self, judgement: &mut Judgement, now: Timestamp) {
+        let verdict = &mut judgement.verdict;
+        if let Some(reset) = judgement.reset.take() {
+            verdict.resets_at = self.limit_reset.instant(reset, now, &self.zone);
+        } else if matches!(verdict.state, AgentState::Working | AgentState::Idle) {
+            self.limit_reset = FirstSeen::default();
+        }
+        match (&mut verdict.quota, judgement.quota_reset.take()) {
+            (Some(quota), Some(reset)) => {
+                quota.resets_at = self.quota_reset.instant(reset, now, &self.zone);
+            }
+            _ => self.quota_reset = FirstSeen::default(),
+        }
+    }
+}
+
+/// "3pm" means the 3pm after the banner appeared, however long it then stays on screen.
+#[derive(Clone, Default)]
+struct FirstSeen(Option<(Reset, Option<Timestamp>)>);
+
+impl FirstSeen {
+    fn instant(&mut self, reset: Reset, now: Timestamp, zone: &TimeZone) -> Option<Timestamp> {
+        let instant = match &self.0 {
+            Some((known, instant)) if *known == reset => *instant,
+            _ => reset.instant(now, zone),
+        };
+        self.0 = Some((reset, instant));
+        instant
+    }
+}
+
+/// Work that no still screen shows: a transcript that grows, or a row that ticks beside the box.
+#[derive(Clone, Default)]
+struct Movement {
+    /// The transcript as last seen beside an empty box.
+    transcript: Option<Vec<String>>,
+    beside_box: Vec<String>,
+    moved_at: Option<Timestamp>,
+    ticked_at: Option<Timestamp>,
+    recheck_at: Option<Timestamp>,
+}
+
+impl Movement {
+    fn follow(&mut self, judgement: &mut Judgement, now: Timestamp) {
         let verdict = &mut judgement.verdict;
         self.recheck_at = None;
         // It may be half painted, so the next screen is compared with the one before it.
@@ -164,87 +173,35 @@ impl Reader {
             return;
         }
         // A draft pushes the transcript about, and its pop-ups cover it.
-        let rows = (verdict.draft != Some(true)).then(|| judgement.transcript.clone());
+        let has_draft = verdict.draft == Some(true);
+        let rows = (!has_draft).then(|| std::mem::take(&mut judgement.transcript));
         if let Some((old, new)) = self.transcript.as_ref().zip(rows.as_ref()) {
             // Rows that scroll off the top or back in are no news.
-            let is_same = old
-                .iter()
-                .rev()
-                .zip(new.iter().rev())
-                .all(|(old, new)| old == new);
-            if !is_same || old.is_empty() && !new.is_empty() {
+            let mut pairs = old.iter().rev().zip(new.iter().rev());
+            if pairs.any(|(old, new)| old != new) || old.is_empty() && !new.is_empty() {
                 self.moved_at = Some(now);
             }
         }
         self.transcript = rows;
-        let may_be_streaming =
-            verdict.state == AgentState::Idle && verdict.completion_seconds.is_none();
-        let lapses_at = self
-            .moved_at
-            .filter(|&moved_at| moved_at <= now)
-            .map(|moved_at| moved_at + Self::SETTLE);
-        self.recheck_at = lapses_at.filter(|&lapses_at| may_be_streaming && now < lapses_at);
+        let before = std::mem::replace(
+            &mut self.beside_box,
+            std::mem::take(&mut judgement.beside_box),
+        );
+        if verdict.state != AgentState::Idle || verdict.completion_seconds.is_some() {
+            // A spinner that a rule knows has ended when it goes, so its ticks need no waiting out.
+            self.ticked_at = None;
+            return;
+        }
+        if !has_draft && activity::has_ticked(&before, &self.beside_box) {
+            self.ticked_at = Some(now);
+        }
+        let lapse = |at: Option<Timestamp>, lasts| Some(at.filter(|&at| at <= now)? + lasts);
+        let lapses_at = lapse(self.moved_at, MOVEMENT_LASTS).max(lapse(self.ticked_at, TICK_LASTS));
+        self.recheck_at = lapses_at.filter(|&lapses_at| now < lapses_at);
         if self.recheck_at.is_some() {
-            (verdict.state, verdict.rule, verdict.signal) =
-                (AgentState::Working, Some(MOVEMENT.into()), None);
+            (verdict.state, verdict.rule) = (AgentState::Working, Some(MOVEMENT.into()));
+            (verdict.signal, verdict.last_reply) = (None, None);
         }
-    }
-
-    /// "3pm" means the 3pm after the banner appeared, however long it then stays on screen.
-    fn fix_reset(&mut self, judgement: &mut Judgement, now: Timestamp) {
-        match judgement
-            .reset
-            .take()
-            .filter(|_| judgement.verdict.state == AgentState::Limited)
-        {
-            Some(reset) => {
-                let known = self.limit.take().filter(|(known, _)| *known == reset);
-                let instant =
-                    known.map_or_else(|| reset.instant(now, &self.zone), |(_, instant)| instant);
-                judgement.verdict.resets_at = instant;
-                self.limit = Some((reset, instant));
-            }
-            None if matches!(
-                judgement.verdict.state,
-                AgentState::Working | AgentState::Idle
-            ) =>
-            {
-                self.limit = None
-            }
-            None => {}
-        }
-    }
-}
-
-/// A screen as one profile sees it.
-struct Sighting<'a> {
-    profile: Arc<Profile>,
-    lines: Vec<Line<'a>>,
-    frame: Frame<'a>,
-}
-
-impl<'a> Sighting<'a> {
-    fn of(profile: Arc<Profile>, rows: &'a [Row], sure: bool) -> Option<Self> {
-        let lines = conversation(&profile, rows);
-        // With no box to go by, a menu above a shell's prompt is only old output.
-        let frame = frame::find(&profile, &lines, sure)
-            .filter(|_| !profile.boxes.is_empty() || shell::prompt(&lines).is_none())?;
-        Some(Self {
-            profile,
-            lines,
-            frame,
-        })
-    }
-
-    fn frameless(profile: Arc<Profile>, rows: &'a [Row]) -> Self {
-        Self::of(profile.clone(), rows, true).unwrap_or_else(|| {
-            let lines = conversation(&profile, rows);
-            Self {
-                frame: Frame::bare(&lines, shell::prompt(&lines)),
-                profile,
-                lines,
-            }
-        })
     }
 }
 

@@ -17,9 +17,6 @@ const MOST_PROFILE_BYTES: usize = 64 << 10;
 struct BuiltIn {
     name: &'static str,
     source: &'static str,
-    json: &'static str,
-    /// Separated by NUL.
-    signs: &'static str,
 }
 
 macro_rules! built_in {
@@ -31,18 +28,16 @@ macro_rules! built_in {
                 "\n",
                 include_str!(concat!("../agent/programs/", $name, ".toml")),
             ),
-            json: include_str!(concat!(env!("OUT_DIR"), "/", $name, ".json")),
-            signs: include_str!(concat!(env!("OUT_DIR"), "/", $name, ".signs")),
         }),+]
     };
 }
 
-/// In the order in which they are tried. The first is the default agent.
+/// Of two that fit a screen equally well, the earlier wins. The first is the default agent.
 const BUILT_IN: &[BuiltIn] = built_in![
     "claude", "codex", "gemini", "opencode", "pi", "qwen", "generic"
 ];
 
-enum Entry {
+enum ProfileEntry {
     BuiltIn(&'static BuiltIn, OnceLock<Arc<Profile>>),
     Users {
         file: String,
@@ -51,7 +46,7 @@ enum Entry {
     },
 }
 
-impl Entry {
+impl ProfileEntry {
     fn name(&self) -> &str {
         match self {
             Self::BuiltIn(built_in, _) => built_in.name,
@@ -59,23 +54,12 @@ impl Entry {
         }
     }
 
-    /// A user's profile may have added shapes that the inherited signs do not cover.
-    fn may_be_on(&self, screen: &str) -> bool {
-        let Self::BuiltIn(built_in, _) = self else {
-            return true;
-        };
-        built_in
-            .signs
-            .split_terminator('\0')
-            .any(|sign| screen.contains(sign))
-    }
-
     #[expect(clippy::expect_used, reason = "a test loads each built-in profile")]
     fn profile(&self) -> Arc<Profile> {
         let load =
-            |json| by_priority(serde_json::from_str(json).expect("a built-in profile is valid"));
+            |source| by_priority(toml::from_str(source).expect("a built-in profile is valid"));
         match self {
-            Self::BuiltIn(built_in, loaded) => loaded.get_or_init(|| load(built_in.json)).clone(),
+            Self::BuiltIn(built_in, loaded) => loaded.get_or_init(|| load(built_in.source)).clone(),
             Self::Users { profile, .. } => profile.clone(),
         }
     }
@@ -83,17 +67,17 @@ impl Entry {
 
 #[derive(Clone)]
 pub struct Profiles {
-    entries: Vec<Arc<Entry>>,
-    default: Arc<Entry>,
+    entries: Vec<Arc<ProfileEntry>>,
+    default: Arc<ProfileEntry>,
 }
 
 impl Profiles {
     pub fn built_in() -> Self {
         // Static, so that each is loaded once and no time goes into freeing its patterns.
-        static ENTRIES: LazyLock<Vec<Arc<Entry>>> = LazyLock::new(|| {
+        static ENTRIES: LazyLock<Vec<Arc<ProfileEntry>>> = LazyLock::new(|| {
             BUILT_IN
                 .iter()
-                .map(|it| Arc::new(Entry::BuiltIn(it, OnceLock::new())))
+                .map(|it| Arc::new(ProfileEntry::BuiltIn(it, OnceLock::new())))
                 .collect()
         });
         Self {
@@ -118,22 +102,12 @@ impl Profiles {
         self.entries.iter().map(|entry| entry.profile())
     }
 
-    /// The agents whose frame this text can hold.
-    pub(super) fn candidates(&self, screen: &str) -> impl Iterator<Item = Arc<Profile>> {
-        let profiles = self
-            .entries
-            .iter()
-            .filter(|entry| entry.may_be_on(screen))
-            .map(|entry| entry.profile());
-        profiles.filter(|profile| !profile.boxes.is_empty())
-    }
-
     /// Each name, with the profile's file or `built in`.
     pub fn origins(&self) -> impl Iterator<Item = (&str, &str)> {
         self.entries.iter().map(|entry| {
             (
                 entry.name(),
-                if let Entry::Users { file, .. } = &**entry {
+                if let ProfileEntry::Users { file, .. } = &**entry {
                     file
                 } else {
                     "built in"
@@ -144,12 +118,12 @@ impl Profiles {
 
     pub fn source(&self, name: &str) -> Result<&str> {
         Ok(match &**self.entry(name)? {
-            Entry::BuiltIn(built_in, _) => built_in.source,
-            Entry::Users { source, .. } => source,
+            ProfileEntry::BuiltIn(built_in, _) => built_in.source,
+            ProfileEntry::Users { source, .. } => source,
         })
     }
 
-    fn entry(&self, name: &str) -> Result<&Arc<Entry>> {
+    fn entry(&self, name: &str) -> Result<&Arc<ProfileEntry>> {
         self.entries
             .iter()
             .find(|entry| entry.name() == name)
@@ -196,7 +170,7 @@ impl Profiles {
         );
         let source = toml::to_string(&table)?;
         let profile = by_priority(toml::from_str(&source)?);
-        let entry = Arc::new(Entry::Users {
+        let entry = Arc::new(ProfileEntry::Users {
             file: file.display().to_string(),
             source,
             profile,
@@ -261,7 +235,7 @@ mod tests {
 
     #[test]
     fn the_built_in_profiles_pass_the_checks_on_a_users() {
-        for BuiltIn { name, source, .. } in BUILT_IN {
+        for BuiltIn { name, source } in BUILT_IN {
             assert_eq!(Profiles::built_in().get(name).unwrap().name, *name);
             assert_eq!(
                 Profiles::built_in()

@@ -40,7 +40,9 @@ const WEEKDAYS: [&str; 7] = [
 
 /// What comes just before a time.
 static LEAD: LazyLock<Pattern> = LazyLock::new(|| {
-    Pattern::new(r"[Rr]esets?|[Tt]ry again|[Rr]etry(?:ing)?|automatically|until|reached\|")
+    Pattern::new(
+        r"[Rr]esets?|[Tt]ry again|[Rr]etry(?:ing)?|automatically|until|regain access|reached\|",
+    )
 });
 
 /// A reset as it is written, before it is tied to the moment of reading.
@@ -59,13 +61,29 @@ pub struct Calendar {
     weekday: Option<Weekday>,
     tomorrow: bool,
     time: Option<Time>,
-    zone: Option<TimeZone>,
+    zone: WrittenZone,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+enum WrittenZone {
+    #[default]
+    Unstated,
+    Known(TimeZone),
+    /// Letters like `CST` or `IST`, which stand for different zones in different countries.
+    Ambiguous(String),
 }
 
 impl Reset {
     pub fn find(banner: &str) -> Option<Self> {
-        LEAD.spans(banner)
-            .find_map(|lead| Self::read(crate::text::head(&banner[lead.end..], 160)))
+        LEAD.spans(banner).find_map(|lead| {
+            let text = crate::text::head(&banner[lead.end..], 160);
+            match Self::read(text)? {
+                Self::In(length) if banner[lead].ends_with("etrying") => {
+                    Some(Self::In(length + rounded_off(length)))
+                }
+                reset => Some(reset),
+            }
+        })
     }
 
     fn read(text: &str) -> Option<Self> {
@@ -95,11 +113,28 @@ impl Reset {
         match self {
             Self::At(instant) => Some(*instant),
             Self::In(length) => Some(now + *length),
-            Self::Calendar(calendar) => {
-                calendar.instant(now, calendar.zone.as_ref().unwrap_or(local))
-            }
+            Self::Calendar(calendar) => match &calendar.zone {
+                WrittenZone::Known(zone) => calendar.instant(now, zone),
+                WrittenZone::Ambiguous(name)
+                    if local.to_offset_info(now).abbreviation() != name =>
+                {
+                    None
+                }
+                _ => calendar.instant(now, local),
+            },
         }
     }
+}
+
+/// The most that an agent's own countdown can have dropped: it says `1h` for anything up to two hours.
+/// Counting that in keeps codeman from cutting the agent's wait short.
+fn rounded_off(length: Period) -> Period {
+    let mut units = [7 * 24, 24, 1]
+        .map(|hours| Period::minutes(60 * hours))
+        .into_iter();
+    let unit =
+        units.find(|unit| length >= *unit && length.as_millis().is_multiple_of(unit.as_millis()));
+    unit.unwrap_or(Period::ZERO)
 }
 
 fn is_number(word: &str) -> bool {
@@ -134,36 +169,21 @@ pub fn length_of(text: &str) -> Option<Period> {
     length(&words(&text.to_ascii_lowercase()))
 }
 
+/// The longest run of counts and units at the start that `Period` can read.
 fn length(words: &[&str]) -> Option<Period> {
-    let words: Vec<&str> = words
-        .iter()
-        .copied()
+    let words: Vec<&str> = (words.iter())
         .filter(|word| !["about", "and"].contains(word))
+        .map(|&word| {
+            if ["a", "an"].contains(&word) {
+                "1"
+            } else {
+                word
+            }
+        })
         .collect();
-    let part = |pair: &[&str]| {
-        let count = if ["a", "an"].contains(&pair[0]) {
-            1.0
-        } else {
-            pair[0].parse::<f64>().ok()?
-        };
-        let seconds = match pair[1] {
-            "ms" => 0.001,
-            "s" | "sec" | "secs" | "second" | "seconds" => 1.0,
-            "m" | "min" | "mins" | "minute" | "minutes" => 60.0,
-            "h" | "hr" | "hrs" | "hour" | "hours" => 3600.0,
-            "d" | "day" | "days" => 86_400.0,
-            "w" | "week" | "weeks" => 604_800.0,
-            _ => return None,
-        };
-        Some(count * seconds)
-    };
-    words
-        .chunks_exact(2)
-        .map_while(part)
-        .reduce(|sum, part| sum + part)?
-        .to_string()
-        .parse()
-        .ok()
+    let pairs = words.chunks_exact(2).take_while(|pair| is_number(pair[0]));
+    let mut counts = (1..=pairs.count()).rev();
+    counts.find_map(|count| words[..2 * count].join(" ").parse().ok())
 }
 
 impl Calendar {
@@ -279,9 +299,9 @@ fn time(clock: &str, afternoon: Option<bool>) -> Option<Time> {
     Time::new(hour, minute, parts.next().unwrap_or(Ok(0)).ok()?, 0).ok()
 }
 
-/// The zone in brackets or in the word after the time. The outer `None` is for a name that is not known:
+/// The zone in brackets or in the word after the time. `None` is for a name that is not known:
 /// no answer is better than one that is hours out.
-fn zone(text: &str, next_word: Option<&str>) -> Option<Option<TimeZone>> {
+fn zone(text: &str, next_word: Option<&str>) -> Option<WrittenZone> {
     let name = match next_word.filter(|word| *word != "m") {
         Some(word) => {
             let start = text
@@ -313,7 +333,13 @@ fn zone(text: &str, next_word: Option<&str>) -> Option<Option<TimeZone>> {
         "EDT" => Some(-4),
         "CET" | "BST" => Some(1),
         "CEST" => Some(2),
+        "MSK" | "EEST" => Some(3),
+        "SGT" | "HKT" | "AWST" => Some(8),
         "JST" | "KST" => Some(9),
+        "AEST" => Some(10),
+        "AEDT" => Some(11),
+        "NZST" => Some(12),
+        "NZDT" => Some(13),
         _ => None,
     };
     let offset = name
@@ -333,7 +359,13 @@ fn zone(text: &str, next_word: Option<&str>) -> Option<Option<TimeZone>> {
     let fixed = hours.map(Offset::constant).or(offset).map(TimeZone::fixed);
     let known = fixed.or_else(|| TimeZoneDatabase::bundled().get(&name).ok());
     let is_a_name = name.starts_with(|c: char| c.is_ascii_uppercase()) && name.contains('/');
-    (known.is_some() || !is_a_name).then_some(known)
+    let is_abbreviation =
+        (2..=5).contains(&name.len()) && name.bytes().all(|c| c.is_ascii_uppercase());
+    match known {
+        Some(zone) => Some(WrittenZone::Known(zone)),
+        None if is_abbreviation => Some(WrittenZone::Ambiguous(name)),
+        None => (!is_a_name).then_some(WrittenZone::Unstated),
+    }
 }
 
 #[cfg(test)]

@@ -1,13 +1,10 @@
 //! What a reader remembers, and that no screen or profile can break it.
 
-use std::path::Path;
-use std::sync::LazyLock;
-
 use jiff::tz::TimeZone;
 use proptest::prelude::*;
 
 use super::{Profiles, Reader};
-use crate::terminal::{Row, Screen, capture_screen};
+use crate::terminal::{Row, Screen};
 use crate::time::{Period, Timestamp};
 use crate::verdict::AgentState;
 
@@ -125,51 +122,8 @@ fn any_screen() -> impl Strategy<Value = Screen> {
         .prop_map(|rows| screen(&rows.join("\n")))
 }
 
-/// Without the shortcut of signs, which a user's profile does not take.
-static PLAIN: LazyLock<Reader> = LazyLock::new(|| {
-    let (built_in, mut plain) = (Profiles::built_in(), Profiles::built_in());
-    built_in.origins().for_each(|(name, _)| {
-        drop(
-            plain
-                .add(built_in.source(name).unwrap(), name.as_ref())
-                .unwrap(),
-        )
-    });
-    Reader::new(plain, None, TimeZone::UTC).unwrap()
-});
-
-#[test]
-fn signs_change_no_verdict_on_a_recorded_screen() {
-    let folders = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("tests/recordings")
-        .read_dir()
-        .unwrap()
-        .flatten();
-    let files = folders
-        .flat_map(|folder| folder.path().read_dir().unwrap().flatten())
-        .map(|file| file.path());
-    let (reader, captures) = (
-        reader(),
-        Vec::from_iter(files.filter(|it| it.extension().unwrap() == "ansi")),
-    );
-    for path in &captures {
-        let screen = capture_screen(&std::fs::read(path).unwrap());
-        assert_eq!(
-            reader.clone().read(&screen, at(0)),
-            PLAIN.clone().read(&screen, at(0)),
-            "{path:?}"
-        );
-    }
-    assert!(captures.len() > 500);
-}
-
 proptest! {
     #![proptest_config(ProptestConfig { cases: 300, ..crate::seeded() })]
-
-    #[test]
-    fn signs_change_no_verdict(screen in any_screen()) {
-        prop_assert_eq!(reader().read(&screen, at(0)), PLAIN.clone().read(&screen, at(0)));
-    }
 
     #[test]
     fn nothing_that_a_reply_quotes_changes_the_state(quoted in prop::collection::vec(prop::sample::select(ROWS), 0..12)) {

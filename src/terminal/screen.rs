@@ -54,6 +54,23 @@ pub struct Style {
     pub inverse: bool,
 }
 
+impl Style {
+    fn escape_sequence(self) -> String {
+        let mut codes = String::from("0");
+        for (code, is_on) in [(";2", self.dim), (";7", self.inverse)] {
+            codes += if is_on { code } else { "" };
+        }
+        for (code, colour) in [(38, self.foreground), (48, self.background)] {
+            codes += &match colour {
+                Colour::Default => String::new(),
+                Colour::Indexed(index) => format!(";{code};5;{index}"),
+                Colour::Rgb(red, green, blue) => format!(";{code};2;{red};{green};{blue}"),
+            };
+        }
+        format!("\x1b[{codes}m")
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Row {
     /// Free of control characters and trailing spaces. A no-break space is a space.
@@ -86,10 +103,29 @@ pub struct Screen {
     pub title: Option<String>,
     /// False for a plain capture, where dimmed text looks like any other.
     pub has_styles: bool,
+    /// The row and column of the terminal's own cursor, from 0. `None` if it is hidden, and in a capture.
+    pub cursor: Option<(usize, usize)>,
 }
 
 impl Screen {
     pub fn text(&self) -> String {
         Row::text_of(&self.rows)
+    }
+
+    /// The screen as a capture with colours, which reads back as the same rows.
+    pub fn to_ansi(&self) -> String {
+        let mut capture = String::new();
+        for row in &self.rows {
+            let mut written = 0;
+            for &(start, style) in &row.styles {
+                let start = start.min(row.text.len());
+                capture += &row.text[written..start];
+                capture += &style.escape_sequence();
+                written = start;
+            }
+            capture += &row.text[written..];
+            capture += if self.has_styles { "\x1b[0m\n" } else { "\n" };
+        }
+        capture
     }
 }

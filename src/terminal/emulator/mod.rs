@@ -61,6 +61,7 @@ impl Emulator {
             rows: self.terminal.grid.read(),
             title: self.terminal.title.clone(),
             has_styles: true,
+            cursor: (!self.terminal.modes.cursor_hidden).then(|| self.terminal.grid.cursor()),
         };
         if let Some(capture) = self
             .terminal
@@ -70,6 +71,7 @@ impl Emulator {
         {
             screen.rows = joined::split(screen.rows);
             screen.has_styles = capture.has_colours;
+            screen.cursor = None;
         }
         screen
     }

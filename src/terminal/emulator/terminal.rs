@@ -20,6 +20,7 @@ struct Saved {
 pub struct Modes {
     pub application_cursor: bool,
     pub bracketed_paste: bool,
+    pub cursor_hidden: bool,
     pub mid_frame: bool,
     /// Inside `ESC k NAME ESC \`, with which shells name a window of tmux or screen.
     naming_window: bool,
@@ -155,6 +156,7 @@ impl Terminal {
         match mode {
             1 => self.modes.application_cursor = on,
             7 => self.grid.wraps = on,
+            25 => self.modes.cursor_hidden = !on,
             47 | 1047 | 1049 if on => self.show_alternate_screen(),
             47 | 1047 | 1049 => {
                 if let Some((grid, saved)) = self.hidden.take() {

@@ -1,0 +1,129 @@
+//! What a screen shows besides the agent's state: counts, the newest prompt and reply, and what a dialog asks.
+
+use super::claim;
+use super::frame::{Frame, FrameContent};
+use super::profile::{Conditions, Profile, Region};
+use super::quota;
+use super::regions::{Passage, Regions};
+use super::reset::{Reset, length_of};
+use crate::text::{head, tail};
+use crate::verdict::{AgentState, Kind, QuotaWindow, Verdict};
+
+const MOST_PROMPT_BYTES: usize = 200;
+const MOST_REPLY_BYTES: usize = 600;
+const MOST_QUESTION_BYTES: usize = 600;
+
+/// Fills in the facts that go with the verdict's state.
+pub fn describe(verdict: &mut Verdict, profile: &Profile, regions: &Regions, frame: &Frame) {
+    let count = |places| number(first_found(regions, places)?);
+    verdict.tokens = count(&profile.counts.tokens);
+    verdict.background =
+        count(&profile.counts.background).map_or(0, |count| count.try_into().unwrap_or(u32::MAX));
+    if let Some(prompt) = &profile.transcript.prompt {
+        let text = regions.find(prompt, regions.get(Region::Prompt));
+        verdict.last_prompt = text.map(|text| head(text.trim(), MOST_PROMPT_BYTES).to_owned());
+    }
+    if let FrameContent::Dialog { menu, .. } = &frame.content {
+        verdict.menu = menu.as_ref().map(|found| found.menu.clone());
+        let menu_row = menu.as_ref().map(|found| found.rows.start);
+        verdict.asks = asks(verdict.kind, regions, menu_row);
+    }
+    if verdict.is_at_prompt() {
+        let (reply, ends_turn) = newest_reply(profile, regions);
+        if verdict.state == AgentState::Idle && ends_turn {
+            verdict.signal = claim::ending(&reply);
+        }
+        // Without a box, nothing tells a reply from any other output.
+        if !reply.is_empty() && !profile.boxes.is_empty() {
+            verdict.last_reply = Some(tail(&reply, MOST_REPLY_BYTES).trim().to_owned());
+        }
+    }
+}
+
+/// The length of the newest turn, if its completion line ends the transcript.
+pub fn completion_seconds(profile: &Profile, regions: &Regions) -> Option<u64> {
+    let completion = profile.transcript.completion.as_ref()?;
+    let mut places = [Region::Asides, Region::Last].into_iter();
+    let length = places.find_map(|region| regions.find(completion, regions.get(region)))?;
+    Some(length_of(length)?.as_millis() / 1000)
+}
+
+/// The quota warning in sight, with the time at which its window ends.
+pub fn quota(profile: &Profile, regions: &Regions) -> Option<(QuotaWindow, Option<Reset>)> {
+    let phrase = first_found(regions, &profile.counts.quota)?;
+    Some((quota::read(phrase)?, Reset::find(phrase)))
+}
+
+fn first_found<'r>(regions: &'r Regions, places: &Conditions) -> Option<&'r str> {
+    let mut places = places.iter();
+    places.find_map(|(region, test)| regions.find(test, regions.get(*region)))
+}
+
+/// The dialog's text above its choices, so that it stays the same while the selection moves.
+fn asks(kind: Option<Kind>, regions: &Regions, menu_row: Option<usize>) -> Option<String> {
+    let question = &regions.get(Region::Question).text;
+    if matches!(kind, Some(Kind::Question | Kind::Plan)) && !question.is_empty() {
+        return Some(head(question, MOST_QUESTION_BYTES).to_owned());
+    }
+    // Some agents name the tool and its command in the row that opens the dialog.
+    let rows = [Region::Border, Region::Dialog].map(|region| &regions.get(region).lines);
+    let is_border = |c: char| c == ' ' || ('─'..='▟').contains(&c);
+    let text: Vec<&str> = (rows.into_iter().flatten())
+        .filter(|(_, row)| menu_row.is_none_or(|menu| row.index < menu))
+        .map(|(_, row)| row.text.trim_matches(is_border))
+        .filter(|text| !text.is_empty())
+        .collect();
+    let text = text.join("\n");
+    if text.len() <= MOST_QUESTION_BYTES {
+        return Some(text).filter(|text| !text.is_empty());
+    }
+    // A file's name comes before its content and the question after it, so both ends are kept.
+    let half = MOST_QUESTION_BYTES / 2;
+    Some(format!("{}\n…\n{}", head(&text, half), tail(&text, half)))
+}
+
+/// The newest reply since the last prompt, and whether nothing but asides and notes follows it.
+fn newest_reply(profile: &Profile, regions: &Regions) -> (String, bool) {
+    let shape = &profile.transcript;
+    let turn = (0..regions.entry_count()).rev();
+    let turn = turn.take_while(|&index| !regions.is_prompt(regions.entry(index)));
+    let (mut paragraphs, mut ends_turn) = (Vec::new(), true);
+    for index in turn {
+        let entry = regions.entry(index);
+        let is_aside = regions.is_aside(entry);
+        if !is_aside && regions.passes(&shape.reply, entry) && !regions.is_notice(index) {
+            paragraphs.push(without_mark(entry, shape.entry.is_some()).to_owned());
+            // Where each paragraph is an entry, a reply is a run of them. Its start shows only if prompts do.
+            let length: usize = paragraphs.iter().map(String::len).sum();
+            if shape.entry.is_some() || shape.prompt.is_none() || length > MOST_REPLY_BYTES {
+                break;
+            }
+        } else if !paragraphs.is_empty() {
+            break;
+        } else if !is_aside && !regions.is_notice(index) {
+            ends_turn = false;
+        }
+    }
+    paragraphs.reverse();
+    (paragraphs.join("\n"), ends_turn)
+}
+
+/// An entry's text without the glyph that opens it.
+fn without_mark<'p>(entry: &'p Passage, entries_have_marks: bool) -> &'p str {
+    let text = entry.text.trim();
+    match text.split_once(' ') {
+        Some((mark, rest)) if entries_have_marks && !mark.contains(char::is_alphanumeric) => rest,
+        _ => text,
+    }
+}
+
+/// Reads `1,234`, `999.9k` and `1.0M`.
+fn number(text: &str) -> Option<u64> {
+    let digits = text.trim_end_matches(['k', 'K', 'm', 'M', ' ']);
+    let scale = match text[digits.len()..].trim() {
+        "" => 1.0,
+        "k" | "K" => 1e3,
+        _ => 1e6,
+    };
+    Some((digits.replace(',', "").parse::<f64>().ok()? * scale).round() as u64)
+}

@@ -1,0 +1,141 @@
+//! Whose screen it is, when nobody has said.
+//!
+//! Every profile looks for its frame. The newest frame wins, and of several on the same rows, the most specific.
+//! A screen with no frame goes to the `generic` profile.
+
+use std::sync::{Arc, LazyLock};
+
+use super::frame::{self, Frame, FrameContent, Liveness};
+use super::pattern::Pattern;
+use super::profile::Profile;
+use super::regions::Regions;
+use super::registry::Profiles;
+use super::row_part::{RowPart, conversation};
+use super::shell;
+use crate::terminal::Row;
+use crate::verdict::GENERIC;
+
+/// How far from the bottom a shell's prompt can be when it has broken up an agent's box and footer.
+const BOX_ROWS: usize = 8;
+
+/// The borders, marks and key hints that agents draw, and that a program which prints line by line does not.
+static AGENT_INTERFACE: LazyLock<Pattern> = LazyLock::new(|| {
+    Pattern::new(concat!(
+        r"[─━═▀▄╌]{10}|^ *[╭╰┃▌]|^ *[●⏺•■∷⎿✦◆›✕] |^\$(?: |$)",
+        r"|for shortcuts|[Ss]hift ?\+ ?[Tt]ab|[Cc]trl ?\+ ?[A-Za-z]| mode on",
+    ))
+});
+
+/// A screen as one profile sees it.
+pub struct Candidate<'a> {
+    pub profile: Arc<Profile>,
+    pub lines: Vec<RowPart<'a>>,
+    pub frame: Frame<'a>,
+}
+
+/// `only` is the profile to keep to, and `named` says that the user chose it.
+pub fn recognise<'a>(
+    profiles: &Profiles,
+    only: Option<&Arc<Profile>>,
+    named: bool,
+    rows: &'a [Row],
+) -> Candidate<'a> {
+    let generic = || profiles.get(GENERIC).unwrap_or_else(|_| profiles.first());
+    let mut best = match only {
+        Some(profile) => Candidate::sure(profile.clone(), rows),
+        None => best_framed(profiles, rows).unwrap_or_else(|| Candidate::sure(generic(), rows)),
+    };
+    best.look_for_death(named);
+    if only.is_some() {
+        return best;
+    }
+    // Agents copy each other's frames, so one with a stray row may belong to an agent that has no profile.
+    let is_doubtful = matches!(best.frame.liveness, Liveness::Doubtful(_));
+    if is_doubtful && !frame::has_signature(&best.profile, &best.lines) {
+        best.profile = generic();
+    }
+    // What passes for a finished turn in plain output proves nothing on an agent's screen.
+    if best.frame.is_live() && matches!(best.frame.content, FrameContent::Bare) {
+        let mut lines = best.lines.iter();
+        if let Some(row) = lines.rposition(|line| AGENT_INTERFACE.is_match(line.text)) {
+            best.frame.liveness = Liveness::Doubtful(row);
+        }
+    }
+    best
+}
+
+fn best_framed<'a>(profiles: &Profiles, rows: &'a [Row]) -> Option<Candidate<'a>> {
+    let with_boxes = profiles.all().filter(|profile| !profile.boxes.is_empty());
+    let candidates = with_boxes.filter_map(|profile| Candidate::framed(profile, rows, false));
+    candidates.reduce(|best, next| {
+        let outranks = next.frame.outranks(&best.frame);
+        if outranks.unwrap_or_else(|| next.familiarity() > best.familiarity()) {
+            next
+        } else {
+            best
+        }
+    })
+}
+
+impl<'a> Candidate<'a> {
+    fn framed(profile: Arc<Profile>, rows: &'a [Row], known: bool) -> Option<Self> {
+        let lines = conversation(&profile, rows);
+        let frame = frame::find(&profile, &lines, known)?;
+        // For a program with no box, a menu above a shell's prompt is only old output.
+        if profile.boxes.is_empty() && shell::prompt_at_end(&lines).is_some() {
+            return None;
+        }
+        Some(Self {
+            profile,
+            lines,
+            frame,
+        })
+    }
+
+    /// The screen under this profile, with or without a frame.
+    fn sure(profile: Arc<Profile>, rows: &'a [Row]) -> Self {
+        Self::framed(profile.clone(), rows, true).unwrap_or_else(|| {
+            let lines = conversation(&profile, rows);
+            let liveness = shell::prompt_at_end(&lines).map_or(Liveness::Live, Liveness::Gone);
+            Self {
+                frame: Frame::bare(&lines, liveness),
+                profile,
+                lines,
+            }
+        })
+    }
+
+    /// What decides between equally good frames: a rule that names the dialog, and then the agent's signature.
+    fn familiarity(&self) -> (bool, bool) {
+        let names_dialog = matches!(self.frame.content, FrameContent::Dialog { .. }) && {
+            let regions = Regions::cut(&self.profile, &self.lines, None, &self.frame);
+            let mut rules = self.profile.rules.iter();
+            rules.any(|rule| rule.dialog && !rule.when.is_empty() && regions.meet(&rule.when))
+        };
+        (
+            names_dialog,
+            frame::has_signature(&self.profile, &self.lines),
+        )
+    }
+
+    /// A killed agent leaves its frame behind, and the shell writes into it wherever the cursor was.
+    fn look_for_death(&mut self, named: bool) {
+        if self.frame.is_live_box() || matches!(self.frame.liveness, Liveness::Gone(_)) {
+            return;
+        }
+        // A program with no box can print the same words and go on, so for it only the last rows count.
+        let reach = if named && self.profile.boxes.is_empty() {
+            2
+        } else {
+            BOX_ROWS
+        };
+        let start = if self.frame.rows.is_empty() {
+            self.lines.len().saturating_sub(reach)
+        } else {
+            self.frame.rows.start
+        };
+        if let Some(prompt) = shell::prompt_after_death(&self.lines[start..]) {
+            self.frame.liveness = Liveness::Gone(prompt);
+        }
+    }
+}
