@@ -17,9 +17,7 @@ use crate::time::Period;
 const MOST_STDOUT_BYTES: u64 = 64 << 20;
 
 /// Stdout goes through a file, because `Job` shortens and cleans what it captures, and file names must stay exact.
-/// The shell becomes git, so the pid that it notes is git's.
-const WRAPPER: &str =
-    r#"echo $$ >"$CODEMAN_GIT_PID" && exec git --no-optional-locks "$@" >"$CODEMAN_GIT_STDOUT""#;
+const WRAPPER: &str = r#"exec git --no-optional-locks "$@" >"$CODEMAN_GIT_STDOUT""#;
 
 #[derive(Clone, Debug)]
 pub struct Git {
@@ -28,7 +26,6 @@ pub struct Git {
     stdin: Vec<u8>,
     timeout: Period,
     cancel: Cancel,
-    pid_file: Option<PathBuf>,
 }
 
 impl Git {
@@ -39,7 +36,6 @@ impl Git {
             stdin: Vec::new(),
             timeout: Period::minutes(2),
             cancel: Cancel::default(),
-            pid_file: None,
         }
     }
 
@@ -127,11 +123,9 @@ impl Git {
             .chain(arguments)
             .map(|it| it.to_string())
             .collect();
-        let pid_file = self.pid_file.as_deref().unwrap_or(Path::new("/dev/null"));
         let mut job = Job::new(&argv)
             .dir(&self.dir)
             .env("CODEMAN_GIT_STDOUT", file.path())
-            .env("CODEMAN_GIT_PID", pid_file)
             .stdin(self.stdin.clone())
             .timeout(self.timeout)
             .cancel(self.cancel.clone());

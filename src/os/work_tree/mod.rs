@@ -133,10 +133,10 @@ impl WorkTree {
             let paths = names.iter().map(|name| tree.join(name));
             survey.left_out_paths.extend(paths);
         }
-        survey.commits(&self.root, &["-n20", "--branches"], &names)?;
+        survey.commits(&self.root, "--branches", 10, &names)?;
         for tree in &trees {
             let surveyed = survey
-                .commits(tree, &["-n1", "--ignore-missing", "HEAD"], &names)
+                .commits(tree, "HEAD", 1, &names)
                 .and_then(|()| survey.changes(tree));
             // A broken worktree of the user's must not hide what happens in the others.
             if surveyed.is_none() && *tree == self.root {
@@ -192,39 +192,43 @@ impl Survey {
         self.changes(root)
     }
 
-    /// Adds what the newest commits changed, apart from the files named. Their hashes would not do, because amending
-    /// a commit with only such a file changes its hash.
+    /// Adds what the newest `count` commits changed, passing over those that change only the files in `apart_from`.
+    /// Their hashes would not do, because amending a commit with such a file changes its hash.
     fn commits(
         &mut self,
         root: &Path,
-        which: &[&str],
+        tips: &str,
+        count: usize,
         apart_from: &BTreeSet<PathBuf>,
     ) -> Option<()> {
-        let excluded: Vec<_> = apart_from
-            .iter()
-            .map(|name| format!(":(exclude,literal){}", name.display()))
-            .collect();
-        let mut log = vec![
-            "log",
-            "--format=",
-            "--raw",
-            "--root",
-            "--no-abbrev",
-            "--no-renames",
-        ];
-        log.extend([
-            "--no-follow",
-            "--no-show-signature",
-            "--ignore-submodules=none",
-        ]);
-        log.extend(which);
-        log.extend(["--", "."]);
-        log.extend(excluded.iter().map(String::as_str));
-        let log = Git::at(root).text(&log).ok()?;
+        let log = "log -n60 -z --format=%H --raw --root --no-abbrev --no-renames --no-show-signature \
+                   --ignore-submodules=none --ignore-missing";
+        let log: Vec<_> = log.split(' ').chain([tips, "--"]).collect();
+        let log = Git::at(root).bytes(&log).ok()?;
+        // Each hash is followed by two fields for each file: its modes and blobs after a colon, and its name.
+        let mut fields = log
+            .split(|byte| *byte == 0)
+            .map(<[u8]>::trim_ascii_start)
+            .peekable();
+        let mut commits = Vec::new();
+        while let Some(hash) = fields.next().filter(|_| commits.len() < count) {
+            let (mut changes, mut is_empty) = (Vec::new(), true);
+            while let Some(blobs) = fields.next_if(|field| field.starts_with(b":")) {
+                let name = fields.next()?;
+                is_empty = false;
+                if !apart_from.contains(Path::new(OsStr::from_bytes(name))) {
+                    changes.extend([blobs, name].concat());
+                }
+            }
+            if is_empty {
+                commits.push(hash.to_vec());
+            } else if !changes.is_empty() {
+                commits.push(changes);
+            }
+        }
         // Commits of the same second come in no fixed order.
-        let mut lines: Vec<_> = log.lines().collect();
-        lines.sort_unstable();
-        self.sum.add(lines.concat());
+        commits.sort_unstable();
+        self.sum.add(commits.concat());
         Some(())
     }
 

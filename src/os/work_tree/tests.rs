@@ -53,6 +53,7 @@ fn work_anywhere_in_the_repository_is_progress() {
         ("echo c >../linked/c", false),
         ("cd ../linked; git add c; git commit -qm c", false),
         ("git merge -q side", true),
+        ("git commit -q --allow-empty -m Empty", true),
         ("echo 2 >b; git commit -qa --amend -m b", true),
         ("echo 2 >lib/l", true),
         ("echo 3 >lib/l", true),

@@ -1,0 +1,65 @@
+//! Every task with what became of it, for `tasks`, `status` and `report`.
+
+use super::{Backlog, BacklogEnd, Task, TaskList, TaskRecord, TaskStatus};
+
+pub struct TaskRow<'a> {
+    pub task: &'a Task,
+    /// False for a task that was done before the run, or that was left out of it.
+    pub is_in_run: bool,
+    pub record: TaskRecord,
+}
+
+impl Backlog {
+    /// In the order in which the tasks are taken.
+    pub fn rows<'a>(&'a self, list: &'a TaskList) -> Vec<TaskRow<'a>> {
+        let mut rows: Vec<TaskRow> = Vec::new();
+        for (place, task) in list.tasks.iter().chain(&self.added).enumerate() {
+            let mut record = self.records.get(&place).cloned().unwrap_or(TaskRecord {
+                status: task.status,
+                ..TaskRecord::default()
+            });
+            // The run skips a dependant only when it comes to it.
+            let mut needed = task.after.iter().filter_map(|place| rows.get(*place));
+            let lost = needed
+                .find(|it| matches!(it.record.status, TaskStatus::Failed | TaskStatus::Skipped));
+            if let Some(lost) = lost.filter(|_| record.status == TaskStatus::Open) {
+                record.status = TaskStatus::Skipped;
+                record.reason = Some(depends_on(lost.task));
+            }
+            let is_in_run = task.status == TaskStatus::Open;
+            rows.push(TaskRow {
+                task,
+                is_in_run,
+                record,
+            });
+        }
+        rows
+    }
+
+    /// How the run ends if it ends now.
+    pub(super) fn outcome(&self, list: &TaskList) -> BacklogEnd {
+        let rows = self.rows(list);
+        let count = |status| {
+            let counts = |row: &&TaskRow| row.is_in_run && row.record.status == status;
+            rows.iter().filter(counts).count()
+        };
+        let (done, failed) = (count(TaskStatus::Done), count(TaskStatus::Failed));
+        let (skipped, open) = (count(TaskStatus::Skipped), count(TaskStatus::Open));
+        match &self.halt {
+            Some(BacklogEnd::ThreeFailures) if open > 0 => BacklogEnd::ThreeFailures,
+            Some(halt) if *halt != BacklogEnd::ThreeFailures => halt.clone(),
+            _ if failed + skipped + open == 0 => BacklogEnd::AllDone,
+            _ => BacklogEnd::NotAllDone {
+                done,
+                failed,
+                skipped,
+                open,
+            },
+        }
+    }
+}
+
+/// The reason for skipping a dependant.
+pub(super) fn depends_on(lost: &Task) -> String {
+    format!("it depends on task {}, which is not done", lost.id)
+}
