@@ -33,6 +33,7 @@ pub use label::Label;
 pub use profile::{Profile, Typing};
 pub use reader::Reader;
 pub use registry::Profiles;
+pub use reset::Reset;
 
 #[cfg(test)]
 mod tests;
