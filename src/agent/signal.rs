@@ -6,7 +6,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::text::{head, tail};
 use crate::verdict::{Kind, QuotaWindow};
+
+const MOST_PROMPT_BYTES: usize = 200;
+const MOST_REPLY_BYTES: usize = 4000;
+const MOST_MESSAGE_BYTES: usize = 500;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -39,6 +44,28 @@ pub enum Signal {
     Usage(Usage),
 }
 
+impl Signal {
+    pub(super) fn prompt(text: &str) -> Self {
+        // Claude Code puts a paste inside a tag.
+        let pasted = text.trim_start().strip_prefix("<pasted_content");
+        let inside = pasted.and_then(|rest| rest.split_once('>'));
+        let text = inside.map_or(text, |(_, inside)| inside);
+        Self::PromptSubmitted(head(text.trim_start(), MOST_PROMPT_BYTES).into())
+    }
+
+    pub(super) fn reply(text: &str) -> Option<Self> {
+        let end = tail(text.trim(), MOST_REPLY_BYTES);
+        (!end.is_empty()).then(|| Self::Reply(end.into()))
+    }
+
+    pub(super) fn failure(kind: Option<Kind>, message: &str) -> Self {
+        Self::TurnFailed {
+            kind,
+            message: head(message.trim(), MOST_MESSAGE_BYTES).into(),
+        }
+    }
+}
+
 /// What the agent has spent. A figure that this report does not know is null.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -52,6 +79,9 @@ pub struct Usage {
     pub cost: Option<f64>,
     /// The share of the context in use, where 100 is the point at which the agent compacts it.
     pub context_percent: Option<u64>,
+    /// The size of the model's context, in tokens.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context_window: Option<u64>,
     /// The windows that this report knows.
     pub quota: Vec<QuotaWindow>,
 }

@@ -12,7 +12,7 @@ use super::settings::SettingsArgs;
 use crate::machine::{AiVerdict, Check};
 use crate::os::process::cancel_on_signals;
 use crate::settings::Settings;
-use crate::supervisor::ai::{Site, print_profile};
+use crate::supervisor::ai::{Runner, SecondOpinion, print_profile};
 use crate::verdict::Verdict;
 
 #[derive(clap::Args)]
@@ -70,13 +70,15 @@ pub fn second_opinion(
     settings: &Settings,
     reading: &Reading,
 ) -> Result<(&'static str, String)> {
-    let site = Site {
+    let runner = Runner {
         settings,
         dir: ".".as_ref(),
         run_id: None,
         cancel: &cancel_on_signals()?,
     };
-    let (verdict, reason) = site.second_opinion(
+    let SecondOpinion {
+        verdict, reason, ..
+    } = runner.second_opinion(
         check,
         &reading.screen,
         &print_profile(&reading.reader, &reading.verdict.agent),

@@ -60,6 +60,7 @@ impl ExaminerArgs {
             dir,
             work_tree,
             run_id: None,
+            agent_argv: Vec::new(),
             cancel: cancel_on_signals()?,
         })
     }
@@ -78,7 +79,7 @@ fn verify(args: &Args) -> Result<Verification> {
     let checked = examiner.check(&goal);
     let mut judgement = checked.judgement();
     if judgement.verdict == Ruling::Pass && examiner.settings.uses_verifier() {
-        judgement = examiner.verify(&goal, args.result.as_deref());
+        judgement = examiner.verify(&goal, args.result.as_deref()).judgement;
     }
     Ok(Verification {
         judgement,

@@ -3,10 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::agent::failure::is_usage_limit;
+use crate::agent::print_reply::{PrintReply, Spent, UsageLimit};
 use crate::detect::{Profile, Profiles, Reader};
 use crate::machine::opinion;
 use crate::machine::{AiVerdict, Check};
-use crate::os::process::{Cancel, Job, Outcome};
+use crate::os::process::{Cancel, End, Job, Outcome};
 use crate::os::run_id;
 use crate::settings::Settings;
 use crate::supervisor::hook;
@@ -24,9 +26,9 @@ pub fn print_profile(reader: &Reader, agent: &str) -> Arc<Profile> {
         .unwrap_or_else(|| Profiles::built_in().first())
 }
 
-/// Where, and under which rules, codeman runs a command.
+/// Runs commands for codeman, in one folder and under the user's allowlist.
 #[derive(Clone, Copy)]
-pub struct Site<'a> {
+pub struct Runner<'a> {
     pub settings: &'a Settings,
     pub dir: &'a Path,
     /// The run that the command works for: it re-enters that run's lock, and may not speak as a person.
@@ -34,12 +36,26 @@ pub struct Site<'a> {
     pub cancel: &'a Cancel,
 }
 
-impl Site<'_> {
-    pub fn prepare(&self, job: Job) -> Job {
-        let job = self
-            .run_id
-            .into_iter()
-            .fold(job, |job, id| job.env(run_id::VARIABLE, id));
+/// What came of one question to a model.
+pub struct ModelReply {
+    /// `Err` says why there is no answer.
+    pub text: Result<String, String>,
+    pub limit: Option<UsageLimit>,
+    pub spent: Spent,
+}
+
+pub struct SecondOpinion {
+    pub verdict: AiVerdict,
+    pub reason: String,
+    pub limit: Option<UsageLimit>,
+    pub spent: Spent,
+}
+
+impl Runner<'_> {
+    pub fn prepare(&self, mut job: Job) -> Job {
+        if let Some(id) = self.run_id {
+            job = job.env(run_id::VARIABLE, id);
+        }
         // Another agent's hooks must not pass for those of the supervised one.
         job.dir(self.dir)
             .allow(self.settings.allow.as_ref())
@@ -47,45 +63,25 @@ impl Site<'_> {
             .env(hook::MUTE, "1")
     }
 
-    /// The reply of the user's `command`, or of `print_mode` if that is empty. `Err` says why there is none.
+    /// Asks the user's `command`, or `print_mode` if that is empty.
     pub fn ask(
         &self,
         command: &str,
         print_mode: &[String],
         prompt: String,
         timeout: Period,
-    ) -> Result<String, String> {
+    ) -> ModelReply {
         let job = match (command.trim(), print_mode) {
             ("", []) => {
-                return Err(
-                    "this agent's profile has no print mode; set ai_command or verifier".into(),
+                return ModelReply::none(
+                    "this agent's profile has no print mode; set ai_command or verifier",
                 );
             }
             ("", argv) => Job::new(argv),
             (command, _) => Job::shell(command),
         };
-        let outcome = self
-            .prepare(job)
-            .stdin(prompt)
-            .timeout(timeout)
-            .separate_stdout()
-            .run();
-        match &outcome {
-            Outcome {
-                stdout_truncated: true,
-                ..
-            } => Err("the answer is too long".into()),
-            _ if outcome.succeeded() => Ok(outcome.stdout),
-            Outcome {
-                end,
-                stdout,
-                output,
-                ..
-            } => Err(one_line(
-                &format!("{end} {} {}", tail(output, 200), tail(stdout, 200)),
-                500,
-            )),
-        }
+        let job = self.prepare(job).stdin(prompt).timeout(timeout);
+        ModelReply::of(&job.separate_stdout().run())
     }
 
     pub fn second_opinion(
@@ -93,33 +89,68 @@ impl Site<'_> {
         check: Check,
         screen: &Screen,
         profile: &Profile,
-    ) -> (AiVerdict, String) {
+    ) -> SecondOpinion {
         let settings = self.settings;
-        let model = profile
-            .print
-            .model_flag
-            .iter()
-            .filter(|_| !settings.ai_model.is_empty());
-        let argv: Vec<_> = profile
-            .print
-            .check
-            .iter()
-            .chain(model.flat_map(|flag| [flag, &settings.ai_model]))
-            .cloned()
-            .collect();
+        let mut argv = profile.print.check.clone();
+        if let Some(flag) = &profile.print.model_flag
+            && !settings.ai_model.is_empty()
+        {
+            argv.extend([flag.clone(), settings.ai_model.clone()]);
+        }
         let timeout = if check == Check::Idle {
             settings.machine.ai_idle_timeout
         } else {
             settings.machine.ai_plan_timeout
         };
-        match self.ask(
-            &settings.ai_command,
-            &argv,
-            opinion::question(check, screen, settings.ai_context),
-            timeout,
-        ) {
-            Ok(reply) => opinion::answer(check, &reply),
+        let question = opinion::question(check, screen, settings.ai_context);
+        let reply = self.ask(&settings.ai_command, &argv, question, timeout);
+        let (verdict, reason) = match reply.text {
+            Ok(text) => opinion::answer(check, &text),
             Err(reason) => (AiVerdict::Error, reason),
+        };
+        SecondOpinion {
+            verdict,
+            reason,
+            limit: reply.limit,
+            spent: reply.spent,
+        }
+    }
+}
+
+impl ModelReply {
+    pub fn none(reason: impl Into<String>) -> Self {
+        Self {
+            text: Err(reason.into()),
+            limit: None,
+            spent: Spent::default(),
+        }
+    }
+
+    fn of(outcome: &Outcome) -> Self {
+        if outcome.stdout_truncated {
+            return Self::none("the answer is too long");
+        }
+        let (end, stderr) = (&outcome.end, &outcome.output);
+        let reply = PrintReply::read(&outcome.stdout, stderr);
+        if outcome.succeeded() && !reply.is_error {
+            return Self {
+                text: Ok(reply.text),
+                limit: None,
+                spent: reply.spent,
+            };
+        }
+        // Earlier lines can echo the prompt or a tool's output, which may speak of limits too.
+        let last_lines = [&reply.text, stderr].map(|it| it.trim_end().lines().rev().take(3));
+        let mut last_lines = last_lines.into_iter().flatten();
+        let banner = last_lines.find(|it| is_usage_limit(it) && matches!(end, End::Exit(_)));
+        let reason = match banner {
+            Some(banner) => banner.into(),
+            None => format!("{end} {} {}", tail(stderr, 200), tail(&reply.text, 200)),
+        };
+        Self {
+            text: Err(one_line(&reason, 500)),
+            limit: banner.map(|_| UsageLimit { resets_at: None }),
+            spent: reply.spent,
         }
     }
 }

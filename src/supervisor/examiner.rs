@@ -3,12 +3,15 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::agent::arguments;
+use crate::agent::print_reply::{Spent, UsageLimit};
 use crate::detect::Profile;
 use crate::os::process::{Cancel, End, Job};
 use crate::os::work_tree::WorkTree;
 use crate::policy::goal::{CheckResult, Checked, Goal, Judgement, Ruling, prompts};
 use crate::settings::Settings;
-use crate::supervisor::ai::Site;
+use crate::supervisor::ai::{ModelReply, Runner};
+use crate::supervisor::witness::AgentConfig;
 
 pub struct Examiner {
     pub settings: Settings,
@@ -16,12 +19,21 @@ pub struct Examiner {
     pub dir: PathBuf,
     pub work_tree: WorkTree,
     pub run_id: Option<String>,
+    /// The agent's command as the user gave it, or nothing. What it forbids the agent is forbidden to the verifier.
+    pub agent_argv: Vec<String>,
     pub cancel: Cancel,
 }
 
+pub struct VerifierReport {
+    pub judgement: Judgement,
+    /// The judgement is an error only because the quota is used up, so the verifier can be asked again after the reset.
+    pub limit: Option<UsageLimit>,
+    pub spent: Spent,
+}
+
 impl Examiner {
-    fn site(&self) -> Site<'_> {
-        Site {
+    fn runner(&self) -> Runner<'_> {
+        Runner {
             settings: &self.settings,
             dir: &self.dir,
             run_id: self.run_id.as_deref(),
@@ -44,7 +56,7 @@ impl Examiner {
 
     fn run_check(&self, command: &str) -> CheckResult {
         let outcome = self
-            .site()
+            .runner()
             .prepare(Job::shell(command))
             .timeout(self.settings.check_timeout)
             .run();
@@ -66,11 +78,16 @@ impl Examiner {
         }
     }
 
-    pub fn verify(&self, goal: &Goal, result: Option<&str>) -> Judgement {
-        match self.ask_without_changes(&self.settings.verifier, prompts::verification(goal, result))
-        {
-            Ok(reply) => Judgement::from_reply(&reply),
-            Err(reason) => Judgement::error(format!("the verifier gave no verdict: {reason}")),
+    pub fn verify(&self, goal: &Goal, result: Option<&str>) -> VerifierReport {
+        let prompt = prompts::verification(goal, result);
+        let reply = self.ask_without_changes(&self.settings.verifier, prompt);
+        VerifierReport {
+            judgement: match reply.text {
+                Ok(text) => Judgement::from_reply(&text),
+                Err(reason) => Judgement::error(format!("the verifier gave no verdict: {reason}")),
+            },
+            limit: reply.limit,
+            spent: reply.spent,
         }
     }
 
@@ -81,25 +98,47 @@ impl Examiner {
         } else {
             ""
         };
-        self.ask_without_changes(command, prompts::refinement(draft))
-            .map(|reply| prompts::refined(&reply).to_owned())
+        let reply = self.ask_without_changes(command, prompts::refinement(draft));
+        Ok(prompts::refined(&reply.text?).to_owned())
     }
 
-    /// A shell can write, so that the model only looked is checked and not trusted.
-    fn ask_without_changes(&self, command: &str, prompt: String) -> Result<String, String> {
-        let before = self
-            .work_tree
-            .fingerprint()
-            .ok_or("the work tree cannot be surveyed: too many files, or git fails")?;
-        let reply = self.site().ask(
-            command,
-            &self.profile.print.verify,
-            prompt,
-            self.settings.verifier_timeout,
-        )?;
-        if self.work_tree.fingerprint() != Some(before) {
-            return Err("the work tree changed while it ran; see `git status`, and ignore what builds write".into());
+    /// The model has a shell, which can write. Its answer counts only if the work tree is the same afterwards.
+    fn ask_without_changes(&self, command: &str, prompt: String) -> ModelReply {
+        let Some(before) = self.work_tree.fingerprint() else {
+            return ModelReply::none(
+                "the work tree cannot be surveyed: too many files, or git fails",
+            );
+        };
+        let print_mode = match self.print_mode() {
+            Ok(argv) => argv,
+            Err(_) if !command.trim().is_empty() => Vec::new(),
+            Err(error) => {
+                return ModelReply::none(format!(
+                    "it cannot be given the project's rules: {error:#}"
+                ));
+            }
+        };
+        let timeout = self.settings.verifier_timeout;
+        let mut reply = self.runner().ask(command, &print_mode, prompt, timeout);
+        if reply.text.is_ok() && self.work_tree.fingerprint() != Some(before) {
+            reply.text = Err("the work tree changed while it ran; see `git status`, and ignore what builds write".into());
         }
-        Ok(reply)
+        reply
+    }
+
+    /// The profile's command for a verifier, which is forbidden all that the agent is.
+    fn print_mode(&self) -> anyhow::Result<Vec<String>> {
+        let (print, program) = (&self.profile.print, &self.profile.program);
+        let mut argv = print.verify.clone();
+        // A user's profile may have kept the flag, but changed the command to another program's.
+        if let Some(flag) = &print.deny_flag
+            && arguments::launcher(&argv, program).is_some()
+        {
+            for rule in AgentConfig::new(program, &self.agent_argv, &self.dir).denials()? {
+                // In one word with its flag, a rule cannot pass for a flag of its own.
+                argv.push(format!("{flag}={rule}"));
+            }
+        }
+        Ok(argv)
     }
 }

@@ -13,7 +13,7 @@ use crate::policy::goal::Goal;
 use crate::session::replay::Rehearsal;
 use crate::session::{Session, Setup};
 use crate::supervisor::dry_run::dry_run;
-use crate::supervisor::hook;
+use crate::supervisor::witness::{AgentStart, WiringRequest, wire};
 use crate::supervisor::{Ledger, Progress, Start, supervise};
 use crate::terminal::Size;
 use crate::text::Fingerprint;
@@ -91,17 +91,28 @@ impl Plan {
                     .named()
                     .or(program.as_deref())
                     .and_then(|name| reader.profile(name).ok());
-                if let Some(hooks) = profile
-                    .as_ref()
-                    .and_then(|it| it.hooks.as_ref())
-                    .filter(|_| ledger.setup.settings.hooks)
-                {
-                    argv = hook::wired(&argv, hooks, &ledger.dir.path.join("agent-settings.json"))?;
-                }
-                let env = vec![
+                let mut env = vec![
                     (run_id::VARIABLE, record.id.clone().into()),
                     ("PATH", path_with_codeman()),
                 ];
+                if let Some(profile) = &profile {
+                    let wiring = wire(&WiringRequest {
+                        argv: &argv,
+                        profile,
+                        dir: &record.dir,
+                        private_dir: &ledger.dir.path,
+                        hooks: ledger.setup.settings.hooks,
+                        figures: false,
+                        start: AgentStart::First,
+                    })?;
+                    argv = wiring.argv;
+                    env.extend(
+                        wiring
+                            .env
+                            .into_iter()
+                            .map(|(name, value)| (name, value.into())),
+                    );
+                }
                 with_pty(
                     Launch {
                         dir: None,

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::Ledger;
 use crate::machine::Attention;
 use crate::os::process::{Cancel, Job};
-use crate::supervisor::ai::Site;
+use crate::supervisor::ai::Runner;
 use crate::text::one_line;
 use crate::time::Timestamp;
 use crate::verdict::name_of;
@@ -137,7 +137,7 @@ fn job(
         at: Timestamp::now(),
         screen,
     };
-    let job = Site {
+    let job = Runner {
         settings,
         dir: &record.dir,
         run_id: None,

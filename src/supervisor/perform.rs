@@ -7,7 +7,7 @@ use crate::machine::{Action, Attention, Event, Notice, Outcome};
 use crate::pane::{Pane, Typist};
 use crate::policy::goal::{self, Job};
 use crate::session::{Effects, Input};
-use crate::supervisor::ai::{Site, print_profile};
+use crate::supervisor::ai::{Runner, SecondOpinion, print_profile};
 use crate::supervisor::examiner::Examiner;
 
 use super::workers::Task;
@@ -75,7 +75,9 @@ impl<P: Pane> Supervisor<'_, P> {
                 );
                 let (screen, profile) = (self.watcher.latest.screen.clone(), self.print_profile());
                 self.workers.start(Task::Check(ticket), move |cancel| {
-                    let (verdict, reason) = Site {
+                    let SecondOpinion {
+                        verdict, reason, ..
+                    } = Runner {
                         settings: &settings,
                         dir: &dir,
                         run_id: None,
@@ -127,6 +129,7 @@ impl<P: Pane> Supervisor<'_, P> {
             dir,
             work_tree,
             run_id,
+            agent_argv: Vec::new(),
             cancel: Clone::clone(cancel),
         };
         match job {
@@ -141,7 +144,7 @@ impl<P: Pane> Supervisor<'_, P> {
                 self.workers.start(Task::Goal(ticket), move |cancel| {
                     Input::Goal(goal::Event::Verified {
                         ticket,
-                        judgement: examiner(cancel).verify(&goal, result.as_deref()),
+                        judgement: examiner(cancel).verify(&goal, result.as_deref()).judgement,
                     })
                 })
             }

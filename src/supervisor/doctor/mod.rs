@@ -9,15 +9,16 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::agent::hook_settings;
 use crate::agent::program::Hooks;
-use crate::detect::Profiles;
+use crate::detect::{Profile, Profiles};
 use crate::os::files;
 use crate::os::process::Job;
 use crate::pane::Server;
 use crate::report::overview::Run;
 use crate::settings::Settings;
 use crate::store::profiles;
-use crate::supervisor::hook;
+use crate::supervisor::witness::AgentConfig;
 use crate::text::one_line;
 use crate::time::Period;
 
@@ -103,7 +104,7 @@ pub fn examine(server: &Server, settings: Result<Settings>, file: Option<&Path>)
     findings.extend(
         profiles
             .all()
-            .filter_map(|profile| Some(hooks(&profile.name, profile.hooks.as_ref()?))),
+            .filter_map(|profile| Some(hooks(&profile, profile.hooks.as_ref()?))),
     );
     findings.extend(state_folder());
     findings.push(git());
@@ -111,8 +112,10 @@ pub fn examine(server: &Server, settings: Result<Settings>, file: Option<&Path>)
     findings
 }
 
-fn hooks(agent: &str, hooks: &Hooks) -> Finding {
-    let read = hook::default_file(hooks).and_then(|path| Ok((hook::read_settings(&path)?, path)));
+fn hooks(profile: &Profile, hooks: &Hooks) -> Finding {
+    let agent = &profile.name;
+    let file = AgentConfig::new(&profile.program, &[], ".".as_ref()).settings_file(hooks);
+    let read = file.and_then(|path| Ok((AgentConfig::read_file(&path)?, path)));
     let (settings, path) = match read {
         Ok(read) => read,
         Err(error) => return problem("hooks", &error, "mend the agent's settings file"),
@@ -121,17 +124,17 @@ fn hooks(agent: &str, hooks: &Hooks) -> Finding {
         path.display(),
         format!("codeman hook install --agent {agent}"),
     );
-    match hook::installed_program(&settings) {
+    match hook_settings::installed_program(&settings) {
         _ if settings["disableAllHooks"] == true => Level::Note
             .of(
                 "hooks",
-                format!("{path} turns all hooks off, so a run goes by the screen alone"),
+                format!("{path} turns all hooks off, so a run cannot learn the cost or the quota"),
             )
             .cured_by("take `disableAllHooks` out"),
         None => Level::Note
             .of(
                 "hooks",
-                format!("not in {path}, so `run --tmux` goes by the screen of {agent} alone"),
+                format!("not in {path}, so `run --tmux` does not learn how full the context of {agent} is"),
             )
             .cured_by(install),
         Some(program) if program.is_file() => Level::Ok.of("hooks", format!("in {path}")),

@@ -1,1 +1,206 @@
-//! An agent's signals.
+//! The second witness: what an agent says about itself in its own files, as opposed to on its screen.
+//!
+//! `wire` gives the command line that starts an agent with codeman's hooks. A `Witness` then follows the files that the
+//! agent writes anyway, and turns what is new in them into signals. None of the user's files is changed.
+
+mod account;
+mod config;
+mod files;
+mod process;
+mod tail;
+mod wiring;
+
+use std::path::{Path, PathBuf};
+
+use self::account::Account;
+pub use self::config::{AgentConfig, KnownFigures, agent_argv, known_figures, likely_stalls};
+use self::files::{AgentFiles, SessionFile};
+use self::tail::TranscriptTail;
+pub use self::wiring::{AgentStart, Wiring, WiringRequest, wire};
+use crate::agent::program::{Dialect, Program};
+use crate::agent::signal::Signal;
+use crate::agent::transcript::TranscriptFact;
+use crate::agent::turns::{TurnStatus, TurnTracker};
+use crate::detect::Profile;
+use crate::time::{Period, Timestamp};
+
+/// How often the agent's folders are searched for transcripts. Those that have been found are read at every poll.
+const SEARCH_INTERVAL: Period = Period::millis(500);
+/// A prompt that is written later than this, as pi's first one is, no longer says that keys have just arrived.
+const LATE_PROMPT: Period = Period::seconds(5);
+
+/// Listens to the agent of one job, across its restarts.
+pub struct Witness {
+    /// Entries up to this time are history: they give the size of the context, but no turn and no tokens.
+    history_ends: Timestamp,
+    account: Account,
+    agent: Option<HeardAgent>,
+}
+
+/// What is known of one process of the agent.
+struct HeardAgent {
+    pid: u32,
+    dialect: Dialect,
+    files: AgentFiles,
+    next_search: Timestamp,
+    turns: TurnTracker,
+    /// The conversation that a hook has named last.
+    hooked: Option<String>,
+    /// The conversation that the machine was told of last.
+    told: Option<String>,
+    /// The conversation on the screen, and its transcript.
+    main: Option<(String, PathBuf)>,
+    /// That transcript, and those of its subagents.
+    tails: Vec<TranscriptTail>,
+    newest_entry: Timestamp,
+    status: Option<TurnStatus>,
+}
+
+impl Witness {
+    /// `context_size` is the window to assume if the agent names none; 0 if it is not known.
+    pub fn new(context_size: u64) -> Self {
+        let now = Timestamp::now();
+        Self {
+            history_ends: now,
+            account: Account::new(now, context_size),
+            agent: None,
+        }
+    }
+
+    /// Notes what a hook has said, so that the files do not repeat it.
+    pub fn heard_hook(&mut self, signal: &Signal) {
+        if let Signal::Usage(usage) = signal {
+            self.account.on_hook(usage);
+        }
+        let Some(agent) = &mut self.agent else { return };
+        agent.turns.on_hook(signal);
+        if let Signal::Conversation(id) = signal {
+            (agent.hooked, agent.told) = (Some(id.clone()), Some(id.clone()));
+        }
+    }
+
+    /// What is new since the last call. `dir` is where the agent works, in case its process does not say.
+    pub fn poll(&mut self, profile: &Profile, agent_pid: Option<u32>, dir: &Path) -> Vec<Signal> {
+        let now = Timestamp::now();
+        if let Some(pid) = agent_pid
+            && self.agent.as_ref().is_none_or(|agent| agent.pid != pid)
+        {
+            self.change_agent(&profile.program, pid, dir, now);
+        }
+        let Some(agent) = &mut self.agent else {
+            return Vec::new();
+        };
+        let session = agent.files.session();
+        let has_status = session.status.is_some();
+        let has_moved = session.conversation.is_some()
+            && (agent.main.as_ref()).is_some_and(|it| Some(&it.0) != session.conversation.as_ref());
+        // The transcript that the agent leaves is read to its end first.
+        agent.read(&mut self.account, self.history_ends, has_status, now);
+        if has_moved || now >= agent.next_search {
+            agent.next_search = now + SEARCH_INTERVAL;
+            if agent.search(&profile.program, &session) {
+                // A resumed conversation can start with copies of entries that have been counted.
+                self.history_ends = self.history_ends.max(agent.newest_entry);
+                self.account.forget_context();
+            }
+            agent.read(&mut self.account, self.history_ends, has_status, now);
+        }
+        agent.status = session.status.or(agent.status);
+        let mut signals = Vec::from_iter(agent.new_conversation());
+        signals.extend(self.account.report().map(Signal::Usage));
+        signals.extend(agent.turns.take(session.status, now));
+        signals
+    }
+
+    /// What the agent's files said of it at the last poll, history included.
+    pub fn status(&self) -> Option<TurnStatus> {
+        self.agent.as_ref()?.status
+    }
+
+    fn change_agent(&mut self, program: &Program, pid: u32, dir: &Path, now: Timestamp) {
+        if let Some(old) = self.agent.take() {
+            self.history_ends = self.history_ends.max(old.newest_entry);
+        }
+        let (Some(dialect), Some(process)) = (program.dialect, process::details(pid, dir)) else {
+            return;
+        };
+        let config = AgentConfig::of_process(program, &process);
+        self.account.start_agent(config.compacts_at());
+        self.agent = config.home().map(|home| HeardAgent {
+            pid,
+            dialect,
+            files: AgentFiles::new(dialect, home, process),
+            next_search: now,
+            turns: TurnTracker::default(),
+            hooked: None,
+            told: None,
+            main: None,
+            tails: Vec::new(),
+            newest_entry: self.history_ends,
+            status: None,
+        });
+    }
+}
+
+impl HeardAgent {
+    /// Finds the transcripts to follow. True if the agent has gone on to another conversation.
+    fn search(&mut self, program: &Program, session: &SessionFile) -> bool {
+        let named = session.conversation.as_deref().or(self.hooked.as_deref());
+        let found = self.files.transcripts(program, named, self.main.as_ref());
+        let has_changed = found.main != self.main;
+        self.main = found.main;
+        let main = self.main.as_ref().map(|(_, path)| path.clone());
+        let paths: Vec<_> = main.into_iter().chain(found.subagents).collect();
+        self.tails.retain(|tail| paths.contains(&tail.path));
+        for path in paths {
+            if !self.tails.iter().any(|tail| tail.path == path) {
+                self.tails.push(TranscriptTail::new(path, self.dialect));
+            }
+        }
+        has_changed
+    }
+
+    fn read(
+        &mut self,
+        account: &mut Account,
+        history: Timestamp,
+        has_status: bool,
+        now: Timestamp,
+    ) {
+        for tail in &mut self.tails {
+            let is_main = self.main.as_ref().is_some_and(|it| it.1 == tail.path);
+            for (at, fact) in tail.read() {
+                let is_new = at > history;
+                self.newest_entry = self.newest_entry.max(at);
+                account.on_fact(&fact, is_new, is_main);
+                match fact {
+                    TranscriptFact::Turn(signal) if is_main => {
+                        self.status = TurnStatus::after(&signal).or(self.status);
+                        let is_late =
+                            matches!(signal, Signal::PromptSubmitted(_)) && now > at + LATE_PROMPT;
+                        let signal = if is_late { Signal::TurnBegan } else { signal };
+                        if is_new {
+                            self.turns.on_transcript(signal, has_status);
+                        }
+                    }
+                    TranscriptFact::ToolCall { is_plan } if is_main && is_new => {
+                        self.turns.on_tool_call(is_plan, has_status);
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn new_conversation(&mut self) -> Option<Signal> {
+        let (id, _) = self.main.as_ref()?;
+        if self.told.as_ref() == Some(id) {
+            return None;
+        }
+        self.told = Some(id.clone());
+        Some(Signal::Conversation(id.clone()))
+    }
+}
+
+#[cfg(test)]
+mod tests;

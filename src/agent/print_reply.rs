@@ -1,0 +1,93 @@
+//! What an agent's *print mode*, which answers one prompt and exits, has printed: the answer, and what it cost.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::transcript::text_at;
+use crate::time::Timestamp;
+
+/// What a model was paid for some work. A figure that the agent does not give is 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Spent {
+    /// Input and output tokens, without those that were read from a cache.
+    pub tokens: u64,
+    /// In US dollars.
+    pub cost: f64,
+}
+
+impl Spent {
+    pub fn add(&mut self, more: Self) {
+        self.tokens = self.tokens.saturating_add(more.tokens);
+        self.cost += more.cost;
+    }
+}
+
+/// A model gave no answer because the account's quota is used up.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct UsageLimit {
+    #[schemars(with = "Option<String>")]
+    pub resets_at: Option<Timestamp>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct PrintReply {
+    pub text: String,
+    /// The text is the agent's report of an error, and not the model's.
+    pub is_error: bool,
+    pub spent: Spent,
+}
+
+impl PrintReply {
+    /// Reads Claude Code's JSON result. Any other output is the answer itself.
+    pub fn read(stdout: &str, stderr: &str) -> Self {
+        let json: Value = serde_json::from_str(stdout).unwrap_or_default();
+        // With the setting `verbose`, all messages are printed, and the result is the last.
+        let result = json.as_array().and_then(|it| it.last()).unwrap_or(&json);
+        if result["type"] != "result" {
+            let tokens = tokens_used(stderr).unwrap_or(0);
+            return Self {
+                text: stdout.into(),
+                is_error: false,
+                spent: Spent { tokens, cost: 0.0 },
+            };
+        }
+        Self {
+            text: text_at(result, "result").into(),
+            is_error: result["is_error"] == true,
+            spent: Spent {
+                tokens: super::transcript::claude_tokens(&result["usage"]),
+                cost: result["total_cost_usd"].as_f64().unwrap_or(0.0),
+            },
+        }
+    }
+}
+
+/// Codex ends its log with `tokens used` and a number.
+fn tokens_used(stderr: &str) -> Option<u64> {
+    let (_, after) = stderr.rsplit_once("\ntokens used")?;
+    let number = after.trim_start_matches([':', ' ', '\n']).lines().next()?;
+    number.replace([',', '.', ' ', '\u{202f}'], "").parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_json_result_gives_the_answer_and_its_cost() {
+        let result = r#"{"type": "result", "result": "PASS", "is_error": false, "total_cost_usd": 0.5, "usage":
+            {"input_tokens": 100, "cache_creation_input_tokens": 20, "cache_read_input_tokens": 9000, "output_tokens": 3}}"#;
+        for stdout in [result.into(), format!("[{{}}, {result}]")] {
+            let PrintReply { text, spent, .. } = PrintReply::read(&stdout, "");
+            assert_eq!((&*text, spent.tokens, spent.cost), ("PASS", 123, 0.5));
+        }
+    }
+
+    #[test]
+    fn other_output_is_the_answer_itself() {
+        let verdict = r#"{"verdict": "pass"}"#;
+        let reply = PrintReply::read(verdict, "codex\nPASS\ntokens used\n9,120\n");
+        assert_eq!((&*reply.text, reply.spent.tokens), (verdict, 9120));
+    }
+}

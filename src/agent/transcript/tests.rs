@@ -1,0 +1,1 @@
+//! Transcripts as the real agents wrote them.

@@ -1,0 +1,60 @@
+//! What an agent's process says about where its files are.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
+
+use crate::agent::identity::CommandLine;
+use crate::agent::program::Program;
+use crate::os::process::table;
+
+pub struct ProcessDetails {
+    pub pid: u32,
+    pub argv: Vec<String>,
+    pub dir: PathBuf,
+    /// `NAME=VALUE`, each. Empty if it cannot be read.
+    pub environment: Vec<OsString>,
+    pub started: SystemTime,
+}
+
+/// `dir` stands in for the process's folder where the system does not give that.
+pub fn details(pid: u32, dir: &Path) -> Option<ProcessDetails> {
+    let (mut system, id) = (System::new(), Pid::from_u32(pid));
+    let wanted = ProcessRefreshKind::nothing()
+        .without_tasks()
+        .with_cwd(UpdateKind::Always)
+        .with_environ(UpdateKind::Always);
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), true, wanted);
+    let process = system.process(id)?;
+    Some(ProcessDetails {
+        pid,
+        argv: table::arguments(pid),
+        dir: process.cwd().unwrap_or(dir).into(),
+        environment: process.environ().to_vec(),
+        started: SystemTime::UNIX_EPOCH + Duration::from_secs(process.start_time()),
+    })
+}
+
+/// Only Linux lists them.
+pub fn open_files(pid: u32) -> Vec<PathBuf> {
+    let links = Path::new("/proc").join(format!("{pid}/fd")).read_dir();
+    let links = links.into_iter().flatten().flatten();
+    links.filter_map(|it| it.path().read_link().ok()).collect()
+}
+
+/// Whether the same agent runs in the same folder on another terminal. Only Linux can tell.
+pub fn has_twin(agent: &ProcessDetails, program: &Program) -> bool {
+    let link = |pid: u32, name: &str| std::fs::read_link(format!("/proc/{pid}/{name}")).ok();
+    let own_terminal = link(agent.pid, "fd/0");
+    let is_other_terminal =
+        |path: PathBuf| path.starts_with("/dev/pts") && Some(&path) != own_terminal.as_ref();
+    table::all().iter().any(|other| {
+        link(other.pid, "cwd").as_ref() == Some(&agent.dir)
+            && link(other.pid, "fd/0").is_some_and(is_other_terminal)
+            && CommandLine(&table::arguments(other.pid))
+                .runs(&program.names)
+                .is_some()
+    })
+}

@@ -1,0 +1,1 @@
+//! A witness, with files that the tests write as an agent would.
