@@ -3,9 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use jiff::tz::TimeZone;
+
 use crate::agent::failure::is_usage_limit;
 use crate::agent::print_reply::{PrintReply, Spent, UsageLimit};
-use crate::detect::{Profile, Profiles, Reader};
+use crate::detect::{Profile, Profiles, Reader, Reset};
 use crate::machine::opinion;
 use crate::machine::{AiVerdict, Check};
 use crate::os::process::{Cancel, End, Job, Outcome};
@@ -14,7 +16,7 @@ use crate::settings::Settings;
 use crate::supervisor::hook;
 use crate::terminal::Screen;
 use crate::text::{one_line, tail};
-use crate::time::Period;
+use crate::time::{Period, Timestamp};
 use crate::verdict::GENERIC;
 
 /// The profile whose print mode speaks for this agent. Text with no agent's frame gets the default agent's.
@@ -81,7 +83,7 @@ impl Runner<'_> {
             (command, _) => Job::shell(command),
         };
         let job = self.prepare(job).stdin(prompt).timeout(timeout);
-        ModelReply::of(&job.separate_stdout().run())
+        ModelReply::of(&job.separate_stdout().run(), Timestamp::now())
     }
 
     pub fn second_opinion(
@@ -126,7 +128,7 @@ impl ModelReply {
         }
     }
 
-    fn of(outcome: &Outcome) -> Self {
+    fn of(outcome: &Outcome, now: Timestamp) -> Self {
         if outcome.stdout_truncated {
             return Self::none("the answer is too long");
         }
@@ -149,8 +151,38 @@ impl ModelReply {
         };
         Self {
             text: Err(one_line(&reason, 500)),
-            limit: banner.map(|_| UsageLimit { resets_at: None }),
+            limit: banner.map(|banner| UsageLimit {
+                resets_at: Reset::find(banner).and_then(|it| it.instant(now, &TimeZone::system())),
+            }),
             spent: reply.spent,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn reply(script: &str) -> ModelReply {
+        let now = "2026-03-01T12:00:00Z".parse().unwrap();
+        ModelReply::of(&Job::shell(script).separate_stdout().run(), now)
+    }
+
+    #[test]
+    fn a_usage_limit_is_told_from_another_error() {
+        let json = r#"{"type": "result", "is_error": true, "result": "You have hit your limit, resets 3pm (UTC)"}"#;
+        let resets_at = "2026-03-01T15:00:00Z".parse().ok();
+        let limit = reply(&format!("echo '{json}'; exit 1")).limit;
+        assert_eq!(limit, Some(UsageLimit { resets_at }));
+        let limit = reply("echo 'ERROR: You hit your usage limit.' >&2; exit 1").limit;
+        assert_eq!(limit, Some(UsageLimit { resets_at: None }));
+
+        for script in [
+            "echo 'API Error: 500'; exit 1",
+            "echo 'FAIL: the usage limit is not handled'",
+            "printf 'Goal: handle the usage limit\\n.\\n.\\nERROR: 401\\n' >&2; exit 1",
+        ] {
+            assert_eq!(reply(script).limit, None, "{script}");
         }
     }
 }

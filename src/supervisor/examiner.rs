@@ -29,6 +29,8 @@ pub struct VerifierReport {
     /// The judgement is an error only because the quota is used up, so the verifier can be asked again after the reset.
     pub limit: Option<UsageLimit>,
     pub spent: Spent,
+    /// The judgement is an error because the work tree has changed or cannot be surveyed. Asking again would hide that.
+    pub changed_tree: bool,
 }
 
 impl Examiner {
@@ -80,7 +82,7 @@ impl Examiner {
 
     pub fn verify(&self, goal: &Goal, result: Option<&str>) -> VerifierReport {
         let prompt = prompts::verification(goal, result);
-        let reply = self.ask_without_changes(&self.settings.verifier, prompt);
+        let (reply, changed_tree) = self.ask_without_changes(&self.settings.verifier, prompt);
         VerifierReport {
             judgement: match reply.text {
                 Ok(text) => Judgement::from_reply(&text),
@@ -88,6 +90,7 @@ impl Examiner {
             },
             limit: reply.limit,
             spent: reply.spent,
+            changed_tree,
         }
     }
 
@@ -98,32 +101,38 @@ impl Examiner {
         } else {
             ""
         };
-        let reply = self.ask_without_changes(command, prompts::refinement(draft));
+        let (reply, _) = self.ask_without_changes(command, prompts::refinement(draft));
         Ok(prompts::refined(&reply.text?).to_owned())
     }
 
-    /// The model has a shell, which can write. Its answer counts only if the work tree is the same afterwards.
-    fn ask_without_changes(&self, command: &str, prompt: String) -> ModelReply {
+    /// The model has a shell, which can write, so its answer counts only if the work tree is the same afterwards.
+    /// The flag says that it may not be.
+    fn ask_without_changes(&self, command: &str, prompt: String) -> (ModelReply, bool) {
         let Some(before) = self.work_tree.fingerprint() else {
-            return ModelReply::none(
-                "the work tree cannot be surveyed: too many files, or git fails",
-            );
+            let reason = "the work tree cannot be surveyed: too many files, or git fails";
+            return (ModelReply::none(reason), true);
         };
-        let print_mode = match self.print_mode() {
-            Ok(argv) => argv,
-            Err(_) if !command.trim().is_empty() => Vec::new(),
-            Err(error) => {
-                return ModelReply::none(format!(
-                    "it cannot be given the project's rules: {error:#}"
-                ));
-            }
+        let mut reply = self.ask(command, prompt);
+        let has_changed = self.work_tree.fingerprint() != Some(before);
+        if has_changed {
+            let reason = "the work tree changed while it ran; see `git status`, and ignore what builds write";
+            (reply.text, reply.limit) = (Err(reason.into()), None);
+        }
+        (reply, has_changed)
+    }
+
+    fn ask(&self, command: &str, prompt: String) -> ModelReply {
+        let print_mode = match command.trim() {
+            "" => self.print_mode(),
+            _ => Ok(Vec::new()),
         };
         let timeout = self.settings.verifier_timeout;
-        let mut reply = self.runner().ask(command, &print_mode, prompt, timeout);
-        if reply.text.is_ok() && self.work_tree.fingerprint() != Some(before) {
-            reply.text = Err("the work tree changed while it ran; see `git status`, and ignore what builds write".into());
+        match print_mode {
+            Ok(argv) => self.runner().ask(command, &argv, prompt, timeout),
+            Err(error) => {
+                ModelReply::none(format!("it cannot be given the project's rules: {error:#}"))
+            }
         }
-        reply
     }
 
     /// The profile's command for a verifier, which is forbidden all that the agent is.

@@ -112,3 +112,45 @@ fn doctor_names_each_problem_and_its_cure() {
         assert_eq!(answer.code, 1);
     }
 }
+
+#[test]
+fn a_status_line_is_added_around_the_users_own_and_taken_out_again() {
+    let world = World::new();
+    let own = "{\n  \"statusLine\": {\n    \"type\": \"command\",\n    \"command\": \"echo mine; cat\"\n  }\n}\n";
+    world.write(SETTINGS, own);
+    assert_eq!(
+        world
+            .codeman(&["hook", "install", "--status-line"], "")
+            .code,
+        0
+    );
+    let settings: serde_json::Value = serde_json::from_str(&world.read(SETTINGS)).unwrap();
+    let command = settings["statusLine"]["command"].as_str().unwrap();
+    assert!(command.contains("codeman hook"));
+    let mut shell = assert_cmd::Command::from_std(world.command("sh"));
+    let shown = shell.args(["-c", command]).write_stdin("{}\n").assert();
+    shown.success().stdout("mine\n{}\n");
+    assert_eq!(world.codeman(&["hook", "uninstall"], "").code, 0);
+    assert_eq!(world.read(SETTINGS), own);
+}
+
+#[test]
+fn hooks_go_into_the_folder_that_the_agents_variable_names() {
+    let world = World::new();
+    let run = |arguments: &[&str]| {
+        let mut command = world.command("codeman");
+        command.env("CLAUDE_CONFIG_DIR", world.path("home/other"));
+        String::from_utf8(command.args(arguments).output().unwrap().stdout).unwrap()
+    };
+    run(&["hook", "install"]);
+    assert!(
+        world
+            .read("home/other/settings.json")
+            .contains("codeman hook")
+    );
+    assert!(!world.path(SETTINGS).exists());
+    assert_in_order(
+        &run(&["doctor"]),
+        &["ok       hooks: in", "other/settings.json"],
+    );
+}

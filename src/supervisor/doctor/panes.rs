@@ -4,9 +4,11 @@ use anyhow::Result;
 use jiff::tz::TimeZone;
 
 use super::{Finding, Level, problem};
-use crate::detect::{Profiles, Reader};
+use crate::agent::turns::TurnStatus;
+use crate::detect::{Profile, Profiles, Reader};
 use crate::pane::{Listed, Server, TmuxPane, Watcher};
 use crate::store::runs::RunDir;
+use crate::supervisor::witness::Witness;
 use crate::verdict::{AgentState, GENERIC, Kind};
 
 pub fn examine(server: &Server, profiles: Profiles) -> Vec<Finding> {
@@ -65,16 +67,24 @@ fn pane(server: &Server, listed: &Listed, profiles: &Profiles) -> Result<Option<
     let reader = Reader::new(profiles.clone(), None, TimeZone::system())?;
     let mut watcher = Watcher::new(TmuxPane::open(server, &listed.id)?, reader).keep_to_one_agent();
     let is_supervised = RunDir::named(&watcher.pane.run_id).is_ok_and(|run| run.is_alive());
-    let (look, id) = (watcher.look_for_movement()?, &listed.id);
+    let (look, id) = (watcher.look_for_movement()?.clone(), &listed.id);
     let verdict = &look.verdict;
     let agent = if verdict.agent == GENERIC {
         &listed.program
     } else {
         &verdict.agent
     };
-    if agent == GENERIC || profiles.get(agent).is_err() {
+    let Some(profile) = profiles.get(agent).ok().filter(|_| agent != GENERIC) else {
         return Ok(None);
-    }
+    };
+    // A turn can begin or end between the two readings, so only a difference that lasts counts.
+    let difference = match disagreement(&watcher, &profile) {
+        Some(first) => {
+            watcher.look_for_movement()?;
+            disagreement(&watcher, &profile).filter(|second| *second == first)
+        }
+        None => None,
+    };
     let mend =
         format!("if that is wrong, save it: codeman profile save NAME --tmux {id} --state STATE");
     let (level, detail, cure) = match (look.barrier, verdict.state, verdict.kind) {
@@ -89,6 +99,7 @@ fn pane(server: &Server, listed: &Listed, profiles: &Profiles) -> Result<Option<
             Some(barrier),
             Some("undo that in tmux".into()),
         ),
+        _ if difference.is_some() => (Level::Problem, difference, Some(mend)),
         (_, _, Some(Kind::Auth)) => (Level::Problem, None, Some("log in, in the agent".into())),
         (_, _, Some(Kind::Billing)) => (
             Level::Problem,
@@ -122,6 +133,25 @@ fn pane(server: &Server, listed: &Listed, profiles: &Profiles) -> Result<Option<
         cure,
         ..level.of(&format!("pane {}", listed.target), message)
     }))
+}
+
+/// What the agent's own files say, if that is not what the last look at its screen showed.
+fn disagreement(watcher: &Watcher<TmuxPane>, profile: &Profile) -> Option<&'static str> {
+    let mut witness = Witness::new(0);
+    witness.poll(profile, watcher.agent_pid(), &watcher.pane.dir);
+    let verdict = &watcher.latest.verdict;
+    match witness.status()? {
+        TurnStatus::Working if verdict.is_at_prompt() && verdict.background == 0 => {
+            Some("but its own files say that it is working")
+        }
+        TurnStatus::Asking if verdict.state != AgentState::Blocked => {
+            Some("but its own files say that a dialog is open")
+        }
+        TurnStatus::Idle if verdict.state == AgentState::Working => {
+            Some("but its own files say that its turn is over")
+        }
+        _ => None,
+    }
 }
 
 #[cfg(test)]
