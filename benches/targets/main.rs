@@ -3,6 +3,7 @@
 //! `cargo bench` runs every row, and `cargo bench -- raw-log step` those whose names contain one of the words.
 //! It exits 1 if a row misses its limit. The `screen`, `step` and `run` rows need tmux.
 
+mod live_view;
 mod logs;
 mod meter;
 mod one_call;
@@ -43,7 +44,13 @@ fn main() -> Result<ExitCode> {
             .filter(|word| !word.starts_with('-'))
             .collect(),
     );
-    for group in [one_call::rows, logs::rows, scaling::rows, runs::rows] {
+    for group in [
+        one_call::rows,
+        logs::rows,
+        scaling::rows,
+        runs::rows,
+        live_view::rows,
+    ] {
         group(&mut table)?;
     }
     table.finish()

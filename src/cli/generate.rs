@@ -9,7 +9,7 @@ use clap::builder::PossibleValuesParser;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 
-use super::{Cli, output};
+use super::{Cli, man, output};
 
 type MakeSchema = fn() -> Schema;
 
@@ -142,7 +142,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             command.build();
             match dir {
                 Some(dir) => write_man_pages(&command, &dir)?,
-                None => output::trusted(man_page(&command)?)?,
+                None => output::trusted(man::page(&command)?)?,
             }
         }
         What::Completions { shell } => {
@@ -178,27 +178,15 @@ fn accepted<T: JsonSchema>() -> Schema {
 }
 
 fn write_man_pages(command: &clap::Command, dir: &Path) -> Result<()> {
-    let path = dir.join(format!(
-        "{}.1",
-        command.get_display_name().unwrap_or(command.get_name())
-    ));
-    let page = man_page(command)?;
+    let (path, page) = (
+        dir.join(format!("{}.1", man::name_of(command))),
+        man::page(command)?,
+    );
     let written = std::fs::create_dir_all(dir).and_then(|()| std::fs::write(&path, page));
     written
         .with_context(|| format!("cannot write {}; choose a writable folder", path.display()))?;
-    command
-        .get_subcommands()
-        .filter(|sub| !sub.is_hide_set())
-        .try_for_each(|sub| write_man_pages(sub, dir))
-}
-
-fn man_page(command: &clap::Command) -> Result<String> {
-    let mut page = Vec::new();
-    let source = concat!("codeman ", env!("CARGO_PKG_VERSION"));
-    clap_mangen::Man::new(command.clone())
-        .source(source)
-        .render(&mut page)?;
-    // Left as it is, the text after the options is called EXTRA, and its lines run together.
-    let page = String::from_utf8(page)?.replace(".SH EXTRA\n", ".SH EXAMPLES\n.nf\n");
-    Ok(page.replace(".nf\nExamples:\n", ".nf\n"))
+    for subcommand in command.get_subcommands().filter(|it| !it.is_hide_set()) {
+        write_man_pages(subcommand, dir)?;
+    }
+    Ok(())
 }

@@ -12,9 +12,11 @@ mod editor;
 mod exec;
 mod generate;
 mod goal;
+mod help;
 mod hook;
 mod judge;
 mod locks;
+mod man;
 mod output;
 mod profile;
 mod reader;
@@ -41,69 +43,70 @@ use clap::{CommandFactory, Parser, Subcommand};
 #[derive(Parser)]
 #[command(name = "codeman", version, max_term_width = 100)]
 #[command(after_help = "Examples:
-  codeman run --tmux agent --until 07:00
-  codeman report
-  tmux capture-pane -ep -t agent | codeman detect")]
+  tmux capture-pane -ep -t agent | codeman detect
+  codeman run --detach --tasks TODO.md --check 'cargo test' --until 07:00 -- claude
+  codeman status --watch
+  codeman report")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
 }
 
-// Only the command that is called gets built, since scripts start this every second.
+// Only the command that is called gets built, since scripts start this every second. `help` groups them.
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {
-    Run(run::Args),
-    Status(status::Args),
-    Report(report::Args),
-    Ctl(ctl::Args),
-    Attach(attach::Args),
-    Answer(answer::Args),
-    Tasks(tasks::Args),
-    Goal(goal::Args),
-    Verify(verify::Args),
     Detect(detect::Args),
     Classify(classify::Args),
     CheckPlan(check_plan::Args),
     Step(step::Args),
+    Replay(replay::Args),
     Send(send::Args),
     Wait(wait::Args),
-    Replay(replay::Args),
+    Run(run::Args),
+    Tasks(tasks::Args),
+    Goal(goal::Args),
+    Verify(verify::Args),
+    Status(status::Args),
+    Attach(attach::Args),
+    Answer(answer::Args),
+    Ctl(ctl::Args),
+    Report(report::Args),
     Doctor(doctor::Args),
+    Settings(settings::Args),
     Profile(profile::Args),
     Hook(hook::Args),
+    Generate(generate::Args),
     Exec(exec::Args),
     Locks(locks::Args),
-    Settings(settings::Args),
-    Generate(generate::Args),
 }
 
 impl Command {
     fn run(self) -> Result<ExitCode> {
         match self {
-            Self::Run(args) => run::run(args),
-            Self::Status(args) => status::run(args),
-            Self::Report(args) => report::run(args),
-            Self::Tasks(args) => tasks::run(args),
-            Self::Answer(args) => answer::run(args),
-            Self::Attach(args) => attach::run(args),
-            Self::Ctl(args) => ctl::run(args),
-            Self::Goal(args) => goal::run(args),
-            Self::Verify(args) => verify::run(args),
             Self::Detect(args) => detect::run(args),
             Self::Classify(args) => classify::run(args),
             Self::CheckPlan(args) => check_plan::run(args),
             Self::Step(args) => step::run(args),
+            Self::Replay(args) => replay::run(args),
             Self::Send(args) => send::run(args),
             Self::Wait(args) => wait::run(args),
-            Self::Replay(args) => replay::run(args),
+            Self::Run(args) => run::run(args),
+            Self::Tasks(args) => tasks::run(args),
+            Self::Goal(args) => goal::run(args),
+            Self::Verify(args) => verify::run(args),
+            Self::Status(args) => status::run(args),
+            Self::Attach(args) => attach::run(args),
+            Self::Answer(args) => answer::run(args),
+            Self::Ctl(args) => ctl::run(args),
+            Self::Report(args) => report::run(args),
             Self::Doctor(args) => doctor::run(args),
+            Self::Settings(args) => settings::run(args),
             Self::Profile(args) => profile::run(args),
             Self::Hook(args) => hook::run(args),
+            Self::Generate(args) => generate::run(args),
             Self::Exec(args) => exec::run(args),
             Self::Locks(args) => locks::run(args),
-            Self::Settings(args) => settings::run(args),
-            Self::Generate(args) => generate::run(args),
         }
     }
 }
@@ -111,7 +114,7 @@ impl Command {
 fn whole_command() -> clap::Command {
     let mut command = Cli::command();
     command.build();
-    command
+    help::with_groups(command, output::width().min(100))
 }
 
 fn run() -> Result<ExitCode> {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use clap::Parser;
 
-use super::{Cli, whole_command};
+use super::{Cli, help, man, whole_command};
 
 fn help_examples(command: &clap::Command) -> String {
     let own = command.get_after_help().map(|text| format!("{text}\n"));
@@ -22,6 +22,8 @@ fn manual_examples() -> String {
         .map(|entry| entry.unwrap().path())
         .chain([root.join("README.md")]);
     let text: String = pages
+        .chain([root.join("src/cli/man/pages.md")])
+        .filter(|page| page.extension().is_some_and(|it| it == "md"))
         .map(|page| std::fs::read_to_string(page).unwrap())
         .collect();
     text.split("```sh\n")
@@ -47,4 +49,22 @@ fn every_example_parses() {
         }
     }
     assert!(parsed > 100, "{parsed}");
+}
+
+#[test]
+fn every_command_is_in_a_group_and_has_its_exit_codes_explained() {
+    let whole = whole_command();
+    let mut names: Vec<_> = whole.get_subcommands().map(|it| it.get_name()).collect();
+    names.retain(|name| *name != "help");
+    let grouped: Vec<_> = help::GROUPS
+        .iter()
+        .flat_map(|(_, names)| names.iter().copied())
+        .collect();
+    assert_eq!(names, grouped);
+    for name in names {
+        assert!(
+            man::markdown_of(&format!("codeman-{name}")).contains("## EXIT STATUS"),
+            "{name}"
+        );
+    }
 }
