@@ -123,6 +123,12 @@ fn run() -> Result<ExitCode> {
     {
         match crate::supervisor::detach::become_run(file.as_ref())? {}
     }
+    if let [_, flag, leader, mark] = &std::env::args_os().collect::<Vec<_>>()[..]
+        && flag == crate::os::process::watchdog::FLAG
+    {
+        crate::os::process::watchdog::run(leader, mark)?;
+        return Ok(ExitCode::SUCCESS);
+    }
     // Help needs every command's summary, so the whole parser is built for it.
     let explain = |error: clap::Error| {
         whole_command()

@@ -6,18 +6,23 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::output;
 use super::reader::{AgentArgs, SocketArgs};
 use crate::machine::{Action, Event, Outcome};
 use crate::os::files;
 use crate::os::lines;
-use crate::pane::{Typist, Watcher};
+use crate::pane::{TmuxPane, Typist, Watcher};
+
+/// The exit code of --until-stopped.
+const STOPPED: u8 = 3;
 
 /// Type into an agent's tmux pane, and verify that it arrived
 ///
 /// Without TEXT, carries out the actions in `step`'s output on stdin. Prints each outcome as an event for `step`.
-/// Exits 1 if it refuses: at a dialog, a draft, a running turn, copy mode or a shell.
+/// Exits 1 if it refuses: at a dialog, a draft, a running turn, copy mode or a shell, or while an earlier text may still
+/// arrive. With --until-stopped, exits 3 once the machine has stopped.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   codeman send --tmux agent 'Run the tests again'
@@ -33,6 +38,9 @@ pub struct Args {
     /// Take the text from this file, or with - from stdin
     #[arg(long, value_name = "FILE", conflicts_with = "text")]
     file: Option<PathBuf>,
+    /// Exit 3, and say why, when `step`'s output shows that the machine has stopped
+    #[arg(long, conflicts_with_all = ["text", "file"])]
+    until_stopped: bool,
     #[command(flatten)]
     socket: SocketArgs,
     #[command(flatten)]
@@ -51,10 +59,13 @@ fn not_a_flag(text: &str) -> Result<String, &'static str> {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let from_file = args.file.as_deref().map(|path| {
-        files::read_text_from(files::open_input(Some(path))?).context("cannot read the text")
-    });
-    let text = from_file.transpose()?.or(args.text);
+    let text = match args.file.as_deref() {
+        Some(path) => {
+            let file = files::open_input(Some(path))?;
+            Some(files::read_text_from(file).context("cannot read the text")?)
+        }
+        None => args.text,
+    };
     ensure!(
         text.as_ref().is_none_or(|text| !text.trim().is_empty()),
         "the text is empty, and a bare Enter is never sent"
@@ -65,45 +76,53 @@ pub fn run(args: Args) -> Result<ExitCode> {
     );
     let mut watcher = Watcher::new(args.socket.pane(&args.tmux)?, args.agent.reader()?);
     let mut typist = Typist(&mut watcher);
-    if let Some(text) = text {
-        return report(&typist.send(&text)?);
+    match text {
+        Some(text) => report(&typist.send(&text)?),
+        None => perform_steps(&mut typist, args.until_stopped),
     }
-    #[derive(Deserialize)]
-    struct StepOutput {
-        actions: Vec<Action>,
-    }
+}
+
+/// The parts of a line from `step` that matter here. The rest may be of another release.
+#[derive(Deserialize)]
+struct StepLine {
+    actions: Vec<Action>,
+    #[serde(default)]
+    state: Value,
+}
+
+fn perform_steps(typist: &mut Typist<TmuxPane>, until_stopped: bool) -> Result<ExitCode> {
     let mut code = ExitCode::SUCCESS;
     for line in lines::numbered(files::open_input(None)?) {
         let (number, line) = line?;
-        let not_step = || {
+        let StepLine { actions, state } = serde_json::from_str(&line).with_context(|| {
             format!(
                 "line {number} is not the output of `codeman step`; for plain text on stdin add --file -"
             )
-        };
-        for action in serde_json::from_str::<StepOutput>(&line)
-            .with_context(not_step)?
-            .actions
-            .iter()
-            .filter(|it| it.sends_keys())
-        {
-            code = Some(report(&typist.perform(action)?)?)
-                .filter(|it| *it != ExitCode::SUCCESS)
-                .unwrap_or(code);
+        })?;
+        for action in actions.iter().filter(|it| it.sends_keys()) {
+            if report(&typist.perform(action)?)? != ExitCode::SUCCESS {
+                code = ExitCode::FAILURE;
+            }
+        }
+        if until_stopped && state["phase"] == "stopped" {
+            let reason = state["stop_reason"].as_str().unwrap_or("no reason given");
+            output::note(format_args!("the machine has stopped: {reason}"));
+            return Ok(STOPPED.into());
         }
     }
     Ok(code)
 }
 
 fn report(event: &Event) -> Result<ExitCode> {
-    let miss = match event {
-        Event::Sent {
-            outcome: Outcome::Refused | Outcome::Failed,
-            reason,
-            ..
-        } => Some(reason),
-        _ => None,
-    };
-    miss.iter()
-        .for_each(|reason| output::note(format_args!("not sent: {reason}")));
-    output::answer(output::json(event), miss.is_none())
+    let mut is_delivered = true;
+    if let Event::Sent {
+        outcome: Outcome::Refused | Outcome::Failed,
+        reason,
+        ..
+    } = event
+    {
+        output::note(format_args!("not sent: {reason}"));
+        is_delivered = false;
+    }
+    output::answer(output::json(event), is_delivered)
 }

@@ -50,7 +50,7 @@ pub struct ExaminerArgs {
 
 impl ExaminerArgs {
     pub fn examiner(&self) -> Result<Examiner> {
-        let dir = dir_lock::canonical_dir(&self.dir)?;
+        let dir = crate::os::folder::canonical_dir(&self.dir)?;
         let reader = self.agent.reader()?;
         let profile = print_profile(&reader, reader.named().unwrap_or_default());
         let (settings, work_tree) = (self.settings.load()?, WorkTree::at(&dir));

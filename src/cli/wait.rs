@@ -7,12 +7,13 @@ use anyhow::Result;
 
 use super::output;
 use super::reader::{AgentArgs, SocketArgs};
-use crate::pane::{TmuxPane, Watcher};
+use crate::pane::Watcher;
 use crate::time::Period;
 use crate::verdict::AgentState;
 
-/// Wait until the agent in a tmux pane is in a state, and print it
+/// Wait until the agent in a tmux pane is in one of some states, and print it
 ///
+/// Only the states that you name end the wait, so a script should usually name `error` and `exited` too.
 /// Exits 1 after the time-out, or when the pane has closed.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -22,7 +23,7 @@ pub struct Args {
     /// The pane
     #[arg(long, value_name = "TARGET")]
     tmux: String,
-    /// The states to wait for
+    /// The states to wait for: separate them by commas, or repeat the flag
     #[arg(
         long,
         value_name = "STATE",
@@ -49,28 +50,23 @@ pub fn run(args: Args) -> Result<ExitCode> {
         args.agent.reader()?,
     );
     loop {
-        // A frame that is half drawn, or text that streams with no sign, must not end the wait.
-        let is_wanted =
-            |watcher: &Watcher<TmuxPane>| args.until.contains(&watcher.latest.verdict.state);
+        // The second look is there because a half-drawn frame, or text that streams without a spinner, can look idle.
         let holds = watcher.poll()?
-            && is_wanted(&watcher)
-            && watcher
-                .look_for_movement()
-                .map(drop)
-                .map(|()| is_wanted(&watcher))?;
+            && args.until.contains(&watcher.latest.verdict.state)
+            && args
+                .until
+                .contains(&watcher.look_for_movement()?.verdict.state);
         let verdict = &watcher.latest.verdict;
         if holds || watcher.latest.is_closed() || Instant::now() >= deadline {
             if !holds {
                 output::note(format_args!("gave up waiting: the agent is {verdict}"));
             }
-            return output::answer(
-                if args.json {
-                    output::json(verdict)
-                } else {
-                    output::line(verdict)
-                },
-                holds,
-            );
+            let printed = if args.json {
+                output::json(verdict)
+            } else {
+                output::line(verdict)
+            };
+            return output::answer(printed, holds);
         }
         watcher.rest();
     }

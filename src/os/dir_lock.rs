@@ -9,11 +9,12 @@ use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
+use super::folder::canonical_dir;
 use super::{files, run_id};
 use crate::os::process::Cancel;
 use crate::text::one_line;
@@ -112,15 +113,6 @@ pub fn acquire(
         }
         std::thread::sleep(POLL);
     }
-}
-
-/// The one spelling of an existing folder, so that no link or `..` gets past a lock or the allowlist.
-pub fn canonical_dir(dir: &Path) -> Result<PathBuf> {
-    let canonical = dir
-        .canonicalize()
-        .with_context(|| format!("the folder {} cannot be used", dir.display()))?;
-    ensure!(canonical.is_dir(), "{} is not a folder", dir.display());
-    Ok(canonical)
 }
 
 /// Holders and waiters, in the order in which they asked.

@@ -4,6 +4,7 @@ pub mod awake;
 pub mod checkpoint;
 pub mod dir_lock;
 pub mod files;
+pub mod folder;
 pub mod git;
 pub mod lines;
 pub mod process;

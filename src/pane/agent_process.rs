@@ -9,7 +9,9 @@ use crate::os::process::{ProcessInfo, foreground_group, table};
 use crate::time::{Period, Timestamp};
 
 /// How often a script is checked for having started the real agent.
-const SEARCH_GAP: Period = Period::seconds(2);
+const LAUNCHER_GAP: Period = Period::seconds(2);
+/// How often the processes are searched while none of them is a known agent.
+const SEARCH_GAP: Period = Period::millis(500);
 
 #[derive(Clone, Debug)]
 pub struct AgentProcess {
@@ -21,8 +23,9 @@ pub struct AgentProcess {
 
 #[derive(Default)]
 pub struct ProcessTracker {
-    pub current: Option<AgentProcess>,
-    searched_at: Timestamp,
+    agent: Option<AgentProcess>,
+    foreground: Vec<ForegroundProcess>,
+    searched_at: Option<Timestamp>,
     /// The agent's process has been there while the screen showed the agent, so its absence means something.
     was_confirmed: bool,
 }
@@ -35,15 +38,14 @@ impl ProcessTracker {
         now: Timestamp,
         profiles: impl FnOnce() -> Vec<Arc<Profile>>,
     ) -> Option<Presence> {
-        if self.is_up_to_date(now) {
-            return Some(Presence::Running);
+        if !self.is_up_to_date(now) {
+            self.searched_at = Some(now);
+            self.foreground = in_foreground(root);
+            self.agent = find_agent(&self.foreground, &profiles());
         }
-        self.searched_at = now;
-        let processes = in_foreground(root);
-        self.current = find_agent(&processes, &profiles());
-        if self.current.is_some() {
+        if self.agent.is_some() {
             Some(Presence::Running)
-        } else if processes.iter().any(|it| it.command_line().is_relay()) {
+        } else if self.has_relay() {
             Some(Presence::Unsure)
         } else {
             self.was_confirmed.then_some(Presence::Gone)
@@ -52,18 +54,52 @@ impl ProcessTracker {
 
     /// To be called while the screen shows an agent.
     pub fn confirm(&mut self) {
-        self.was_confirmed |= self.current.is_some();
+        self.was_confirmed |= self.agent.is_some();
+    }
+
+    /// To be called while the pane itself knows that no agent runs.
+    pub fn clear(&mut self) {
+        *self = Self::default();
+    }
+
+    pub fn agent(&self) -> Option<&AgentProcess> {
+        self.agent.as_ref()
+    }
+
+    /// The agent, or else the first process in the foreground.
+    pub fn key_reader(&self) -> Option<ProcessInfo> {
+        let agent = self.agent.as_ref().map(|it| it.info);
+        agent.or(self.foreground.first().map(|it| it.info))
+    }
+
+    pub fn is_suspended(&self) -> bool {
+        let reader = self.key_reader().and_then(|it| table::get(it.pid));
+        reader.is_some_and(|it| it.is_stopped)
+    }
+
+    /// Whether the keys are passed on to another terminal before an agent gets them.
+    pub fn has_relay(&self) -> bool {
+        match (&self.agent, self.foreground.first()) {
+            (Some(agent), Some(first)) => agent.info.session != first.info.session,
+            // What has left the foreground group is a tool that the program runs, and does not get the keys.
+            (None, Some(first)) => (self.foreground.iter())
+                .any(|it| it.info.group == first.info.group && it.command_line().is_relay()),
+            (_, None) => false,
+        }
     }
 
     fn is_up_to_date(&self, now: Timestamp) -> bool {
-        let Some(known) = &self.current else {
-            return false;
+        let is_within = |gap| {
+            self.searched_at
+                .is_some_and(|at| at <= now && now < at + gap)
         };
-        let is_recent = (self.searched_at..self.searched_at + SEARCH_GAP).contains(&now);
+        let Some(known) = &self.agent else {
+            return is_within(SEARCH_GAP);
+        };
         // A suspended agent may have made way for another one.
         let is_running = table::get(known.info.pid)
             .is_some_and(|it| it.is_same_as(&known.info) && !it.is_stopped);
-        is_running && (known.run_as == RunAs::Executable || is_recent)
+        is_running && (known.run_as == RunAs::Executable || is_within(LAUNCHER_GAP))
     }
 }
 
@@ -77,34 +113,34 @@ pub fn is_at_shell_prompt(foreground_name: &str, pid: u32) -> bool {
     arguments.is_none_or(|it| it.is_empty() || CommandLine(&it).is_interactive_shell())
 }
 
-struct Candidate {
+struct ForegroundProcess {
     info: ProcessInfo,
     arguments: Vec<String>,
 }
 
-impl Candidate {
+impl ForegroundProcess {
     fn command_line(&self) -> CommandLine<'_> {
         CommandLine(&self.arguments)
     }
 }
 
 /// The foreground group of the terminal and all that it has started, each parent before its children.
-fn in_foreground(root: u32) -> Vec<Candidate> {
+fn in_foreground(root: u32) -> Vec<ForegroundProcess> {
     let group = foreground_group(root);
-    let mut found: Vec<Candidate> = Vec::new();
+    let mut found: Vec<ForegroundProcess> = Vec::new();
     for info in table::tree(root) {
         if group.is_none_or(|group| group == info.group)
             || found.iter().any(|it| it.info.pid == info.parent)
         {
             let arguments = table::arguments(info.pid);
-            found.push(Candidate { info, arguments });
+            found.push(ForegroundProcess { info, arguments });
         }
     }
     found
 }
 
 /// The outermost agent, since an agent can run another as a tool. A launcher gives way to what it has started.
-fn find_agent(processes: &[Candidate], profiles: &[Arc<Profile>]) -> Option<AgentProcess> {
+fn find_agent(processes: &[ForegroundProcess], profiles: &[Arc<Profile>]) -> Option<AgentProcess> {
     let mut best: Option<AgentProcess> = None;
     for process in processes {
         let found = profiles.iter().find_map(|profile| {

@@ -1,8 +1,8 @@
 //! The person's own terminal, while it shows an agent that runs in our PTY.
 
 use std::io::{IsTerminal, Read, Write, stdin, stdout};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::mpsc::SyncSender;
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
 use rustix::termios::{self, OptionalActions, Termios};
@@ -26,33 +26,45 @@ fn is_typed(bytes: &[u8]) -> bool {
         .is_none_or(|reports| !reports.is_match(bytes))
 }
 
-/// Plain, and as the two extended keyboard protocols spell it.
-fn holds_ctrl_z(bytes: &[u8]) -> bool {
-    ["\x1a", "\x1b[122;5", "\x1b[27;5;122~"]
-        .iter()
-        .any(|key| memchr::memmem::find(bytes, key.as_bytes()).is_some())
+/// What the person has pressed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Pressed {
+    pub any: bool,
+    pub escape: bool,
+    pub ctrl_c: bool,
+    pub ctrl_z: bool,
 }
 
-/// Escape or Ctrl-C: plain, and as the two extended keyboard protocols spell them.
-fn holds_interrupt(bytes: &[u8]) -> bool {
-    bytes.ends_with(b"\x1b")
-        || [
-            "\x03",
-            "\x1b[27u",
-            "\x1b[27;1u",
-            "\x1b[99;5",
-            "\x1b[27;5;99~",
-        ]
-        .iter()
-        .any(|key| memchr::memmem::find(bytes, key.as_bytes()).is_some())
+impl Pressed {
+    /// Each key is known in its plain form, and as the two extended keyboard protocols spell it.
+    fn add(&mut self, bytes: &[u8]) {
+        let holds = |spellings: &[&str]| {
+            let mut spellings = spellings.iter();
+            spellings.any(|it| memchr::memmem::find(bytes, it.as_bytes()).is_some())
+        };
+        self.any |= is_typed(bytes);
+        // An escape byte that is followed by others starts an arrow key or a report.
+        self.escape |= bytes.ends_with(b"\x1b") || holds(&["\x1b[27u", "\x1b[27;1u", "\x1b[27;1:"]);
+        self.ctrl_c |= holds(&["\x03", "\x1b[99;5", "\x1b[27;5;99~"]);
+        self.ctrl_z |= holds(&["\x1a", "\x1b[122;5", "\x1b[27;5;122~"]);
+    }
+}
+
+/// What the thread that reads the person's keys shares with the console.
+#[derive(Default)]
+struct ConsoleInput {
+    pressed: Pressed,
+    agent: Option<SyncSender<Vec<u8>>>,
+}
+
+fn lock(input: &Mutex<ConsoleInput>) -> MutexGuard<'_, ConsoleInput> {
+    input.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Holds the terminal in raw mode, and restores it when dropped.
 pub struct Console {
     original: Termios,
-    typed: Arc<AtomicBool>,
-    suspended: Arc<AtomicBool>,
-    interrupted: Arc<AtomicBool>,
+    input: Arc<Mutex<ConsoleInput>>,
 }
 
 impl Console {
@@ -70,9 +82,7 @@ impl Console {
             .context("cannot put the terminal in raw mode")?;
         Ok(Some(Self {
             original,
-            typed: Arc::default(),
-            suspended: Arc::default(),
-            interrupted: Arc::default(),
+            input: Arc::default(),
         }))
     }
 
@@ -81,33 +91,33 @@ impl Console {
         format!("{}x{}", size.ws_col, size.ws_row).parse().ok()
     }
 
-    pub(super) fn forward_keys(&self, mut deliver: impl FnMut(&[u8]) + Send + 'static) {
-        let (typed, suspended) = (self.typed.clone(), self.suspended.clone());
-        let interrupted = self.interrupted.clone();
+    /// From now on the person's keys go to this agent, in place of any earlier one.
+    pub(super) fn forward_keys_to(&self, agent: SyncSender<Vec<u8>>) {
+        let is_reading = lock(&self.input).agent.replace(agent).is_some();
+        if is_reading {
+            return;
+        }
+        let input = self.input.clone();
         std::thread::spawn(move || {
             let mut buffer = [0; 4096];
             while let Ok(count @ 1..) = stdin().read(&mut buffer) {
-                typed.fetch_or(is_typed(&buffer[..count]), Ordering::Relaxed);
-                suspended.fetch_or(holds_ctrl_z(&buffer[..count]), Ordering::Relaxed);
-                interrupted.fetch_or(holds_interrupt(&buffer[..count]), Ordering::Relaxed);
-                deliver(&buffer[..count]);
+                lock(&input).pressed.add(&buffer[..count]);
+                let agent = lock(&input).agent.clone();
+                if let Some(agent) = agent {
+                    // Keys for an agent that has ended are dropped.
+                    let _ = agent.send(buffer[..count].to_vec());
+                }
             }
         });
     }
 
-    /// Whether the person has pressed a key since this was last reset.
-    pub(super) fn has_typed(&self, reset: bool) -> bool {
-        self.typed.fetch_and(!reset, Ordering::Relaxed)
+    /// Whether the person has pressed a key since the last `take_pressed`.
+    pub(super) fn has_typed(&self) -> bool {
+        lock(&self.input).pressed.any
     }
 
-    /// Whether the person has pressed Ctrl-Z since the last call.
-    pub(super) fn has_suspended(&self) -> bool {
-        self.suspended.swap(false, Ordering::Relaxed)
-    }
-
-    /// Whether the person has pressed Escape or Ctrl-C since the last call.
-    pub(super) fn has_interrupted(&self) -> bool {
-        self.interrupted.swap(false, Ordering::Relaxed)
+    pub(super) fn take_pressed(&self) -> Pressed {
+        std::mem::take(&mut lock(&self.input).pressed)
     }
 
     pub(super) fn show(bytes: &[u8]) {
@@ -130,6 +140,35 @@ impl Drop for Console {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_escape_itself_and_ctrl_c_interrupt() {
+        let interrupts = |keys: &str| {
+            let mut pressed = Pressed::default();
+            pressed.add(keys.as_bytes());
+            pressed.escape || pressed.ctrl_c
+        };
+        for keys in [
+            "\x1b",
+            "ab\x1b",
+            "\x1b[27u",
+            "\x03",
+            "\x1b[99;5u",
+            "\x1b[27;5;99~",
+        ] {
+            assert!(interrupts(keys), "{keys:?}");
+        }
+        for keys in [
+            "c",
+            "\x1b[A",
+            "\x1bb",
+            "\x1b[99u",
+            "\x1b[27;2;13~",
+            "\x1b[I",
+        ] {
+            assert!(!interrupts(keys), "{keys:?}");
+        }
+    }
 
     #[test]
     fn a_terminals_own_reports_are_not_typing() {

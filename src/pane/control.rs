@@ -1,18 +1,28 @@
 //! A tmux control-mode client: it hears of a pane's output, and runs commands without starting a process.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::Duration;
 
-use super::Recorder;
+use super::recorder::Recorder;
+use super::server::Server;
+use crate::os::process::ProcessFamily;
+use crate::os::process::watchdog::{self, Watchdog};
 
 const MOST_BYTES: usize = 8 << 20;
 
 pub struct Control {
-    client: Child,
+    client: ControlClient,
+    /// tmux stops reading a pane while all of its clients are behind, so a suspended codeman would freeze the agent.
+    /// This second client is never behind, because its output is thrown away. `pause-after` does not prevent that
+    /// freeze: tmux checks it only when more output is read.
+    _always_ready: ControlClient,
+    /// If codeman is killed while output is on its way, the first client waits for ever to deliver it. That too would
+    /// freeze the agent.
+    _watchdog: Watchdog,
     replies: Receiver<Option<Vec<u8>>>,
     changed: Arc<AtomicBool>,
 }
@@ -20,19 +30,18 @@ pub struct Control {
 impl Control {
     /// Attaching to the pane's session, not to the pane, leaves the user's current window alone.
     pub fn attach(
-        mut tmux: Command,
+        server: &Server,
         session: &str,
         pane: &str,
         recorder: Option<Recorder>,
     ) -> Option<Self> {
-        tmux.args(["-C", "attach-session", "-E", "-t", session]);
-        let mut client = tmux
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .ok()?;
-        let stdout = BufReader::with_capacity(64 << 10, client.stdout.take()?);
+        let mark = watchdog::new_mark();
+        let mut client = ControlClient::attach(server, session, &mark, Stdio::piped())?;
+        let watchdog = Watchdog::start(client.0.id(), &mark).ok()?;
+        let mut always_ready = ControlClient::attach(server, session, &mark, Stdio::null())?;
+        // This only saves the server work, so it does not matter that tmux before 3.2 refuses it.
+        always_ready.send("refresh-client -f no-output");
+        let stdout = BufReader::with_capacity(64 << 10, client.0.stdout.take()?);
         let (sender, replies) = sync_channel(4);
         let changed = Arc::new(AtomicBool::new(true));
         let listener = Listener {
@@ -44,6 +53,8 @@ impl Control {
         std::thread::spawn(move || listener.listen(stdout));
         Some(Self {
             client,
+            _always_ready: always_ready,
+            _watchdog: watchdog,
             replies,
             changed,
         })
@@ -56,11 +67,7 @@ impl Control {
     /// The output of these commands, one after the other; `None` if one failed or the client is gone.
     pub fn ask(&mut self, commands: &[String]) -> Option<Vec<u8>> {
         self.changed.store(false, Ordering::Relaxed);
-        self.client
-            .stdin
-            .as_mut()?
-            .write_all((commands.join("\n") + "\n").as_bytes())
-            .ok()?;
+        self.client.send(&commands.join("\n"))?;
         let replies = commands.iter().map(|_| {
             self.replies
                 .recv_timeout(Duration::from_secs(10))
@@ -73,17 +80,35 @@ impl Control {
     }
 }
 
-impl Drop for Control {
+struct ControlClient(Child);
+
+impl ControlClient {
+    fn attach(server: &Server, session: &str, mark: &str, stdout: Stdio) -> Option<Self> {
+        let mut tmux = server.command();
+        tmux.args(["-C", "attach-session", "-E", "-t", session]);
+        tmux.env(watchdog::MARK, mark);
+        tmux.stdin(Stdio::piped()).stderr(Stdio::null());
+        tmux.stdout(stdout).spawn().ok().map(Self)
+    }
+
+    fn send(&mut self, commands: &str) -> Option<()> {
+        let stdin = self.0.stdin.as_mut()?;
+        stdin.write_all(format!("{commands}\n").as_bytes()).ok()
+    }
+}
+
+impl Drop for ControlClient {
     fn drop(&mut self) {
         // The end of its input detaches the client. Some tmux servers crash if it is killed in mid-reply instead.
-        drop(self.client.stdin.take());
-        for _ in 0..100 {
-            if !matches!(self.client.try_wait(), Ok(None)) {
+        self.0.stdin = None;
+        for _ in 0..250 {
+            if !matches!(self.0.try_wait(), Ok(None)) {
                 return;
             }
-            std::thread::sleep(Duration::from_millis(5));
+            std::thread::sleep(Duration::from_millis(2));
         }
-        let _ = self.client.kill().and_then(|()| self.client.wait());
+        ProcessFamily::group(self.0.id()).terminate();
+        let _ = self.0.try_wait();
     }
 }
 
@@ -120,9 +145,9 @@ impl Listener {
                 open = Some((guard.to_vec(), Vec::new()));
             } else if let Some(escaped) = line.strip_prefix(self.prefix.as_bytes()) {
                 self.changed.store(true, Ordering::Relaxed);
-                self.recorder
-                    .iter()
-                    .for_each(|recorder| recorder.output(&unescape(escaped)));
+                if let Some(recorder) = &self.recorder {
+                    recorder.output(&unescape(escaped));
+                }
             } else if !line.starts_with(b"%output ") {
                 self.changed.store(true, Ordering::Relaxed);
             }

@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
+use super::interface::Pane;
+use super::watcher::Watcher;
 use crate::detect::Reader;
-use crate::pane::{Pane, Watcher};
 use crate::terminal::{Screen, Size, Stream};
 use crate::time::{Period, Timestamp};
 use crate::verdict::Verdict;

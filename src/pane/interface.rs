@@ -6,6 +6,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
+use super::key::Keystroke;
+use super::pending::PendingPaste;
 use super::recorder::Recorder;
 use crate::terminal::{Screen, Size};
 use crate::time::{Period, Timestamp};
@@ -28,6 +30,7 @@ pub struct View {
     pub presence: Presence,
     /// The first process on the terminal.
     pub root_pid: Option<u32>,
+    pub size: Option<Size>,
     /// Why keys would go astray, whatever the screen shows.
     pub barrier: Option<&'static str>,
 }
@@ -38,7 +41,7 @@ pub enum PersonAction {
     Typed,
     /// They pressed Escape or Ctrl-C, perhaps among other keys.
     Interrupted,
-    /// They have left the agent by its own exit command.
+    /// They have left the agent by its own exit command, or pressed Ctrl-C while no agent was running.
     Quit,
 }
 
@@ -64,8 +67,15 @@ pub trait Pane {
     /// Pastes each piece in turn, all in one go.
     fn paste(&mut self, pieces: &[String]) -> Result<()>;
 
-    /// `Enter`, `Escape`, an arrow by its direction, or one character.
-    fn press(&mut self, key: &str) -> Result<()>;
+    fn press(&mut self, key: Keystroke) -> Result<()>;
+
+    /// Whether keys wait in the terminal for its program to read them. `None` if that cannot be seen.
+    fn has_unread_keys(&self) -> Option<bool>;
+
+    /// The paste that any codeman has left on its way to this pane. It belongs to whoever has claimed the keyboard.
+    fn pending_paste(&self) -> Result<Option<PendingPaste>>;
+
+    fn set_pending_paste(&mut self, paste: Option<PendingPaste>) -> Result<()>;
 
     /// The right to type, held until it is dropped. `Err` is a refusal.
     fn claim_keyboard(&self) -> Result<Result<Option<File>, String>> {

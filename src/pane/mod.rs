@@ -10,11 +10,15 @@ mod console;
 mod control;
 pub mod follow;
 mod interface;
+mod key;
 mod paste;
+mod pending;
 mod pty;
+mod pty_agent;
 mod recorder;
 mod server;
 mod tmux;
+mod tmux_facts;
 mod typist;
 mod watcher;
 

@@ -1,17 +1,18 @@
-//! An agent that codeman starts in a pseudo-terminal of its own.
+//! A pane of our own: a pseudo-terminal in which codeman starts the agent, with or without a person's console.
 
-use std::io::{Read, Write};
-use std::process::Child;
-use std::sync::mpsc::{SyncSender, sync_channel};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow};
-use rustix::process::{Pid, Signal, kill_process_group};
+use anyhow::{Context, Result};
 
 use super::console::Console;
 use super::interface::{Launch, Pane, PersonAction, Presence, View};
-use crate::terminal::{Emulator, Size};
+use super::key::Keystroke;
+use super::pending::PendingPaste;
+use super::pty_agent::{PtyAgent, PtyScreen};
+use crate::os::process::has_unread_input;
+use crate::terminal::Size;
 
 const HEADLESS_SIZE: Size = Size {
     cols: 120,
@@ -20,199 +21,136 @@ const HEADLESS_SIZE: Size = Size {
 /// How long an agent may take to stop itself after Ctrl-Z.
 const SUSPEND_TIME: Duration = Duration::from_secs(1);
 
-struct Shared {
-    emulator: Emulator,
-    changed: bool,
-    /// Writes happen on a thread of their own, because an agent that does not read would block them.
-    keys: Option<SyncSender<Vec<u8>>>,
-}
-
 pub struct Pty {
     launch: Launch,
     size: Size,
-    shared: Arc<Mutex<Shared>>,
-    // Before the console, so that the agent has ended when the terminal is restored.
-    agent: Option<Agent>,
+    /// The newest agent's screen, which stays when the agent has been ended.
+    screen: Arc<PtyScreen>,
+    pending: Option<PendingPaste>,
+    /// When to wake an agent that was suspended. There is no shell in which the person could type `fg`.
+    resume_at: Option<Instant>,
+    // This comes before the console, so that the agent has ended when the terminal is restored.
+    agent: Option<PtyAgent>,
     console: Option<Console>,
-}
-
-struct Agent {
-    child: Child,
-    master: Arc<pty_process::blocking::Pty>,
-    /// No shell stands behind the agent to take an `fg`.
-    continue_at: Option<Instant>,
-}
-
-fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Pty {
     pub fn start(launch: Launch, console: Option<Console>) -> Result<Self> {
-        let size = console
-            .as_ref()
-            .and_then(Console::size)
-            .or(launch.size)
-            .unwrap_or(HEADLESS_SIZE);
-        let shared = Arc::new(Mutex::new(Shared {
-            emulator: Emulator::new(size),
-            changed: true,
-            keys: None,
-        }));
-        launch
-            .recorder
-            .iter()
-            .for_each(|recorder| recorder.resize(size));
-        let mut pty = Self {
+        let console_size = console.as_ref().and_then(Console::size);
+        let size = console_size.or(launch.size).unwrap_or(HEADLESS_SIZE);
+        let agent = spawn(&launch, size, console.as_ref())?;
+        Ok(Self {
             launch,
             size,
-            shared: shared.clone(),
-            agent: None,
+            screen: agent.screen.clone(),
+            pending: None,
+            resume_at: None,
+            agent: Some(agent),
             console,
-        };
-        pty.spawn()?;
-        if let Some(console) = &pty.console {
-            console.forward_keys(move |bytes| {
-                let keys = lock(&shared).keys.clone();
-                keys.iter().for_each(|keys| drop(keys.send(bytes.to_vec())));
-            });
-        }
-        Ok(pty)
-    }
-
-    fn spawn(&mut self) -> Result<()> {
-        let (program, arguments) = self
-            .launch
-            .argv
-            .split_first()
-            .context("no command after --")?;
-        let (master, slave) =
-            pty_process::blocking::open().context("cannot open a pseudo-terminal")?;
-        master.resize(pty_process::Size::new(self.size.rows, self.size.cols))?;
-        let mut command = pty_process::blocking::Command::new(program)
-            .args(arguments)
-            .envs(self.launch.env.clone());
-        if let Some(dir) = &self.launch.dir {
-            command = command.current_dir(dir).env("PWD", dir);
-        }
-        // The agent is not in the tmux pane that codeman may be in.
-        command = command.env_remove("TMUX_PANE");
-        let mut emulator = Emulator::new(self.size);
-        if self.console.is_none() {
-            command = command.env("TERM", "xterm-256color").env_remove("TMUX");
-            emulator.answer_queries();
-        }
-        // Without colours, a suggestion in the input box cannot be told from a draft.
-        let child = command
-            .env_remove("NO_COLOR")
-            .spawn(slave)
-            .map_err(|error| anyhow!("cannot start {program:?}: {error}"))?;
-        let master = Arc::new(master);
-        let (keys, queue) = sync_channel::<Vec<u8>>(64);
-        *lock(&self.shared) = Shared {
-            emulator,
-            changed: true,
-            keys: Some(keys),
-        };
-
-        let writer = master.clone();
-        std::thread::spawn(move || {
-            queue
-                .iter()
-                .try_for_each(|bytes| (&*writer).write_all(&bytes))
-        });
-        let (reader, shared) = (Arc::downgrade(&master), self.shared.clone());
-        let (recorder, is_shown) = (self.launch.recorder.clone(), self.console.is_some());
-        std::thread::spawn(move || {
-            let mut buffer = vec![0; 64 << 10];
-            while let Some(Ok(count @ 1..)) =
-                reader.upgrade().map(|master| (&*master).read(&mut buffer))
-            {
-                let bytes = &buffer[..count];
-                lock(&shared).take_output(bytes);
-                recorder.iter().for_each(|recorder| recorder.output(bytes));
-                if is_shown {
-                    Console::show(bytes);
-                }
-            }
-        });
-        self.agent = Some(Agent {
-            child,
-            master,
-            continue_at: None,
-        });
-        Ok(())
-    }
-
-    /// `Some` once the agent has ended, and true if it ended well.
-    fn ending(&mut self) -> Option<bool> {
-        self.agent.as_mut().map_or(Some(false), |agent| {
-            agent.child.try_wait().ok()?.map(|status| status.success())
         })
     }
 
-    fn write(&self, bytes: String) -> Result<()> {
-        // An agent that has just died takes no keys, and the missing echo shows that.
-        lock(&self.shared)
-            .keys
-            .iter()
-            .for_each(|keys| drop(keys.try_send(bytes.clone().into_bytes())));
-        Ok(())
+    fn write(&self, text: String) -> Result<()> {
+        let agent = self.agent.as_ref().context("the agent has been ended")?;
+        let sent = agent.keys.try_send(text.into_bytes());
+        sent.ok().context("the agent does not read its keys")
     }
-}
 
-impl Shared {
-    fn take_output(&mut self, bytes: &[u8]) {
-        self.emulator.feed(bytes);
-        self.changed = true;
-        let replies = self.emulator.take_replies();
-        if let Some(keys) = self.keys.as_ref().filter(|_| !replies.is_empty()) {
-            let _ = keys.try_send(replies);
+    fn resize(&mut self, size: Size) {
+        self.size = size;
+        if let Some(recorder) = &self.launch.recorder {
+            recorder.resize(size);
+        }
+        if let Some(agent) = &self.agent {
+            agent.resize(size);
         }
     }
 }
 
-impl Drop for Agent {
-    fn drop(&mut self) {
-        let group = Pid::from_child(&self.child);
-        for signal in [Signal::HUP, Signal::TERM, Signal::KILL] {
-            let _ = kill_process_group(group, signal);
-            for _ in 0..100 {
-                if !matches!(self.child.try_wait(), Ok(None))
-                    && rustix::process::test_kill_process_group(group).is_err()
-                {
-                    return;
-                }
-                std::thread::sleep(Duration::from_millis(20));
-            }
-        }
+fn spawn(launch: &Launch, size: Size, console: Option<&Console>) -> Result<PtyAgent> {
+    if let Some(recorder) = &launch.recorder {
+        recorder.resize(size);
     }
+    let agent = PtyAgent::start(launch, size, console.is_some())?;
+    if let Some(console) = console {
+        console.forward_keys_to(agent.keys.clone());
+    }
+    Ok(agent)
 }
 
 impl Pane for Pty {
     fn view(&mut self) -> Result<View> {
-        let presence = if self.ending().is_some() {
-            Presence::Gone
-        } else {
-            Presence::Running
-        };
-        let barrier = self
-            .console
-            .as_ref()
-            .filter(|it| it.has_typed(false))
-            .map(|_| "a person is typing");
-        let mut shared = lock(&self.shared);
-        shared.changed = false;
+        let running = self.agent.as_ref().filter(|it| it.ending().is_none());
+        let is_typing = self.console.as_ref().is_some_and(Console::has_typed);
+        self.screen.has_changed.store(false, Ordering::Relaxed);
         Ok(View {
-            screen: shared.emulator.screen(),
-            presence,
-            root_pid: self.agent.as_ref().map(|agent| agent.child.id()),
-            barrier,
+            screen: self.screen.emulator().screen(),
+            presence: running.map_or(Presence::Gone, |_| Presence::Running),
+            root_pid: running.map(PtyAgent::pid),
+            size: Some(self.size),
+            barrier: is_typing.then_some("a person is typing"),
         })
     }
 
+    fn has_changed(&self) -> bool {
+        self.screen.has_changed.load(Ordering::Relaxed)
+    }
+
+    fn paste(&mut self, pieces: &[String]) -> Result<()> {
+        if !self.screen.emulator().bracketed_paste() {
+            return self.write(pieces.concat());
+        }
+        let bracketed = pieces.iter().map(|it| format!("\x1b[200~{it}\x1b[201~"));
+        self.write(bracketed.collect())
+    }
+
+    fn press(&mut self, key: Keystroke) -> Result<()> {
+        let application_cursor = self.screen.emulator().application_cursor();
+        self.write(key.sequence(application_cursor))
+    }
+
+    fn has_unread_keys(&self) -> Option<bool> {
+        has_unread_input(self.agent.as_ref()?.device.as_ref()?)
+    }
+
+    fn pending_paste(&self) -> Result<Option<PendingPaste>> {
+        Ok(self.pending.clone())
+    }
+
+    fn set_pending_paste(&mut self, paste: Option<PendingPaste>) -> Result<()> {
+        self.pending = paste;
+        Ok(())
+    }
+
+    fn attend(&mut self) -> Option<PersonAction> {
+        let console = self.console.as_ref()?;
+        let (pressed, size) = (console.take_pressed(), console.size());
+        if let Some(size) = size.filter(|size| *size != self.size) {
+            self.resize(size);
+        }
+        if pressed.ctrl_z {
+            self.resume_at = Some(Instant::now() + SUSPEND_TIME);
+        }
+        if let Some(agent) = &self.agent
+            && self.resume_at.take_if(|at| *at <= Instant::now()).is_some()
+        {
+            agent.resume();
+        }
+        let ending = self.agent.as_ref().map_or(Some(false), PtyAgent::ending);
+        // With no agent to take it, Ctrl-C is the only way out of a console in raw mode.
+        if ending == Some(true) || ending.is_some() && pressed.ctrl_c {
+            return Some(PersonAction::Quit);
+        }
+        if pressed.escape || pressed.ctrl_c {
+            return Some(PersonAction::Interrupted);
+        }
+        pressed.any.then_some(PersonAction::Typed)
+    }
+
     fn end_agent(&mut self) -> Result<()> {
-        if self.agent.take().is_some() && self.console.is_some() {
+        let had_agent = self.agent.is_some();
+        (self.agent, self.pending) = (None, None);
+        if had_agent && self.console.is_some() {
             Console::reset_modes();
         }
         Ok(())
@@ -224,81 +162,9 @@ impl Pane for Pty {
             let recorder = launch.recorder.or(self.launch.recorder.take());
             self.launch = Launch { recorder, ..launch };
         }
-        self.spawn()
-    }
-
-    fn attend(&mut self) -> Option<PersonAction> {
-        let console = self.console.as_ref()?;
-        if let Some(size) = console.size().filter(|size| *size != self.size) {
-            self.size = size;
-            lock(&self.shared).emulator.resize(size);
-            self.launch
-                .recorder
-                .iter()
-                .for_each(|recorder| recorder.resize(size));
-            self.agent.iter().for_each(|agent| {
-                drop(
-                    agent
-                        .master
-                        .resize(pty_process::Size::new(size.rows, size.cols)),
-                )
-            });
-        }
-        if let Some(agent) = &mut self.agent {
-            agent.continue_at = console
-                .has_suspended()
-                .then(|| Instant::now() + SUSPEND_TIME)
-                .or(agent.continue_at);
-            if agent
-                .continue_at
-                .take_if(|at| *at <= Instant::now())
-                .is_some()
-            {
-                let _ = kill_process_group(Pid::from_child(&agent.child), Signal::CONT);
-            }
-        }
-        let (typed, interrupted) = (console.has_typed(true), console.has_interrupted());
-        if self.ending() == Some(true) {
-            Some(PersonAction::Quit)
-        } else if interrupted {
-            Some(PersonAction::Interrupted)
-        } else {
-            typed.then_some(PersonAction::Typed)
-        }
-    }
-
-    fn has_changed(&self) -> bool {
-        lock(&self.shared).changed
-    }
-
-    fn paste(&mut self, pieces: &[String]) -> Result<()> {
-        let (open, close) = if lock(&self.shared).emulator.bracketed_paste() {
-            ("\x1b[200~", "\x1b[201~")
-        } else {
-            ("", "")
-        };
-        self.write(
-            pieces
-                .iter()
-                .map(|piece| format!("{open}{piece}{close}"))
-                .collect(),
-        )
-    }
-
-    fn press(&mut self, key: &str) -> Result<()> {
-        let arrow = if lock(&self.shared).emulator.application_cursor() {
-            "\x1bO"
-        } else {
-            "\x1b["
-        };
-        self.write(match key {
-            "Enter" => "\r".into(),
-            "Escape" => "\x1b".into(),
-            "Up" => format!("{arrow}A"),
-            "Down" => format!("{arrow}B"),
-            "Right" => format!("{arrow}C"),
-            "Left" => format!("{arrow}D"),
-            character => character.into(),
-        })
+        let agent = spawn(&self.launch, self.size, self.console.as_ref())?;
+        self.screen = agent.screen.clone();
+        self.agent = Some(agent);
+        Ok(())
     }
 }

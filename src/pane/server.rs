@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 
+use crate::os::process::ProcessFamily;
 use crate::text::one_line;
 
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -61,11 +62,11 @@ impl Server {
             }
             _ => anyhow!("cannot start tmux: {error}"),
         })?;
-        let pid = rustix::process::Pid::from_child(&client);
+        let processes = ProcessFamily::group(client.id());
         let (sender, done) = mpsc::channel();
         std::thread::spawn(move || sender.send(client.wait_with_output()));
         let Ok(output) = done.recv_timeout(PATIENCE) else {
-            let _ = rustix::process::kill_process(pid, rustix::process::Signal::KILL);
+            processes.terminate();
             bail!(
                 "the tmux server has not answered for {} s; is it stopped?",
                 PATIENCE.as_secs()

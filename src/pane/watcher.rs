@@ -5,23 +5,27 @@ use jiff::SignedDuration;
 
 use super::agent_process::ProcessTracker;
 use super::interface::{Launch, Pane, Presence};
+use super::pending::KeyProgress;
 use crate::detect::Reader;
-use crate::terminal::Screen;
+use crate::terminal::{Screen, Size};
 use crate::time::{Period, Timestamp};
 use crate::verdict::{AgentState, GENERIC, Verdict};
 
-/// Some changes, such as another foreground process, come with no output.
+/// The longest time between two looks. Some changes, such as another foreground process, come with no output.
 const LONGEST_GAP: Period = Period::seconds(2);
 const POLL: Period = Period::millis(100);
-/// For a pane that has been silent for `LONGEST_GAP`. Waking up is most of what a quiet night costs.
+/// For a pane that has been silent for `LONGEST_GAP`. On a quiet night, most of the CPU time goes into waking up.
 const QUIET_POLL: Period = Period::millis(300);
-/// A spinner draws many times a second, and says the same each time.
+/// A spinner draws many times a second, and the verdict is the same each time.
 const GAP_WHILE_WORKING: Period = Period::millis(250);
 
+/// A pane at one moment, and what it says about the agent.
 #[derive(Clone, Debug, Default)]
 pub struct Look {
     pub verdict: Verdict,
     pub screen: Screen,
+    pub size: Option<Size>,
+    /// Why keys would go astray, whatever the screen shows.
     pub barrier: Option<&'static str>,
 }
 
@@ -38,8 +42,9 @@ pub struct Watcher<P> {
     pub latest: Look,
     looked_at: Option<Timestamp>,
     output_at: Timestamp,
-    /// Keeps to the first agent seen, and takes no verdict from the generic profile unless that was named.
     keeps_to_one_agent: bool,
+    /// The profile that the reader has been told to keep to.
+    pinned: Option<String>,
     /// The reader as it was before it had seen anything.
     fresh_reader: Reader,
     processes: ProcessTracker,
@@ -59,10 +64,12 @@ impl<P: Pane> Watcher<P> {
             looked_at: None,
             output_at,
             keeps_to_one_agent: false,
+            pinned: None,
             shift: SignedDuration::ZERO,
         }
     }
 
+    /// Keeps to the first agent seen, and takes no verdict from the generic profile unless that was named.
     pub fn keep_to_one_agent(self) -> Self {
         Self {
             keeps_to_one_agent: true,
@@ -86,7 +93,21 @@ impl<P: Pane> Watcher<P> {
 
     /// The agent's own process as of the last look, behind any wrapper. `None` over ssh, and for an unknown program.
     pub fn agent_pid(&self) -> Option<u32> {
-        self.processes.current.as_ref().map(|it| it.info.pid)
+        self.processes.agent().map(|it| it.info.pid)
+    }
+
+    /// The pid and the start of the process that reads the pane's keys.
+    pub(super) fn key_reader(&self) -> Option<(u32, u64)> {
+        self.processes.key_reader().map(|it| (it.pid, it.started))
+    }
+
+    pub(super) fn key_progress(&self) -> KeyProgress {
+        match self.pane.has_unread_keys() {
+            Some(true) => KeyProgress::Unread,
+            _ if self.processes.is_suspended() => KeyProgress::Unread,
+            Some(false) if !self.processes.has_relay() => KeyProgress::Read,
+            _ => KeyProgress::Unknown,
+        }
     }
 
     /// Ends the agent in our own PTY, and all that it has started. The pane then reads `exited`.
@@ -107,7 +128,7 @@ impl<P: Pane> Watcher<P> {
         if let Some(reader) = reader {
             self.fresh_reader = reader;
         }
-        self.reader = self.fresh_reader.clone();
+        (self.reader, self.pinned) = (self.fresh_reader.clone(), None);
         self.start_agent(Some(launch))
     }
 
@@ -124,48 +145,73 @@ impl<P: Pane> Watcher<P> {
         }
         let view = self.pane.view()?;
         let now = self.now();
-        if let Some(root) = view.root_pid {
-            self.processes.update(root, now, || {
-                crate::detect::Profiles::built_in().all().collect()
-            });
-        }
-        let mut verdict = self.reader.read(&view.screen, now);
-        let is_frameless = verdict.agent == GENERIC && !verdict.named;
-        let shows_agent =
-            !is_frameless && !matches!(verdict.state, AgentState::Unknown | AgentState::Exited);
-        let overruled = match (view.presence, verdict.state) {
-            (Presence::Gone, _) => Some(AgentState::Exited),
-            (Presence::Running, AgentState::Exited) => Some(AgentState::Unknown),
-            (_, AgentState::Exited) => None,
-            _ => (self.keeps_to_one_agent && is_frameless).then_some(AgentState::Unknown),
+        let presence = match view.root_pid.filter(|_| view.presence != Presence::Gone) {
+            Some(root) => self.read_processes(root, now)?.unwrap_or(view.presence),
+            None => {
+                self.processes.clear();
+                view.presence
+            }
         };
-        if let Some(state) = overruled.filter(|state| *state != verdict.state) {
-            let rule = (state == AgentState::Exited).then(|| "no-agent-process".to_owned());
-            let Verdict {
-                agent,
-                fingerprint,
-                named,
-                ..
-            } = verdict;
-            verdict = Verdict {
-                state,
-                agent,
-                fingerprint,
-                named,
-                rule,
-                draft: Some(false),
-                ..Verdict::default()
-            };
-        } else if self.keeps_to_one_agent && shows_agent && !verdict.named {
-            self.reader.pin(&verdict.agent)?;
-        }
+        let verdict = self.reader.read(&view.screen, now);
+        let verdict = self.reconcile(verdict, presence)?;
         self.looked_at = Some(now);
         self.latest = Look {
             verdict,
             screen: view.screen,
+            size: view.size,
             barrier: view.barrier,
         };
         Ok(&self.latest)
+    }
+
+    /// Looks for the agent's process, and has the screen read with that agent's profile.
+    fn read_processes(&mut self, root: u32, now: Timestamp) -> Result<Option<Presence>> {
+        let kept = self.pinned.as_deref().filter(|_| self.keeps_to_one_agent);
+        let only = self.reader.named().or(kept);
+        let presence = self.processes.update(root, now, || match only {
+            Some(name) => self.reader.profile(name).into_iter().collect(),
+            None => self.reader.profiles().all().collect(),
+        });
+        let found = self.processes.agent().map(|it| it.agent.clone());
+        if only.is_none() && found != self.pinned {
+            match &found {
+                Some(agent) => self.reader.pin(agent)?,
+                None => self.reader.unpin(),
+            }
+            self.pinned = found;
+        }
+        Ok(presence)
+    }
+
+    /// Lets the process overrule the screen on whether the agent is there.
+    fn reconcile(&mut self, verdict: Verdict, presence: Presence) -> Result<Verdict> {
+        let is_frameless = verdict.agent == GENERIC && !verdict.named;
+        let state = match (presence, verdict.state) {
+            (Presence::Gone, _) => AgentState::Exited,
+            (Presence::Running, AgentState::Exited) => AgentState::Unknown,
+            (_, AgentState::Exited) => AgentState::Exited,
+            _ if self.keeps_to_one_agent && is_frameless => AgentState::Unknown,
+            (_, state) => state,
+        };
+        if state != verdict.state {
+            return Ok(Verdict {
+                state,
+                agent: verdict.agent,
+                fingerprint: verdict.fingerprint,
+                named: verdict.named,
+                rule: (state == AgentState::Exited).then(|| "no-agent-process".to_owned()),
+                draft: Some(false),
+                ..Verdict::default()
+            });
+        }
+        if !is_frameless && !matches!(state, AgentState::Unknown | AgentState::Exited) {
+            self.processes.confirm();
+            if self.keeps_to_one_agent && !verdict.named && self.pinned.is_none() {
+                self.reader.pin(&verdict.agent)?;
+                self.pinned = Some(verdict.agent.clone());
+            }
+        }
+        Ok(verdict)
     }
 
     /// How long a caller that waits for a change should sleep before the next poll.
@@ -191,7 +237,8 @@ impl<P: Pane> Watcher<P> {
         };
         let is_due = self.looked_at.is_none_or(|at| now >= at + gap || now < at);
         if is_due || self.reader.recheck_at().is_some_and(|at| now >= at) {
-            return self.look().map(|_| true);
+            self.look()?;
+            return Ok(true);
         }
         Ok(false)
     }

@@ -13,6 +13,7 @@ mod manual;
 mod morning;
 mod opinions;
 mod profiles;
+mod pty;
 mod recordings;
 mod rig_agents;
 mod rig_backlog;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Outcome;
+use super::outcome::Outcome;
 use super::saved::Saved;
 use crate::text;
 

@@ -3,17 +3,17 @@
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
-use rustix::process::Signal;
-
+use super::cancel::Cancel;
 use super::capture::{Capture, plain_text};
-use super::group::Group;
+use super::child::{end_of, spawn_in_new_session};
+use super::outcome::{End, Outcome};
 use super::pipes::{Pipes, Stream};
-use super::{Cancel, End, Outcome};
-use crate::os::dir_lock;
+use super::terminate::ProcessFamily;
 use crate::os::files;
+use crate::os::folder::canonical_dir;
 use crate::settings::allowlist::{Allowlist, command_text};
 use crate::time::Period;
 
@@ -28,8 +28,6 @@ const MOST_STDOUT_BYTES: usize = 256 << 10;
 
 /// The longest time before an exit, a deadline or a cancellation is noticed.
 const TICK: Duration = Duration::from_millis(25);
-/// From TERM to KILL.
-const GRACE: Duration = Duration::from_secs(2);
 /// For a filter that the command left behind, as in `exec > >(tee log)`, to pass on what it holds.
 const LINGER: Duration = Duration::from_millis(200);
 
@@ -138,7 +136,7 @@ impl Job {
     /// Blocks until the command has ended, which is at most a few seconds after its time-out.
     pub fn run(&self) -> Outcome {
         match self.admit().and_then(|dir| self.start(&dir)) {
-            Ok((group, pipes)) => self.supervise(group, pipes),
+            Ok((child, pipes)) => self.supervise(child, pipes),
             Err((end, exit_code)) => Outcome::silent(end, exit_code),
         }
     }
@@ -146,7 +144,7 @@ impl Job {
     /// The canonical folder to run in, so that the one that is judged is the one that is used.
     fn admit(&self) -> Result<PathBuf, (End, u8)> {
         let dir = self.dir.as_deref().unwrap_or(Path::new("."));
-        let dir = dir_lock::canonical_dir(dir)
+        let dir = canonical_dir(dir)
             .map_err(|error| (End::NotStarted(format!("{error:#}")), CANNOT_RUN))?;
         if let Some(allowlist) = &self.allow {
             allowlist
@@ -160,7 +158,7 @@ impl Job {
         }
     }
 
-    fn start(&self, dir: &Path) -> Result<(Group, Pipes<'_>), (End, u8)> {
+    fn start(&self, dir: &Path) -> Result<(Child, Pipes<'_>), (End, u8)> {
         let Some((program, arguments)) = self.argv.split_first() else {
             return Err((End::NotStarted("the command is empty".into()), NOT_FOUND));
         };
@@ -174,7 +172,7 @@ impl Job {
             .envs(PAGERS.map(|name| (name, "cat")));
         let pipes = Pipes::attach(&mut command, &self.stdin, self.separate_stdout);
         pipes
-            .and_then(|pipes| Ok((Group::start(command)?, pipes)))
+            .and_then(|pipes| Ok((spawn_in_new_session(command)?, pipes)))
             .map_err(|error| match error.kind() {
                 ErrorKind::NotFound => (
                     End::NotStarted(format!(
@@ -186,7 +184,7 @@ impl Job {
             })
     }
 
-    fn supervise(&self, mut group: Group, mut pipes: Pipes) -> Outcome {
+    fn supervise(&self, mut child: Child, mut pipes: Pipes) -> Outcome {
         let started = Instant::now();
         let mut capture = Capture::new(|| files::state_dir("output"));
         let mut stdout = Vec::new();
@@ -210,9 +208,9 @@ impl Job {
         };
 
         pump_until(self.timeout.into(), &mut |_| {
-            group.end().is_some() || self.cancel.is_cancelled()
+            end_of(&mut child).is_some() || self.cancel.is_cancelled()
         });
-        let own_end = group.end();
+        let own_end = end_of(&mut child);
         let ended_itself = own_end.is_some();
         let end = own_end.unwrap_or(if self.cancel.is_cancelled() {
             End::Cancelled
@@ -222,15 +220,12 @@ impl Job {
         if ended_itself {
             pump_until(LINGER, &mut |pipes| pipes.are_drained());
         }
-        if !(group.is_gone() || ended_itself && self.keep_background) {
-            group.signal(Signal::TERM);
-            // A stopped process acts on TERM only once it runs again.
-            group.signal(Signal::CONT);
-            pump_until(GRACE, &mut |_| group.is_dead());
-            if !group.is_gone() {
-                group.signal(Signal::KILL);
-                pump_until(GRACE, &mut |_| group.end().is_some());
-            }
+        if !(ended_itself && self.keep_background) {
+            ProcessFamily::group(child.id()).terminate_with(&mut |nap| {
+                pipes.pump(nap, &mut receive);
+            });
+            // This collects the exit status, so that no zombie is left.
+            end_of(&mut child);
         }
         // Counted in reads, not in time, so that a busy machine loses nothing. No pipe holds more than these take.
         for _ in 0..32 {

@@ -72,14 +72,6 @@ pub fn foreground_group(pid: u32) -> Option<u32> {
     fields_after_name(&stat).get(5)?.parse().ok()
 }
 
-pub fn ignores_signal(signal: i32) -> Option<bool> {
-    let status = read("self/status")?;
-    let mask = status
-        .lines()
-        .find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok())?;
-    Some(mask & (1 << (signal - 1)) != 0)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,8 +4,7 @@
 
 mod cancel;
 mod capture;
-mod foreground;
-mod group;
+mod child;
 mod info;
 mod job;
 #[cfg(target_os = "linux")]
@@ -16,9 +15,13 @@ mod pipes;
 mod portable;
 mod saved;
 pub mod table;
+mod terminate;
+mod tty;
+pub mod watchdog;
 
 pub use cancel::{Cancel, cancel_on_signals};
-pub use foreground::foreground_group;
 pub use info::ProcessInfo;
 pub use job::Job;
 pub use outcome::{End, Outcome};
+pub use terminate::ProcessFamily;
+pub use tty::{foreground_group, has_unread_input};

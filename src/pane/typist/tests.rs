@@ -1,11 +1,15 @@
 use jiff::tz::TimeZone;
 
+use super::prompt::MOST_ENTERS;
 use super::*;
 use crate::detect::{Profiles, Reader};
 use crate::machine::Step;
 use crate::pane::interface::{Presence, View};
+use crate::pane::key::Keystroke;
+use crate::pane::pending::PendingPaste;
 use crate::terminal::capture_screen;
-use crate::time::Timestamp;
+use crate::time::{Period, Timestamp};
+use crate::verdict::Kind;
 
 const PLAN_ROWS: [&str; 3] = [
     "Yes, clear context and auto-accept edits",
@@ -26,6 +30,12 @@ struct Fake {
     barrier: Option<&'static str>,
     presence: Presence,
     after_paste: Option<fn(&mut Fake)>,
+    /// Until then, what is pasted stays `unread`.
+    frozen_until: Timestamp,
+    unread: String,
+    /// As over ssh: whether keys have been read cannot be seen.
+    is_remote: bool,
+    pending: Option<PendingPaste>,
 }
 
 impl Pane for Fake {
@@ -58,6 +68,7 @@ impl Pane for Fake {
         Ok(View {
             screen,
             root_pid: None,
+            size: None,
             presence: self.presence,
             barrier: self.barrier,
         })
@@ -69,14 +80,17 @@ impl Pane for Fake {
 
     fn paste(&mut self, pieces: &[String]) -> Result<()> {
         self.keys.push("paste".into());
-        self.input += &pieces.concat();
-        self.after_paste.into_iter().for_each(|mishap| mishap(self));
+        self.unread += &pieces.concat();
+        self.pause(Period::ZERO);
+        if let Some(mishap) = self.after_paste.take() {
+            mishap(self);
+        }
         Ok(())
     }
 
-    fn press(&mut self, key: &str) -> Result<()> {
-        self.keys.push(key.into());
-        match (key, self.selected) {
+    fn press(&mut self, key: Keystroke) -> Result<()> {
+        self.keys.push(key.to_string());
+        match (key.to_string().as_str(), self.selected) {
             ("Enter", _) if self.enters_to_lose > 0 => self.enters_to_lose -= 1,
             ("Enter", None) => self.submitted.push(std::mem::take(&mut self.input)),
             ("Enter", Some(_)) => self
@@ -89,12 +103,28 @@ impl Pane for Fake {
         Ok(())
     }
 
+    fn has_unread_keys(&self) -> Option<bool> {
+        (!self.is_remote).then_some(!self.unread.is_empty())
+    }
+
+    fn pending_paste(&self) -> Result<Option<PendingPaste>> {
+        Ok(self.pending.clone())
+    }
+
+    fn set_pending_paste(&mut self, paste: Option<PendingPaste>) -> Result<()> {
+        self.pending = paste;
+        Ok(())
+    }
+
     fn now(&self) -> Timestamp {
         self.now
     }
 
     fn pause(&mut self, period: Period) {
         self.now = self.now + period;
+        if self.now >= self.frozen_until {
+            self.input += &std::mem::take(&mut self.unread);
+        }
     }
 }
 
@@ -269,4 +299,103 @@ fn a_row_is_chosen_by_its_label_from_anywhere() {
         |it| it.perform(&choose(Kind::Quota)),
     );
     assert!(outcome == Outcome::Refused && fake.keys.is_empty());
+}
+
+/// Sends the text again and again, each time through a new watcher as a shell loop does, until it is delivered.
+fn send_until_delivered(mut fake: Fake) -> Fake {
+    for attempt in 0..100 {
+        let outcome;
+        (outcome, _, fake) = drive(fake, |typist| typist.send("go"));
+        if outcome == Outcome::Delivered {
+            return fake;
+        }
+        fake.pause(Period::seconds(2).doubled(attempt, Period::minutes(5)));
+    }
+    panic!("the text was refused for ever");
+}
+
+#[test]
+fn a_frozen_agent_gets_the_text_once() {
+    for (seconds, is_remote) in [
+        (10, false),
+        (20, false),
+        (3600, false),
+        (20, true),
+        (600, true),
+    ] {
+        let fake = send_until_delivered(Fake {
+            frozen_until: Timestamp::default() + Period::seconds(seconds),
+            is_remote,
+            ..Fake::default()
+        });
+        assert_eq!(fake.keys, ["paste", "Enter"], "{seconds} s");
+        assert_eq!(
+            (fake.submitted, fake.pending),
+            (vec!["go".to_owned()], None)
+        );
+    }
+}
+
+#[test]
+fn a_text_that_was_lost_is_pasted_again_but_not_at_once() {
+    for (is_remote, minutes) in [(false, 0.75..1.5), (true, 30.0..36.0)] {
+        let fake = send_until_delivered(Fake {
+            after_paste: Some(|fake| fake.input.clear()),
+            is_remote,
+            ..Fake::default()
+        });
+        assert_eq!(fake.keys, ["paste", "paste", "Enter"]);
+        assert!(
+            minutes.contains(&(fake.now.as_second() as f64 / 60.0)),
+            "{}",
+            fake.now
+        );
+    }
+}
+
+#[test]
+fn a_dialog_gets_no_key_behind_unread_ones() {
+    let fake = Fake {
+        selected: Some(0),
+        unread: "x".into(),
+        frozen_until: Timestamp::MAX,
+        ..Fake::default()
+    };
+    let (outcome, reason, fake) = drive(fake, |typist| {
+        let fingerprint = typist.0.look()?.verdict.fingerprint.clone();
+        let reply = DialogReply::Row(1);
+        typist.answer(&DialogAnswer { fingerprint, reply })
+    });
+    assert!(outcome == Outcome::Refused && reason.contains("frozen") && fake.keys.is_empty());
+}
+
+#[test]
+fn an_answer_goes_only_to_the_dialog_that_was_shown() {
+    let answer = |shown: Option<&str>, reply: DialogReply| {
+        let fake = Fake {
+            selected: Some(0),
+            ..Fake::default()
+        };
+        let (outcome, reason, fake) = drive(fake, |typist| {
+            let open = typist.0.look()?.verdict.fingerprint.clone();
+            let fingerprint = shown.map_or(open, String::from);
+            typist.answer(&DialogAnswer { fingerprint, reply })
+        });
+        (outcome, reason, fake.keys)
+    };
+    let (outcome, _, keys) = answer(None, DialogReply::Row(3));
+    assert!(outcome == Outcome::Delivered && keys == ["Down", "Down", "Enter"]);
+    for (shown, reply, cause) in [
+        (Some("another"), DialogReply::Row(1), "has changed"),
+        (None, DialogReply::Row(0), "no row 0"),
+        (None, DialogReply::Row(4), "no row 4"),
+        // This dialog is a plan.
+        (None, DialogReply::Text("No".into()), "can be declined"),
+    ] {
+        let (outcome, reason, keys) = answer(shown, reply);
+        assert!(
+            outcome == Outcome::Refused && reason.contains(cause) && keys.is_empty(),
+            "{reason}"
+        );
+    }
 }
