@@ -1,1 +1,172 @@
-//! The frozen list of a backlog.
+//! A user's task file or folder of goal files, and the frozen copy of it that a run keeps.
+//!
+//! A goal file has no place for a mark, so in a folder a goal is done when it lies in the subfolder `done`.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::goal_file;
+use crate::os::files;
+use crate::policy::backlog::{Task, TaskList};
+use crate::policy::task_file::{self, MOST_FILE_BYTES, MOST_TASKS};
+
+const VERSION: u32 = 1;
+const FILE_NAME: &str = "tasks.json";
+const DONE_FOLDER: &str = "done";
+
+#[derive(Serialize, Deserialize)]
+struct StoredList<List> {
+    version: u32,
+    list: List,
+}
+
+/// Reads a task file, a folder of goal files, or stdin for `-`.
+pub fn read(path: &Path) -> Result<TaskList> {
+    let is_stdin = path == Path::new("-");
+    let name = if is_stdin { Path::new("stdin") } else { path }.display();
+    let list = if path.is_dir() {
+        read_folder(path)
+    } else {
+        task_file::parse(&read_bytes(path)?)
+    };
+    let mut list = list.with_context(|| name.to_string())?;
+    for warning in &mut list.warnings {
+        *warning = format!("{name}: {warning}");
+    }
+    // A pipe, as from `<(…)`, cannot be marked.
+    if !is_stdin && (path.is_file() || path.is_dir()) {
+        let source = path.canonicalize()?;
+        ensure!(
+            source.to_str().is_some(),
+            "the path of {name} is not UTF-8; rename it"
+        );
+        list.source = Some(source);
+    }
+    Ok(list)
+}
+
+/// Marks each of these tasks done or open in the file or folder, and returns the ids of those that it no longer has.
+pub fn set_marks<'a>(source: &Path, marks: &[(&'a Task, bool)]) -> Result<Vec<&'a str>> {
+    let mut is_done: HashMap<_, _> = marks
+        .iter()
+        .map(|(task, done)| (task.key.as_str(), *done))
+        .collect();
+    if source.is_dir() {
+        for (id, (path, was_done)) in goal_files(source)? {
+            let folder = match (is_done.remove(id.as_str()), was_done) {
+                (Some(true), false) => source.join(DONE_FOLDER),
+                (Some(false), true) => source.to_owned(),
+                _ => continue,
+            };
+            std::fs::create_dir_all(&folder)
+                .and_then(|()| {
+                    std::fs::rename(&path, folder.join(path.file_name().unwrap_or_default()))
+                })
+                .with_context(|| format!("cannot move {}", path.display()))?;
+        }
+    } else {
+        let before = read_bytes(source)?;
+        let after = task_file::with_marks(&before, &mut is_done)
+            .with_context(|| source.display().to_string())?;
+        if after != before {
+            files::replace(source, &after)?;
+        }
+    }
+    let missing = marks
+        .iter()
+        .filter(|(task, _)| is_done.contains_key(task.key.as_str()));
+    Ok(missing.map(|(task, _)| task.id.as_str()).collect())
+}
+
+pub fn save(run_dir: &Path, list: &TaskList) -> Result<()> {
+    let json = serde_json::to_vec(&StoredList {
+        version: VERSION,
+        list,
+    })?;
+    files::replace(&run_dir.join(FILE_NAME), &json)
+}
+
+/// `None` for a run without tasks.
+pub fn load(run_dir: &Path) -> Result<Option<TaskList>> {
+    let path = run_dir.join(FILE_NAME);
+    if !path.exists() {
+        return Ok(None);
+    }
+    let load = || {
+        let json = std::fs::read(&path)?;
+        let StoredList::<serde::de::IgnoredAny> { version, .. } = serde_json::from_slice(&json)?;
+        ensure!(
+            version == VERSION,
+            "it has format version {version}, and this codeman reads version {VERSION}; upgrade it"
+        );
+        Ok(Some(
+            serde_json::from_slice::<StoredList<TaskList>>(&json)?.list,
+        ))
+    };
+    load().with_context(|| format!("cannot use {}", path.display()))
+}
+
+/// One byte more than a task file may have, at most.
+fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut input = files::open_input(Some(path))?.take(MOST_FILE_BYTES as u64 + 1);
+    input
+        .read_to_end(&mut bytes)
+        .with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(bytes)
+}
+
+fn read_folder(folder: &Path) -> Result<TaskList> {
+    let mut goals = Vec::new();
+    for (id, (path, is_done)) in goal_files(folder)? {
+        goals.push((id, goal_file::read(&path, None)?, is_done));
+    }
+    ensure!(
+        !goals.is_empty(),
+        "it has no tasks; a folder needs goal files, named NAME.toml"
+    );
+    Ok(task_file::from_goals(goals))
+}
+
+/// Each goal file by its id, and whether it is done.
+fn goal_files(folder: &Path) -> Result<BTreeMap<String, (PathBuf, bool)>> {
+    let mut found = BTreeMap::new();
+    for (folder, is_done) in [(folder.to_owned(), false), (folder.join(DONE_FOLDER), true)] {
+        if is_done && !folder.is_dir() {
+            continue;
+        }
+        for entry in folder
+            .read_dir()
+            .with_context(|| format!("cannot list {}", folder.display()))?
+        {
+            let path = entry?.path();
+            let id = path
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned();
+            let is_toml = path
+                .extension()
+                .is_some_and(|it| it.eq_ignore_ascii_case("toml"));
+            if !is_toml || id.starts_with('.') || !path.is_file() {
+                continue;
+            }
+            if let Some((first, _)) = found.insert(id, (path.clone(), is_done)) {
+                bail!(
+                    "{} repeats the id of {}; rename one",
+                    path.display(),
+                    first.display()
+                );
+            }
+            ensure!(
+                found.len() <= MOST_TASKS,
+                "it has more than {MOST_TASKS} tasks"
+            );
+        }
+    }
+    Ok(found)
+}

@@ -52,7 +52,7 @@ pub struct Task {
     pub title: String,
     /// Its `checks` are the task's own, without the shared ones.
     pub goal: Goal,
-    /// The places in the list of the tasks that it depends on. They all come before it.
+    /// The places in the list of the tasks that it depends on. Those that are not done come before it.
     pub after: Vec<usize>,
     /// `open`, `done`, or `skipped` for a task that is no part of the run.
     pub status: TaskStatus,
@@ -97,6 +97,9 @@ pub struct TaskList {
     pub checks: Vec<String>,
     /// In the order in which they are taken.
     pub tasks: Vec<Task>,
+    /// About lines that may have been meant as tasks or checks, and are none.
+    #[serde(skip)]
+    pub warnings: Vec<String>,
 }
 
 impl TaskList {

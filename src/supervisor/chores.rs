@@ -1,1 +1,0 @@
-//! Carrying out a backlog's work in git.

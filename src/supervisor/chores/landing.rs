@@ -1,0 +1,160 @@
+//! Bringing a worktree's work to the user's branch: first on top of it, and after its commit into it.
+
+use std::collections::HashSet;
+
+use anyhow::{Context, Result};
+
+use super::site::{ChoreSite, literal};
+use crate::os::git::{Rebase, Rebased, ScratchIndex, await_locks};
+use crate::policy::backlog::ChoreResult;
+
+const MOST_CONFLICTS_NAMED: usize = 100;
+
+impl ChoreSite<'_> {
+    pub fn rebase(&mut self, conflicted: &[String]) -> Result<ChoreResult> {
+        let git = &self.git;
+        await_locks(git, &[&self.home], &self.runner.cancel)?;
+        let target = self.target();
+        let head = self.memo.remember("head", || git.hash("HEAD"))?;
+        let onto = self.memo.remember("onto", || git.hash(&target))?;
+        let work = self.memo.remember("work", || {
+            let files = ScratchIndex::copy_of(git)?.snapshot()?;
+            git.text(&[
+                "commit-tree",
+                "-m",
+                "Not committed yet",
+                "-p",
+                &head,
+                &files,
+            ])
+        })?;
+
+        let mut unresolved = Vec::new();
+        for name in conflicted {
+            if git.says_yes(&["grep", "-qE", "^(<{7}|>{7}) ", &work, "--", &literal(name)])? {
+                unresolved.push(name.clone());
+            }
+        }
+        if !unresolved.is_empty() {
+            return Ok(ChoreResult::Conflict { files: unresolved });
+        }
+        if git.is_ancestor(&onto, &head)? {
+            return Ok(ChoreResult::Rebased { moved: false });
+        }
+        // Only codeman's marks count in the task file, and one job's would conflict with its neighbour's.
+        let source = self.versioned_source()?.map(|name| literal(&name));
+        let rebase = Rebase {
+            branch: &self.home,
+            head: &head,
+            work: &work,
+            onto: &onto,
+            yielding: source.as_deref(),
+        };
+        let Rebased {
+            mut conflicts,
+            is_folded,
+        } = rebase.run(git)?;
+        self.update_submodules();
+        if is_folded {
+            let note = format!(
+                "the agent's commits up to {head:.10} could not be rebased one by one, and become one"
+            );
+            self.notes.push(note);
+        }
+        conflicts.truncate(MOST_CONFLICTS_NAMED);
+        Ok(if conflicts.is_empty() {
+            ChoreResult::Rebased { moved: true }
+        } else {
+            ChoreResult::Conflict { files: conflicts }
+        })
+    }
+
+    pub fn land(&mut self, done: &[(usize, usize)]) -> Result<ChoreResult> {
+        await_locks(&self.project, &[&self.runner.branch], &self.runner.cancel)?;
+        let (target, new) = (self.target(), self.git.hash("HEAD")?);
+        let old = self.memo.remember("old", || self.project.hash(&target))?;
+        let (is_checked_out, source) = (self.is_project_on_target()?, self.versioned_source()?);
+        if !self.project.is_ancestor(&new, &target)? {
+            if !self.project.is_ancestor(&target, &new)? {
+                return Ok(ChoreResult::Outdated);
+            }
+            if is_checked_out {
+                self.fast_forward(&new, source.as_deref())?;
+            } else {
+                // Unlike `update-ref`, this refuses a branch that is checked out in some other worktree.
+                let refs = format!("refs/heads/{}:{target}", self.home);
+                self.project
+                    .run(&["fetch", "-q", "--no-recurse-submodules", ".", &refs])?;
+            }
+        }
+        if let Some(path) = &self.runner.list.source
+            && (is_checked_out || source.is_none())
+        {
+            self.set_marks(path, done);
+        }
+        self.committed_since(&old)
+    }
+
+    pub fn is_project_on_target(&self) -> Result<bool> {
+        Ok(self.project.branch()?.as_ref() == Some(&self.runner.branch))
+    }
+
+    /// git refuses to overwrite a file that a person has changed, but leaves one alone whose new version is staged.
+    fn fast_forward(&self, new: &str, source: Option<&str>) -> Result<()> {
+        let project = &self.project;
+        let mut staged = Vec::new();
+        if let Some(name) = source
+            && !project.changed_files(&[&literal(name)])?.is_empty()
+        {
+            staged.push(name.as_bytes().to_vec());
+        }
+        if self.memo.is_repeat {
+            staged.extend(self.already_written(new)?);
+        }
+        let stage = |commit| {
+            let reset = [
+                "--literal-pathspecs",
+                "reset",
+                "-q",
+                "--pathspec-from-file=-",
+                "--pathspec-file-nul",
+                commit,
+            ];
+            match staged.join(&0) {
+                names if names.is_empty() => Ok(()),
+                names => project.clone().stdin(names).run(&reset),
+            }
+        };
+        stage(new)?;
+        let flags = [
+            "--ff-only",
+            "--no-overwrite-ignore",
+            "--no-verify-signatures",
+        ];
+        let merged = project.run(
+            &[
+                &["-c", "merge.autoStash=false", "merge", "-q"],
+                &flags[..],
+                &[new],
+            ]
+            .concat(),
+        );
+        if merged.is_err() {
+            stage("HEAD")?;
+        }
+        merged.context("the project's own tree is in the way")
+    }
+
+    /// The files that a fast-forward to `new` changes, and that are as in `new` already because one was cut off.
+    fn already_written(&self, new: &str) -> Result<Vec<Vec<u8>>> {
+        let files = ScratchIndex::copy_of(&self.project)?.snapshot()?;
+        let differing = |from| {
+            self.project
+                .fields(&["diff-tree", "-r", "-z", "--name-only", from, new])
+        };
+        let still_to_write: HashSet<_> = differing(&files)?.into_iter().collect();
+        let mut names = differing("HEAD")?;
+        names.retain(|name| !still_to_write.contains(name));
+        Ok(names)
+    }
+}

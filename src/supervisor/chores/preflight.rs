@@ -1,0 +1,75 @@
+//! What must hold before a backlog starts.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::site::versioned_name;
+use crate::os::files;
+use crate::os::git::Git;
+use crate::os::work_tree::WorkTree;
+use crate::policy::backlog::TaskList;
+use crate::text::one_line;
+
+/// Returns the branch that the tasks land on. Each refusal names its cure. If there is none, `own_files` and
+/// codeman's own output are kept out of the commits from now on.
+pub fn preflight(dir: &Path, list: &TaskList, own_files: &[PathBuf]) -> Result<String> {
+    ensure!(
+        Git::at(dir).run(&["version"]).is_ok(),
+        "--tasks needs git to commit each task; install git"
+    );
+    Git::at(dir).run(&["rev-parse", "--show-toplevel"]).context(
+        "--tasks needs a git repository to commit each task; run `git init`, and commit your files",
+    )?;
+    let tree = WorkTree::at(dir);
+    let git = Git::at(&tree.root);
+    for person in ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"] {
+        ensure!(
+            git.run(&["-c", "user.useConfigOnly=true", "var", person])
+                .is_ok(),
+            "git has no identity to commit with; run `git config user.name \"Your Name\"` and \
+             `git config user.email you@example.com`"
+        );
+    }
+    if let Some(command) = git.unfinished_commands()?.first() {
+        bail!("a `git {command}` is unfinished; finish it, or run `git {command} --abort`");
+    }
+    ensure!(
+        git.resolve("HEAD")?.is_some(),
+        "the repository has no commit yet; run `git add -A` and `git commit --allow-empty -m Start`"
+    );
+    let branch = git
+        .branch()?
+        .context("HEAD is on no branch for the tasks to land on; run `git switch -c NAME`")?;
+    ensure!(
+        git.resolve("refs/heads/codeman")?.is_none(),
+        "a branch named codeman blocks the branches codeman/…, which hold failed work; run `git branch -m codeman NAME`"
+    );
+    let source = versioned_name(&tree, list.source.as_deref())
+        .context("the task file cannot be committed here")?;
+    ensure!(
+        source.as_deref() != Some(""),
+        "the goal files lie at the top of the repository; move them to a folder of their own"
+    );
+
+    let mut own_files: Vec<_> = own_files.iter().map(|file| dir.join(file)).collect();
+    own_files.extend([
+        "/dev/stdout".into(),
+        "/dev/stderr".into(),
+        files::state_dir("")?,
+    ]);
+    let own_names = tree.names_of(&own_files);
+    let mut changed = git.changed_files(&[])?;
+    for aside in own_names.iter().cloned().chain(source.map(PathBuf::from)) {
+        changed.retain(|name| !Path::new(name).starts_with(&aside));
+    }
+    ensure!(
+        changed.is_empty(),
+        "the work tree is not clean, so your changes would end up in a task's commit: {}; commit them, or run `git stash -u`",
+        one_line(&changed.join(", "), 300)
+    );
+    for name in own_names {
+        tree.exclude_from_commits(&tree.root.join(name))?;
+    }
+    Ok(branch)
+}
