@@ -89,7 +89,7 @@ impl<'a> CommandLine<'a> {
     /// The program's name, without its folder or the dash of a login shell.
     fn program(self) -> &'a str {
         let name = file_name(self.0.first().map_or("", String::as_str));
-        // A process that sets its title puts all of its words into the first argument.
+        // A process that sets its own title may pad it with spaces, or add words to it.
         let name = name.split(' ').next().unwrap_or(name);
         name.trim_start_matches('-').trim_end_matches(".exe")
     }

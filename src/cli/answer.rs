@@ -9,7 +9,7 @@ use serde_json::json;
 use super::output;
 use super::reader::{AgentArgs, SocketArgs};
 use crate::machine::{Event, Outcome};
-use crate::os::{files, run_id};
+use crate::os::files;
 use crate::pane::{DialogAnswer, DialogReply, TmuxPane, Typist, Watcher};
 use crate::report::overview::Run;
 use crate::verdict::{AgentState, Kind, Verdict};
@@ -112,7 +112,7 @@ impl Args {
             Some(target) => {
                 let pane = self.socket.pane(target)?;
                 ensure!(
-                    run_id::of_own_pane().as_ref() != Some(&pane.run_id),
+                    !pane.holds_caller(),
                     "only a person may do this, from outside the agent's own terminal"
                 );
                 // A run has to learn of the answer, and may read the pane with a profile of its own.

@@ -70,6 +70,8 @@ pub struct Typing {
     /// The most characters in one paste; 0 for no limit.
     pub piece_chars: usize,
     pub multiline: bool,
+    /// Press Enter again while the text stays in the box. Off for an agent that would take it for an answer.
+    pub repeat_enter: bool,
     /// What the box shows in place of a long paste.
     pub paste_marker: Option<Pattern>,
 }
@@ -82,6 +84,7 @@ impl Default for Typing {
             mode_prefixes: String::new(),
             piece_chars: 0,
             multiline: true,
+            repeat_enter: true,
             paste_marker: None,
         }
     }

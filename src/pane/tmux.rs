@@ -16,7 +16,7 @@ use super::pending::PendingPaste;
 use super::recorder::Recorder;
 use super::server::Server;
 use super::tmux_facts::{self, PaneFacts};
-use crate::os::process::has_unread_input;
+use crate::os::process::{has_unread_input, table};
 use crate::os::{files, run_id};
 use crate::terminal::capture_screen;
 
@@ -27,6 +27,8 @@ pub struct TmuxPane {
     server: Server,
     id: String,
     session: String,
+    /// The first process in the pane, when it was opened.
+    root_pid: u32,
     /// The pane's terminal, as of the last view.
     device: Option<PathBuf>,
     /// The same for every name by which the pane can be reached.
@@ -51,7 +53,8 @@ impl TmuxPane {
             !target.trim().is_empty() && !target.ends_with(';'),
             "--tmux needs a pane, like `agent` or `%3`"
         );
-        let format = "#{pane_id}\n#{session_id}\n#{pid}\n#{socket_path}\n#{pane_current_path}";
+        let format =
+            "#{pane_id}\n#{session_id}\n#{pid}\n#{socket_path}\n#{pane_pid}\n#{pane_current_path}";
         // `display-message` takes another pane when its target is missing, and `capture-pane` does not.
         let mut arguments = vec!["capture-pane", "-p", "-E0", "-t", target];
         for field in format.lines() {
@@ -63,7 +66,8 @@ impl TmuxPane {
             )
         })?;
         let answer = String::from_utf8_lossy(&answer);
-        let [_, id, session, pid, socket, dir] = answer.lines().collect::<Vec<_>>()[..] else {
+        let [_, id, session, pid, socket, root_pid, dir] = answer.lines().collect::<Vec<_>>()[..]
+        else {
             bail!("tmux gave an answer that codeman cannot read; it needs tmux 3.0 or later");
         };
         let run_id = run_id::for_pane(socket, pid, id);
@@ -72,6 +76,7 @@ impl TmuxPane {
             id: id.into(),
             session: session.into(),
             device: None,
+            root_pid: root_pid.parse().unwrap_or_default(),
             run_id,
             dir: dir.into(),
             following: None,
@@ -92,6 +97,15 @@ impl TmuxPane {
             has_gap: false,
         });
         Ok(self)
+    }
+
+    /// Whether this process runs in the pane, or was started from there.
+    pub fn holds_caller(&self) -> bool {
+        let is_caller = |pid| pid == std::process::id();
+        run_id::of_own_pane().as_ref() == Some(&self.run_id)
+            || table::tree(self.root_pid)
+                .iter()
+                .any(|it| is_caller(it.pid))
     }
 
     pub fn capture(&self) -> Result<Vec<u8>> {

@@ -18,6 +18,8 @@ const POLL: Period = Period::millis(100);
 const QUIET_POLL: Period = Period::millis(300);
 /// A spinner draws many times a second, and the verdict is the same each time.
 const GAP_WHILE_WORKING: Period = Period::millis(250);
+/// In a pane with fewer rows, an agent may cut its input box short.
+const ENOUGH_ROWS: u16 = 15;
 
 /// A pane at one moment, and what it says about the agent.
 #[derive(Clone, Debug, Default)]
@@ -30,9 +32,17 @@ pub struct Look {
 }
 
 impl Look {
-    /// The pane itself is gone: an open one always has a title.
+    /// Says so if the pane's size may be why its screen cannot be read.
+    pub fn size_warning(&self) -> Option<String> {
+        let rows = self.size?.rows;
+        (rows < ENOUGH_ROWS && self.verdict.state != AgentState::Working).then(|| {
+            format!("the pane has only {rows} rows, which can hide a part of the box: give it {ENOUGH_ROWS} or more")
+        })
+    }
+
+    /// Whether the pane itself is gone, as opposed to the agent in it.
     pub fn is_closed(&self) -> bool {
-        self.verdict.state == AgentState::Exited && self.screen.title.is_none()
+        self.verdict.state == AgentState::Exited && self.size.is_none()
     }
 }
 

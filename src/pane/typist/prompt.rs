@@ -22,8 +22,6 @@ pub const MOST_ENTERS: usize = 3;
 const COMMAND_GAP: Period = Period::millis(300);
 /// How often an echo may change while it is being drawn.
 const MOST_REDRAWS: usize = 10;
-/// In a pane with fewer rows, an agent may cut its input box short.
-const ENOUGH_ROWS: u16 = 15;
 
 /// Types at the prompt that the watcher's latest look shows.
 pub fn type_and_submit<P: Pane>(watcher: &mut Watcher<P>, text: &str) -> Result<(), NotSent> {
@@ -50,7 +48,7 @@ pub fn submit_typed<P: Pane>(watcher: &mut Watcher<P>, text: &str) -> Result<(),
     }
     watcher.pane.set_pending_paste(None)?;
     check_keys_were_read(watcher)?;
-    submit(watcher, &verdict, enter_gap(text, &profile.typing))
+    submit(watcher, &verdict, text, &profile.typing)
 }
 
 fn at_prompt(look: &Look) -> Result<Verdict, NotSent> {
@@ -59,7 +57,8 @@ fn at_prompt(look: &Look) -> Result<Verdict, NotSent> {
         return refuse(format!("a dialog is open ({verdict})"));
     }
     if !takes_text(&verdict) {
-        return refuse(format!("the agent is not at its prompt ({verdict})"));
+        let hint = size_hint(look);
+        return refuse(format!("the agent is not at its prompt ({verdict}){hint}"));
     }
     Ok(verdict)
 }
@@ -136,7 +135,7 @@ fn paste_and_submit<P: Pane>(
         has_shown = true;
         watcher.pane.set_pending_paste(None)?;
         let echo = watcher.latest.verdict.clone();
-        match submit(watcher, &echo, enter_gap(text, typing)) {
+        match submit(watcher, &echo, text, typing) {
             Err(NotSent::Refused(_)) => {}
             done => return done,
         }
@@ -158,7 +157,12 @@ fn paste_and_submit<P: Pane>(
 }
 
 /// Presses Enter while the box still shows what it showed in `echo`. Only the Enter is ever repeated.
-fn submit<P: Pane>(watcher: &mut Watcher<P>, echo: &Verdict, gap: Period) -> Result<(), NotSent> {
+fn submit<P: Pane>(
+    watcher: &mut Watcher<P>,
+    echo: &Verdict,
+    text: &str,
+    typing: &Typing,
+) -> Result<(), NotSent> {
     let is_unchanged = |look: &Look| match (&look.verdict.input, &echo.input) {
         (Some(now), Some(then)) => now.trim() == then.trim(),
         (None, None) => look.verdict.fingerprint == echo.fingerprint,
@@ -169,7 +173,7 @@ fn submit<P: Pane>(watcher: &mut Watcher<P>, echo: &Verdict, gap: Period) -> Res
         AgentState::Unknown => false,
         _ => look.verdict.input.is_none(),
     };
-    watcher.pane.pause(gap);
+    watcher.pane.pause(enter_gap(text, typing));
     for enters in 0..MOST_ENTERS {
         if enters > 0 && watcher.key_progress() == KeyProgress::Unread {
             return fail("the agent has not read the Enter; it may be frozen");
@@ -187,6 +191,11 @@ fn submit<P: Pane>(watcher: &mut Watcher<P>, echo: &Verdict, gap: Period) -> Res
             };
         }
         watcher.pane.press(Keystroke::ENTER)?;
+        if !typing.repeat_enter {
+            // A failure would make the machine ask for another Enter, so a text that stays counts as delivered.
+            wait_for(watcher, ECHO_TIME, has_left_box)?;
+            return Ok(());
+        }
         // An agent without a box gets one Enter only, because nothing would show that it needs another.
         if wait_for(watcher, REACTION_TIME, has_left_box)? || echo.is_named_generic() {
             return Ok(());
@@ -203,14 +212,10 @@ fn enter_gap(text: &str, typing: &Typing) -> Period {
     }
 }
 
+/// To be added to a reason.
 fn size_hint(look: &Look) -> String {
-    match look.size {
-        Some(size) if size.rows < ENOUGH_ROWS => format!(
-            "; the pane has only {} rows, which may hide a part of the box: give it {ENOUGH_ROWS} or more",
-            size.rows
-        ),
-        _ => String::new(),
-    }
+    look.size_warning()
+        .map_or_else(String::new, |it| format!("; {it}"))
 }
 
 fn takes_text(verdict: &Verdict) -> bool {

@@ -177,6 +177,27 @@ fn enters_are_bounded() {
 }
 
 #[test]
+fn a_profile_can_forbid_a_second_enter() {
+    let mut profiles = Profiles::built_in();
+    let profile = "version = 1\nextends = 'claude'\ntyping.repeat_enter = false";
+    profiles.add(profile, "once.toml".as_ref()).unwrap();
+    let fake = Fake {
+        enters_to_lose: 99,
+        ..Fake::default()
+    };
+    let mut watcher = Watcher::new(fake, Reader::new(profiles, None, TimeZone::UTC).unwrap());
+    let event = Typist(&mut watcher).send("go").unwrap();
+    assert!(matches!(
+        event,
+        Event::Sent {
+            outcome: Outcome::Delivered,
+            ..
+        }
+    ));
+    assert_eq!(watcher.pane.keys, ["paste", "Enter"]);
+}
+
+#[test]
 fn a_pane_that_is_not_free_gets_no_key() {
     for (fake, cause) in [
         (
