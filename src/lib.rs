@@ -12,6 +12,7 @@ mod supervisor;
 // Pure from here on: no clock, files, environment or printing.
 mod agent;
 mod detect;
+mod format;
 mod machine;
 mod policy;
 mod session;

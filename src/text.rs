@@ -28,6 +28,14 @@ pub fn one_line(text: &str, most: usize) -> String {
         .collect()
 }
 
+/// Like `1 cycle` or `2 cycles`.
+pub fn counted(count: impl Into<u64>, noun: &str) -> String {
+    match count.into() {
+        1 => format!("1 {noun}"),
+        count => format!("{count} {noun}s"),
+    }
+}
+
 /// At most the first `most` bytes, cut between characters.
 pub fn head(text: &str, most: usize) -> &str {
     let end = (0..=most.min(text.len()))

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::ops::Add;
+use std::ops::{Add, Sub};
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -77,6 +77,15 @@ impl Add<Period> for Timestamp {
     }
 }
 
+impl Sub<Period> for Timestamp {
+    type Output = Timestamp;
+
+    fn sub(self, period: Period) -> Timestamp {
+        self.checked_sub(Duration::from(period))
+            .unwrap_or(Timestamp::MIN)
+    }
+}
+
 impl fmt::Display for Period {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let parts = [
@@ -144,6 +153,18 @@ impl schemars::JsonSchema for Period {
     fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
         schemars::json_schema!({"type": ["string", "number"], "description": "Like \"1m30s\", or a number of seconds."})
     }
+}
+
+/// The time of day, with its date unless that is the date of `today`.
+pub fn clock_time(at: Timestamp, today: Timestamp, zone: &jiff::tz::TimeZone) -> String {
+    let at = zone.to_datetime(at);
+    let is_today = at.date() == zone.to_datetime(today).date();
+    at.strftime(if is_today {
+        "%H:%M:%S"
+    } else {
+        "%Y-%m-%d %H:%M:%S"
+    })
+    .to_string()
 }
 
 /// The next time that the clock shows `07:00`, `7am` or `7:30 pm`; or a time in RFC 3339 that is still to come.
@@ -219,6 +240,22 @@ mod tests {
             ["7", "25:00", "2020-01-01T00:00:00Z"]
                 .iter()
                 .all(|text| next(text).is_err())
+        );
+    }
+
+    #[test]
+    fn a_time_that_is_not_today_has_its_date() {
+        let (zone, now) = (
+            jiff::tz::TimeZone::get("Europe/Berlin").unwrap(),
+            "2026-03-28T22:00:00Z".parse().unwrap(),
+        );
+        assert_eq!(
+            clock_time(now + Period::minutes(59), now, &zone),
+            "23:59:00"
+        );
+        assert_eq!(
+            clock_time(now + Period::minutes(60), now, &zone),
+            "2026-03-29 00:00:00"
         );
     }
 

@@ -132,7 +132,7 @@ impl Args {
 impl Recipient {
     fn verdict(&mut self) -> Result<Verdict> {
         Ok(match self {
-            Self::Run(run) => run.record.session.machine.screen.clone(),
+            Self::Run(run) => run.record.session.first().machine.screen.clone(),
             Self::Pane(watcher) => watcher.look()?.verdict.clone(),
         })
     }

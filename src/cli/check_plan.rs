@@ -5,7 +5,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::judge::{Answer, JudgeArgs, Row, second_opinion};
-use crate::machine::{AiMode, Check};
+use crate::machine::Check;
+use crate::settings::AiMode;
 use crate::verdict::{GENERIC, Kind};
 
 const YES: &str = "PLAN_MODE";

@@ -5,7 +5,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::judge::{Answer, JudgeArgs, second_opinion};
-use crate::machine::{AiMode, Check};
+use crate::machine::Check;
+use crate::settings::AiMode;
 use crate::verdict::AgentState;
 
 /// Say whether an agent is free: IDLE (exit 0), or WORKING, BLOCKED or UNKNOWN (exit 1)

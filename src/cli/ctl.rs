@@ -1,24 +1,38 @@
 //! `codeman ctl`
 
+use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 
+use super::output;
 use super::which::WhichArgs;
-use crate::settings::Settings;
+use crate::session::Setup;
 use crate::store::inbox::Message;
+use crate::supervisor::assign;
+use crate::time::Timestamp;
 
-/// Pause, resume or stop a live run, or change its settings
+/// Steer a live run: pause, resume or stop it, change its settings or its tasks, or tell its agent something
+///
+/// Prints what it did. Exits 1 if the run could not do it.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   codeman ctl pause
-  codeman ctl set max_cycles=5 send_init=false --run agent
-  codeman ctl stop --tmux agent")]
+  codeman ctl set max_cycles=5 until=09:00 --run agent
+  codeman ctl add 'Mention the new flag in the README'
+  codeman ctl say 'Leave the migrations alone'
+  codeman ctl stop --after-turn")]
 pub struct Args {
     order: Order,
-    /// For set: the settings to change
-    #[arg(value_name = "KEY=VALUE", required_if_eq("order", "set"))]
-    assignments: Vec<String>,
+    /// KEY=VALUE for set, a task's id for skip and retry, or the text for add and say
+    #[arg(value_name = "ARGUMENT", required_if_eq_any([("order", "set"), ("order", "add"), ("order", "skip"), ("order", "retry"), ("order", "say")]))]
+    arguments: Vec<String>,
+    /// For stop: let the turn end and the hand-off be written first
+    #[arg(long)]
+    after_turn: bool,
+    /// For say: tell only this job's agent [default: every job's]
+    #[arg(long, value_name = "N")]
+    job: Option<NonZeroUsize>,
     #[command(flatten)]
     which: WhichArgs,
 }
@@ -29,30 +43,86 @@ enum Order {
     Pause,
     /// Carry on from where the run was paused
     Resume,
-    /// End the run now
+    /// End the run
     Stop,
-    /// Change settings for the rest of the run
+    /// Change settings, or `until`, for the rest of the run
     Set,
+    /// Add a task at the end of the run's list
+    Add,
+    /// Leave a task out; a running one is saved on a branch
+    Skip,
+    /// Try a failed or skipped task again
+    Retry,
+    /// Type a prompt at the agent's next free prompt
+    Say,
+}
+
+impl Args {
+    fn message(&self) -> Result<Message> {
+        let text = self.arguments.join(" ");
+        let takes_none = matches!(self.order, Order::Pause | Order::Resume | Order::Stop);
+        ensure!(
+            !takes_none || self.arguments.is_empty(),
+            "only `ctl set` takes KEY=VALUE; --run picks a run"
+        );
+        ensure!(takes_none || !text.trim().is_empty(), "the text is empty");
+        ensure!(
+            !self.after_turn || self.order == Order::Stop,
+            "--after-turn goes with `ctl stop`"
+        );
+        ensure!(
+            self.job.is_none() || self.order == Order::Say,
+            "--job goes with `ctl say`"
+        );
+        Ok(match self.order {
+            Order::Pause => Message::Pause,
+            Order::Resume => Message::Resume,
+            Order::Stop if self.after_turn => Message::StopAfterTurn,
+            Order::Stop => Message::Stop,
+            Order::Set => {
+                for assignment in &self.arguments {
+                    assign(&mut Setup::default(), assignment, Timestamp::now())?;
+                }
+                Message::Set(self.arguments.clone())
+            }
+            Order::Add => Message::Add(text),
+            Order::Skip => Message::Skip(text),
+            Order::Retry => Message::Retry(text),
+            Order::Say => Message::Say(text),
+        })
+    }
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    ensure!(
-        args.order == Order::Set || args.assignments.is_empty(),
-        "only `ctl set` takes KEY=VALUE; --run picks a run"
-    );
-    args.assignments
-        .iter()
-        .try_for_each(|assignment| Settings::default().assign(assignment).map(drop))?;
-    let run = args.which.live()?;
-    let message = match args.order {
-        Order::Pause => Message::Pause,
-        Order::Resume => Message::Resume,
-        Order::Stop => Message::Stop,
-        Order::Set => Message::Set(args.assignments),
-    };
-    if matches!(args.order, Order::Resume | Order::Set) {
+    let (message, run) = (args.message()?, args.which.live()?);
+    if !matches!(args.order, Order::Pause | Order::Stop) {
         run.refuse_own_agent()?;
     }
-    run.dir.inbox().deliver(&message)?;
-    Ok(ExitCode::SUCCESS)
+    let count = run.record.session.jobs.len();
+    let jobs = match args.job.map(NonZeroUsize::get) {
+        Some(job) => job - 1..job,
+        None if args.order == Order::Say => 0..count,
+        None => 0..1,
+    };
+    ensure!(
+        jobs.end <= count,
+        "the run has no job {}; it has {count}",
+        jobs.end
+    );
+    let mut has_acted = false;
+    for job in jobs {
+        let whose = if args.order == Order::Say && count > 1 {
+            format!("job {}: ", job + 1)
+        } else {
+            String::new()
+        };
+        match run.dir.inbox().of_job(job).ask(&message)? {
+            Ok(done) => {
+                has_acted = true;
+                output::line(format_args!("{whose}{done}"))?;
+            }
+            Err(reason) => output::note(format_args!("{whose}{reason}")),
+        }
+    }
+    output::answer(Ok(()), has_acted)
 }

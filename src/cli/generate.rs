@@ -33,7 +33,7 @@ const SCHEMAS: &[(&str, &str, MakeSchema)] = &[
     (
         "step",
         "a line of `step`'s output",
-        printed::<super::step::Answer>,
+        printed::<super::step::StepAnswer>,
     ),
     (
         "moment",

@@ -5,17 +5,18 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
+use super::output;
 use super::verify::ExaminerArgs;
 use super::which::WhichArgs;
-use super::{output, timeline};
 use crate::cli::editor;
 use crate::os::files;
-use crate::policy::goal::{Goal, Wish};
+use crate::policy::goal::{Goal, GoalRequest};
+use crate::report::describe::goal_lines;
 use crate::report::overview::{GoalView, Run};
+use crate::report::words::WallClock;
 use crate::store::goal_file;
 use crate::store::inbox::Message;
 use crate::text::one_line;
-use crate::verdict::name_of;
 
 /// Write a goal file, or steer the goal of a run
 ///
@@ -126,7 +127,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Command::Refine { file, examiner } => {
             let refined = examiner
                 .examiner()?
-                .refine(&goal_file::read(&file, None)?)
+                .refine(&goal_file::read(&file, None, &[])?)
                 .map_err(|it| anyhow!("not refined: {it}"))?;
             Goal::parse(&refined).with_context(|| {
                 format!(
@@ -157,7 +158,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Command::Edit(Subject { which, .. }) => {
             let run = which.live()?;
             run.refuse_own_agent()?;
-            editor::edit_goal(&goal_of(&run)?.spec.to_toml(), |_, goal| wish(&run, Wish::Edit(goal))).map(|()| {
+            editor::edit_goal(&goal_of(&run)?.spec.to_toml(), |_, goal| request(&run, GoalRequest::Edit(goal))).map(|()| {
                 output::note("the run holds when its turn has settled; `codeman goal resume` approves the new goal")
             })
         }
@@ -167,7 +168,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             },
             json,
         } => {
-            let goal = goal_file::read(&path, None)?;
+            let goal = goal_file::read(&path, None, &[])?;
             if json {
                 output::json(&goal)
             } else {
@@ -182,7 +183,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 output::line(format!(
                     "{}\n{}",
                     view.spec.to_toml(),
-                    summary(&view).join("\n")
+                    goal_lines(&view, &WallClock::here()).join("\n")
                 ))
             }
         }
@@ -192,11 +193,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
                     &run,
                     &Message::AgentPause(reason.context("say why: codeman goal pause \"REASON\"")?),
                 ),
-                (run, _) => wish(&run, Wish::Pause),
+                (run, _) => request(&run, GoalRequest::Pause),
             }
         }
-        Command::Resume(which) => wish(&which.live()?, Wish::Resume),
-        Command::Cancel(which) => wish(&which.live()?, Wish::Cancel),
+        Command::Resume(which) => request(&which.live()?, GoalRequest::Resume),
+        Command::Cancel(which) => request(&which.live()?, GoalRequest::Cancel),
         Command::Submit { result, which } => tell(&which.live()?, &Message::Submit(result))
             .and_then(|()| output::line("Submitted. End your turn to have it verified.")),
     }?;
@@ -216,37 +217,7 @@ fn tell(run: &Run, message: &Message) -> Result<()> {
     goal_of(run).and_then(|_| run.dir.inbox().deliver(message))
 }
 
-fn wish(run: &Run, wish: Wish) -> Result<()> {
+fn request(run: &Run, request: GoalRequest) -> Result<()> {
     run.refuse_own_agent()
-        .and_then(|()| tell(run, &Message::Wish(wish)))
-}
-
-pub fn summary(goal: &GoalView) -> Vec<String> {
-    let reason = goal
-        .reason
-        .as_ref()
-        .map(|it| format!(" ({})", one_line(it, 200)));
-    let pending = goal.pending.map(|wish| format!(", {wish} pending"));
-    let (status, extras) = (
-        name_of(&goal.status),
-        reason.into_iter().chain(pending).collect::<String>(),
-    );
-    let verdicts = goal.verdicts.iter().map(|it| {
-        let (verdict, details) = (
-            name_of(&it.judgement.verdict),
-            one_line(&it.judgement.details, 120),
-        );
-        format!(
-            "  {}  {verdict} by the {}: {details}",
-            timeline::clock(it.at),
-            it.by
-        )
-    });
-    [format!(
-        "goal     {status}{extras}: {}",
-        one_line(&goal.spec.main_goal, 100)
-    )]
-    .into_iter()
-    .chain(verdicts)
-    .collect()
+        .and_then(|()| tell(run, &Message::GoalRequest(request)))
 }

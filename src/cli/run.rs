@@ -3,30 +3,34 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use jiff::tz::TimeZone;
 
 use super::reader::{AgentArgs, SocketArgs};
 use super::settings::SettingsArgs;
 use super::{output, timeline};
-use crate::machine::Host;
+use crate::detect::Reader;
+use crate::machine::{Host, Notice};
+use crate::policy::goal::Goal;
 use crate::session::Setup;
-use crate::session::replay::Moment;
+use crate::settings::{Settings, Share};
 use crate::store::goal_file;
-use crate::supervisor::Progress;
-use crate::supervisor::launch::{Place, Plan};
+use crate::supervisor::agent_command::AgentCommand;
+use crate::supervisor::launch::{Place, RunPlan};
+use crate::supervisor::{Progress, TaskRequest, Work};
 use crate::terminal::Size;
 use crate::time::{Timestamp, next_occurrence};
 
-/// Keep an agent working: hand-off, clear, init, kickstart, through limits and errors
+/// Keep an agent working through a night: on a prompt, toward a goal, or down a list of tasks
 ///
-/// Exits 0 when it has finished, and 1 when it gave up or the goal is not met. After a crash, the same command
-/// resumes the run.
+/// Exits 0 when it has finished, and 1 when it gave up, the goal is not met or a task is not done. After a crash,
+/// the same command resumes the run.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   codeman run --tmux agent --until 07:00
-  codeman run --prompt 'Work through TODO.md' --preset overnight-autonomous -- claude
-  codeman run --goal goal.toml --set 'notify=curl -sd @- https://ntfy.example/my-topic' -- claude
+  codeman run --prompt 'Make the tests pass' --check 'cargo test' -- claude --permission-mode acceptEdits
+  codeman run --tasks TODO.md --check 'cargo test' --jobs 3 --detach -- claude --permission-mode acceptEdits
+  codeman run --goal goal.toml --reserve 20% --fallback codex -- claude --permission-mode acceptEdits
   codeman run --tmux agent --dry-run")]
 #[command(group = clap::ArgGroup::new("place").required(true).args(["tmux", "command"]))]
 pub struct Args {
@@ -36,13 +40,37 @@ pub struct Args {
     /// Start this agent in a terminal of codeman's own, and end it with the run
     #[arg(last = true)]
     command: Vec<String>,
-    /// A first task
+    /// The task; it is the first prompt, and every kickstart restates it
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     prompt: Option<String>,
     /// Work toward this goal until it is verified
     #[arg(long, value_name = "FILE")]
     goal: Option<PathBuf>,
-    /// Stop at this time of day, like 07:00, or at this RFC 3339 time
+    /// A shell command that must exit 0: with --prompt it makes a goal, and with --tasks it holds for every task
+    #[arg(long = "check", value_name = "COMMAND")]
+    checks: Vec<String>,
+    /// Work through the tasks in this file, or folder of goal files, and commit each when it is verified
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["prompt", "goal", "dry_run"])]
+    tasks: Option<PathBuf>,
+    /// Take only the tasks with these ids
+    #[arg(long, value_name = "ID", value_delimiter = ',', requires = "tasks")]
+    only: Vec<String>,
+    /// Work on this many tasks at once, each in a git worktree
+    #[arg(long, value_name = "N", default_value = "1", requires = "tasks", value_parser = clap::value_parser!(u8).range(1..=32))]
+    jobs: u8,
+    /// Begin with the tasks even if the shared checks already fail
+    #[arg(long, requires = "tasks")]
+    despite_failing_checks: bool,
+    /// Leave this share of each quota window unused, like 20%
+    #[arg(long, value_name = "PERCENT")]
+    reserve: Option<Share>,
+    /// The agent to carry on with while the one before is limited; repeat it for more
+    #[arg(long = "fallback", value_name = "COMMAND", conflicts_with = "tmux")]
+    fallbacks: Vec<String>,
+    /// Carry on in a tmux session of its own, so that closing this terminal does not end the run
+    #[arg(long, conflicts_with = "dry_run")]
+    detach: bool,
+    /// Begin no new work after this time of day, like 07:00, or after this RFC 3339 time
     #[arg(long, value_name = "TIME", value_parser = |text: &str| next_occurrence(text, Timestamp::now(), &TimeZone::system()))]
     until: Option<Timestamp>,
     /// Only watch, and say what would be typed
@@ -71,60 +99,145 @@ pub struct Args {
     settings: SettingsArgs,
 }
 
+impl Args {
+    fn settings(&self) -> Result<Settings> {
+        let mut settings = self.settings.load_with_ai(self.ai)?;
+        ensure!(
+            settings.machine.enabled,
+            "the setting `enabled` is false, so there is nothing to run"
+        );
+        settings.reserve = self.reserve.unwrap_or(settings.reserve);
+        if self.until.is_some() {
+            settings.defer_to_explicit_deadline();
+        }
+        Ok(settings)
+    }
+
+    fn work(&self, settings: &Settings) -> Result<Work> {
+        ensure!(
+            self.checks.iter().all(|check| !check.trim().is_empty()),
+            "a --check is empty"
+        );
+        if let Some(file) = &self.tasks {
+            ensure!(
+                self.jobs == 1 || self.tmux.is_none(),
+                "--jobs starts its own agents; give their command after --, in place of --tmux"
+            );
+            ensure!(
+                self.jobs == 1 || self.record.is_none(),
+                "--record takes one terminal, so it cannot go with --jobs"
+            );
+            return Ok(Work::Tasks(TaskRequest {
+                file: file.clone(),
+                checks: self.checks.clone(),
+                only: self.only.clone(),
+                jobs: self.jobs.into(),
+                despite_failing_checks: self.despite_failing_checks,
+            }));
+        }
+        Ok(match (&self.goal, &self.prompt) {
+            (Some(path), _) => Work::Goal(goal_file::read(path, Some(settings), &self.checks)?),
+            _ if self.checks.is_empty() => Work::Night,
+            (None, Some(prompt)) => Work::Goal(
+                Goal::draft(prompt, self.checks.clone())
+                    .context("--prompt and --check do not make a goal")?,
+            ),
+            (None, None) => bail!("--check needs work to check: add --prompt, --goal or --tasks"),
+        })
+    }
+
+    fn place(&self, reader: &Reader) -> Result<Place> {
+        if let Some(target) = &self.tmux {
+            return Ok(Place::Tmux(self.socket.pane(target)?, target.clone()));
+        }
+        let mut commands = vec![AgentCommand::new(
+            self.command.clone(),
+            reader,
+            reader.named(),
+        )?];
+        for (text, number) in self.fallbacks.iter().zip(1..) {
+            commands.push(
+                AgentCommand::parse(text, reader)
+                    .with_context(|| format!("--fallback number {number}"))?,
+            );
+        }
+        Ok(Place::Own {
+            commands,
+            size: self.size,
+        })
+    }
+}
+
 pub fn run(args: Args) -> Result<ExitCode> {
-    let settings = args.settings.load_with_ai(args.ai)?;
-    ensure!(
-        settings.machine.enabled,
-        "the setting `enabled` is false, so there is nothing to run"
-    );
-    let goal = args
-        .goal
-        .as_deref()
-        .map(|path| goal_file::read(path, Some(&settings)))
-        .transpose()?;
+    if args.detach {
+        return super::detach::start(&args.socket, args.tmux.as_deref(), args.size);
+    }
+    let (settings, reader) = (args.settings()?, args.agent.reader()?);
+    let (work, place) = (args.work(&settings)?, args.place(&reader)?);
+    let agents = match &place {
+        Place::Own { commands, .. } => commands.iter().map(|it| it.label.clone()).collect(),
+        Place::Tmux(..) => Vec::new(),
+    };
     let host = Host {
         owns_agent: args.tmux.is_none(),
         until: args.until,
+        watches_files: true,
+        is_live: true,
         ..Host::default()
     };
-    let place = match args.tmux {
-        Some(target) => Place::Tmux(args.socket.pane(&target)?, target),
-        None => Place::Own {
-            argv: args.command,
-            size: args.size,
-        },
+    let setup = Setup {
+        settings,
+        host,
+        task: args.prompt,
+        agents,
+        ..Setup::default()
     };
-    let (setup, reader) = (Setup { settings, host }, args.agent.reader()?);
-    let plan = Plan {
+    let plan = RunPlan {
         place,
         setup,
         reader,
-        goal,
-        task: args.prompt,
+        work,
         fresh: args.fresh,
         record_to: args.record,
     };
+
     let verb = if args.dry_run { "would " } else { "" };
-    let print = |moment: &Moment| {
-        if args.json {
-            output::json(moment)
-        } else {
-            timeline::print(moment, verb, timeline::clock)
-        }
-    };
-    // Whoever read the progress may be gone by midnight, and the run goes on.
+    let mut printed_reason = None;
     let mut tell = |progress: Progress| match progress {
-        Progress::Moment(moment) => drop(print(moment)),
-        Progress::Warning(text) => output::note(text),
+        Progress::Note(text) => output::note(text),
+        // Whoever read the progress may be gone by midnight, and the run goes on.
+        Progress::Moment(moment) if args.json => drop(output::json(moment)),
+        Progress::Moment(moment) => {
+            let is_printed = timeline::print(moment, verb, timeline::clock).is_ok();
+            for notice in moment.events.iter().filter(|_| is_printed) {
+                if let Notice::Stopped { reason } = notice {
+                    printed_reason = Some(reason.to_string());
+                }
+            }
+        }
     };
     if args.dry_run {
         return plan.rehearse(&mut tell).map(|()| ExitCode::SUCCESS);
     }
     let session = plan.supervise(&mut tell)?;
     match session.ending() {
-        Some(ending) => output::note(format_args!(
-            "stopped: {ending}; `codeman report` has the details"
-        )),
+        Some(ending) => {
+            // The last line of progress has given the reason, so only what the ending adds to it is news.
+            let rest =
+                printed_reason.and_then(|reason| ending.strip_prefix(&reason).map(str::to_owned));
+            match rest.as_deref().map(|rest| {
+                rest.trim_start_matches([':', ';', ',', ' '])
+                    .trim_start_matches("and ")
+            }) {
+                Some("") => output::note("`codeman report` has the details"),
+                Some(rest) => {
+                    output::note(format_args!("{rest}; `codeman report` has the details"))
+                }
+                None => output::note(format_args!(
+                    "stopped: {ending}; `codeman report` has the details"
+                )),
+            }
+        }
         None => output::note("interrupted; the same command resumes the run"),
     }
     output::answer(Ok(()), session.has_succeeded())

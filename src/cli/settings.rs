@@ -6,9 +6,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 
 use super::output;
-use crate::machine::AiMode;
 use crate::os::files;
-use crate::settings::{Preset, Settings};
+use crate::settings::{AiMode, Preset, Settings};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Settings")]

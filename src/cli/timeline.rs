@@ -5,26 +5,27 @@ use jiff::tz::TimeZone;
 
 use super::output;
 use crate::session::replay::Moment;
-use crate::time::Timestamp;
+use crate::time::{Timestamp, clock_time};
 
-/// The local time of day.
+/// The local time of day, with its date if that is not today.
 pub fn clock(at: Timestamp) -> String {
-    TimeZone::system()
-        .to_datetime(at)
-        .strftime("%H:%M:%S")
-        .to_string()
+    clock_time(at, Timestamp::now(), &TimeZone::system())
 }
 
 /// The agent's states go in one column, and what codeman does in the next.
 pub fn print(moment: &Moment, verb: &str, clock: impl Fn(Timestamp) -> String) -> Result<()> {
-    let (time, mut agent) = (clock(moment.at), moment.agent_line());
+    let job = moment
+        .job
+        .map(|job| format!("  job {job}"))
+        .unwrap_or_default();
+    let (start, mut agent) = (clock(moment.at) + &job, moment.agent_line());
     for line in moment.machine_lines(verb, &clock) {
         output::line(format_args!(
-            "{time}  {:18}  {line}",
+            "{start}  {:18}  {line}",
             agent.take().unwrap_or_default()
         ))?;
     }
     agent.map_or(Ok(()), |agent| {
-        output::line(format_args!("{time}  {agent}"))
+        output::line(format_args!("{start}  {agent}"))
     })
 }

@@ -10,10 +10,9 @@ use serde::Serialize;
 use super::output;
 use super::reader::AgentArgs;
 use super::settings::SettingsArgs;
-use crate::os::dir_lock;
 use crate::os::process::cancel_on_signals;
 use crate::os::work_tree::WorkTree;
-use crate::policy::goal::{CheckResult, Judgement, Ruling};
+use crate::policy::goal::{CheckResult, Finding, Judgement, Ruling, Standard};
 use crate::store::goal_file;
 use crate::supervisor::ai::print_profile;
 use crate::supervisor::examiner::Examiner;
@@ -75,12 +74,20 @@ pub struct Verification {
 
 fn verify(args: &Args) -> Result<Verification> {
     let examiner = args.examiner.examiner()?;
-    let goal = goal_file::read(&args.goal, Some(&examiner.settings))?;
+    let goal = goal_file::read(&args.goal, Some(&examiner.settings), &[])?;
     let checked = examiner.check(&goal);
-    let mut judgement = checked.judgement();
-    if judgement.verdict == Ruling::Pass && examiner.settings.uses_verifier() {
-        judgement = examiner.verify(&goal, args.result.as_deref()).judgement;
-    }
+    // Asking for a verification is the claim that the work is done.
+    let standard = Standard {
+        uses_verifier: examiner.settings.uses_verifier(),
+        is_claimed: true,
+        task: None,
+    };
+    let judgement = match checked.finding(standard) {
+        Finding::Decided(judgement) => judgement,
+        Finding::NeedsVerifier(_) | Finding::NeedsClaim => {
+            examiner.verify(&goal, args.result.as_deref()).judgement
+        }
+    };
     Ok(Verification {
         judgement,
         checks: checked.results,

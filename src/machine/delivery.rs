@@ -1,358 +1,314 @@
-//! Knowing whether keys arrived: from the driver's word, from a hook, or from the screen alone.
+//! Knowing whether keys arrived: from the host's word, from a signal, or from the screen alone.
+//!
+//! Keys are *pending* until something shows how they went. A *setback* is keys that did not get through. It is a
+//! *refusal* if nothing was submitted, which is tried again for as long as it takes, and otherwise a *failure*.
 
-use serde::{Deserialize, Serialize};
+use std::collections::VecDeque;
 
+use super::action::Step;
 use super::echo::{begins_as, is_echo_of, is_other_than};
-use super::screen::shows_a_turn;
-use super::{Action, Attention, Machine, Notice, Outcome, Step, Timer};
-use crate::text::{Fingerprint, one_line};
-use crate::time::Period;
+use super::event::Outcome;
+use super::stillness::shows_a_turn;
+use super::stored::{Delivery, StoredState};
+use crate::text::Fingerprint;
+use crate::time::{Period, Timestamp};
 use crate::verdict::{AgentState, Kind, Verdict};
 
-/// Failures in a row after which a person is told, and a cycle is abandoned.
+/// After this many setbacks in a row a person is told, and after this many failures a cycle is abandoned.
 const PATIENCE: u32 = 3;
 const ECHOED_TEXTS: usize = 4;
 
-/// Keys that were asked for and are not known to have arrived.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Delivery {
-    pub ticket: u64,
-    pub step: Step,
-    /// Empty for a key or a menu row.
-    pub text: String,
-    /// The fingerprint before the keys.
-    pub before: String,
-    /// The newest prompt before the keys.
-    pub prompt_before: Option<String>,
-    /// There is reason to think that the keys did not go out, so a changed screen is no proof.
-    pub doubted: bool,
-}
-
-impl Delivery {
-    /// The transcript shows the text, and did not before.
-    fn is_newly_shown(&self, screen: &Verdict) -> bool {
-        let is_text =
-            |prompt: &Option<String>| prompt.as_ref().is_some_and(|it| begins_as(it, &self.text));
-        is_text(&screen.last_prompt)
-            && !is_text(&self.prompt_before)
-            && screen.fingerprint != self.before
-    }
-
-    /// For a key or a menu row: what it was to end is gone.
-    fn has_had_its_effect(&self, screen: &Verdict) -> bool {
-        match self.step {
-            Step::AutoAccept => screen.kind != Some(Kind::Plan),
-            Step::LeaveLimitMenu => screen.menu.is_none() || screen.state != AgentState::Limited,
-            Step::Dismiss => !screen.dismissible,
-            Step::Interrupt => screen.state != AgentState::Working,
-            _ => false,
-        }
-    }
-}
-
-enum Evidence {
-    None,
-    /// Something else has the keys, so they may have been refused.
+/// What a screen says about the pending keys.
+pub enum Arrival {
+    NoSign,
+    /// A draft or a menu has the keyboard, so the keys may have been refused.
     Obstructed,
     Arrived,
     AnotherPrompt,
 }
 
-impl Machine<'_> {
-    /// The step whose text would be typed next.
-    fn owed_step(&self) -> Option<Step> {
-        if self.state.trouble.is_some() {
-            Some(Step::Continue)
-        } else {
-            self.current_step()
-        }
+/// What else is known when a screen is weighed.
+pub struct Circumstances {
+    pub draft_is_ours: bool,
+    pub person_has_the_keys: bool,
+    pub person_was_seen: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Deliveries {
+    pending: Option<Delivery>,
+    /// The last keys, if they were refused or failed.
+    unsent: Option<Delivery>,
+    /// No screen has been seen since the last keys.
+    screen_is_old: bool,
+    /// Fingerprints of the newest texts that the transcript was seen to show.
+    echoed: VecDeque<String>,
+    setbacks: u32,
+    failures: u32,
+    /// How many setbacks found another prompt in their place, with no sign of a person.
+    displacements: u32,
+    /// No keys go out before this, because of a back-off or a person at the keyboard.
+    hold_until: Timestamp,
+}
+
+impl Deliveries {
+    pub fn pending(&self) -> Option<&Delivery> {
+        self.pending.as_ref()
     }
 
-    /// The text in the box, if the machine has already tried to send it, so that only an Enter is missing.
-    fn own_draft(&self) -> Option<&String> {
-        let input = self
-            .state
-            .screen
-            .input
-            .as_ref()
-            .filter(|_| self.state.screen.draft != Some(false))?;
-        let unsent = self
-            .state
-            .unsent
-            .as_ref()
-            .filter(|it| Some(it.step) == self.owed_step());
-        let tried = self
-            .state
-            .delivery
-            .as_ref()
-            .or(unsent)
-            .map(|it| &it.text)
-            .filter(|text| is_echo_of(input, text));
-        tried.or_else(|| {
-            self.state
-                .trouble
-                .as_ref()?
-                .gave_back(input)
-                .then_some(input)
-        })
-    }
-
-    pub(super) fn draft_is_ours(&self) -> bool {
-        self.own_draft().is_some()
-    }
-
-    pub(super) fn type_text(&mut self, step: Step, text: String) {
-        let screen = &self.state.screen;
-        let (on, fingerprint, typed) = (
-            screen.state,
-            screen.fingerprint.clone(),
-            self.draft_is_ours(),
-        );
-        let text = self.own_draft().cloned().unwrap_or(text);
-        self.state.context_percent = None;
-        self.state.person_seen = false;
-        self.send_keys(step, text.clone(), |ticket| Action::Type {
-            ticket,
-            step,
-            text,
-            on,
-            fingerprint,
-            typed,
-        });
-    }
-
-    pub(super) fn send_keys(
-        &mut self,
-        step: Step,
-        text: String,
-        action: impl FnOnce(u64) -> Action,
-    ) {
-        if self
-            .state
-            .unsent
-            .take()
-            .is_some_and(|unsent| unsent.step != step)
-        {
-            self.forget_setbacks();
-        }
-        let ticket = self.new_ticket();
-        let (before, prompt_before) = (
-            self.state.screen.fingerprint.clone(),
-            self.state.newest_prompt.clone(),
-        );
-        self.state.delivery = Some(Delivery {
-            ticket,
-            step,
-            text,
-            before,
-            prompt_before,
-            doubted: false,
-        });
-        self.state.screen_is_old = true;
-        self.state.turn_end_hook = None;
-        self.state.quiet_since = self.now;
-        self.state.silence_handled = false;
-        self.cancel(Timer::Delivery);
-        self.cancel_checks();
-        self.notice(Notice::StepSent { step });
-        self.act(action(ticket));
+    pub fn pending_step(&self) -> Option<Step> {
+        self.pending.as_ref().map(|delivery| delivery.step)
     }
 
     /// The last keys have arrived or failed, and the screen has been seen since.
-    pub(super) fn keys_are_settled(&self) -> bool {
-        self.state.delivery.is_none() && !self.state.screen_is_old
+    pub fn are_settled(&self) -> bool {
+        self.pending.is_none() && !self.screen_is_old
     }
 
-    pub(super) fn on_outcome(&mut self, ticket: Option<u64>, outcome: Outcome, reason: &str) {
-        match (&self.state.delivery, ticket) {
-            (Some(delivery), Some(ticket)) if delivery.ticket == ticket => match outcome {
-                Outcome::Delivered => self.on_delivered(),
-                _ => self.on_setback(outcome, reason),
-            },
-            (_, Some(ticket)) => self.notice(Notice::StaleReply { ticket }),
-            (_, None) => {}
-        }
+    /// The screen may still show what the last text was meant to answer.
+    pub fn awaits_reaction(&self) -> bool {
+        self.screen_is_old || self.pending.as_ref().is_some_and(|it| !it.text.is_empty())
     }
 
-    pub(super) fn learn_delivery_from_screen(&mut self) {
-        let screen = &self.state.screen;
-        if matches!(screen.state, AgentState::Unknown | AgentState::Exited)
-            && !screen.is_named_generic()
-        {
-            return;
-        }
-        let Some(delivery) = &self.state.delivery else {
-            return self.learn_late_delivery();
-        };
-        match self.weigh(delivery) {
-            Evidence::None => {}
-            Evidence::Obstructed => self.doubt_delivery(),
-            Evidence::AnotherPrompt => {
-                self.state.displacements = self
-                    .state
-                    .displacements
-                    .saturating_add(u32::from(!delivery.doubted));
-                self.on_setback(Outcome::Refused, "another prompt was sent instead");
-            }
-            Evidence::Arrived => {
-                if delivery.is_newly_shown(screen) && !delivery.text.starts_with('/') {
-                    let text = Fingerprint::of(&delivery.text);
-                    self.state.echoed.retain(|it| *it != text);
-                    self.state.echoed.push_front(text);
-                    self.state.echoed.truncate(ECHOED_TEXTS);
-                }
-                self.on_delivered();
-            }
-        }
-    }
-
-    fn weigh(&self, delivery: &Delivery) -> Evidence {
-        let screen = &self.state.screen;
-        // Another prompt on the screen counts only with a reason: a doubt, or a transcript that has shown this text.
-        let would_show = || {
-            self.state.displacements < PATIENCE
-                && self.state.echoed.contains(&Fingerprint::of(&delivery.text))
-        };
-        match &screen.last_prompt {
-            _ if delivery.has_had_its_effect(screen) => Evidence::Arrived,
-            _ if delivery.text.is_empty() => Evidence::None,
-            _ if self.draft_is_ours() => Evidence::Obstructed,
-            _ if delivery.is_newly_shown(screen) => Evidence::Arrived,
-            _ if self.person_has_the_keys() || screen.dismissible => Evidence::Obstructed,
-            _ if !shows_a_turn(screen) && screen.fingerprint == delivery.before => Evidence::None,
-            Some(prompt)
-                if is_other_than(prompt, &delivery.text) && (delivery.doubted || would_show()) =>
-            {
-                if screen.last_prompt == delivery.prompt_before {
-                    Evidence::None
-                } else {
-                    Evidence::AnotherPrompt
-                }
-            }
-            // A second hand-off costs a minute, and a clear without one costs the context.
-            None if delivery.step == Step::Update && self.state.person_seen => {
-                Evidence::AnotherPrompt
-            }
-            _ => Evidence::Arrived,
-        }
-    }
-
-    /// Keys that were given up on can still arrive: a slow agent, or a person's Enter on the typed text.
-    fn learn_late_delivery(&mut self) {
-        let Some(unsent) = &self.state.unsent else {
-            return;
-        };
-        let (step, screen) = (unsent.step, &self.state.screen);
-        let is_over = unsent.has_had_its_effect(screen);
-        let is_shown = Some(step) == self.owed_step()
-            && unsent.is_newly_shown(screen)
-            && !self.draft_is_ours();
-        if is_shown || is_over && step == Step::LeaveLimitMenu {
-            self.state.delivery = self.state.unsent.take();
-            if self.current_step() == Some(step) {
-                self.enter_waiting(step);
-            }
-            self.on_delivered();
-        } else if is_over {
-            self.forget_setbacks();
-        }
-    }
-
-    pub(super) fn doubt_delivery(&mut self) {
-        if let Some(delivery) = &mut self.state.delivery {
-            delivery.doubted = true;
-        }
-    }
-
-    pub(super) fn forget_setbacks(&mut self) {
-        self.state.unsent = None;
-        (
-            self.state.setbacks,
-            self.state.failures,
-            self.state.displacements,
-        ) = (0, 0, 0);
-    }
-
-    pub(super) fn on_delivered(&mut self) {
-        let Some(delivery) = self.state.delivery.take() else {
-            return;
-        };
-        self.forget_setbacks();
-        self.state.quiet_since = self.now;
-        self.state.vouched = false;
-        self.cancel_quiet_timers();
-        self.notice(Notice::StepDelivered {
-            step: delivery.step,
-        });
-        self.on_recovery_step_delivered(&delivery);
-    }
-
-    /// A clear may leave no sign, unless there is reason to think that it never arrived, or an error for it to remove.
-    pub(super) fn awaits_proof(&self) -> bool {
-        let shows_error = self.state.screen.state == AgentState::Error;
-        self.state
-            .delivery
+    /// A clear may leave no sign, so it needs proof only if it is doubted or has an error to remove.
+    pub fn awaits_proof(&self, screen: &Verdict) -> bool {
+        let shows_error = screen.state == AgentState::Error;
+        self.pending
             .as_ref()
             .is_some_and(|it| it.step != Step::Clear || it.doubted || shows_error)
     }
 
-    pub(super) fn settle_delivery(&mut self) {
-        let waiting = self.awaits_proof();
-        // Where nothing is proved either way, the text must not go out twice.
-        let is_readable = self.state.screen.state != AgentState::Unknown
-            && !self.person_has_the_keys()
-            || self.is_free();
-        let patience = if self.draft_is_ours() {
-            self.config.completion_confirm
-        } else {
-            self.config.delivery_timeout
-        };
-        self.keep(
-            Timer::Delivery,
-            (waiting && is_readable).then(|| self.state.quiet_since + patience),
-        );
+    pub fn has_setbacks(&self) -> bool {
+        self.setbacks > 0
+    }
 
-        // Text that is left in the box would hold every later cycle, so its Enter is tried for as long as it takes.
-        let step_fails = self
-            .state
-            .unsent
+    pub fn needs_person(&self) -> bool {
+        self.setbacks >= PATIENCE
+    }
+
+    pub fn hold_until(&self) -> Timestamp {
+        self.hold_until
+    }
+
+    pub fn hold(&mut self, until: Timestamp) {
+        self.hold_until = self.hold_until.max(until);
+    }
+
+    /// The text that was tried for the step that is `owed`, if the box holds it.
+    pub fn text_in_box(&self, input: &str, owed: Option<Step>) -> Option<&String> {
+        let unsent = self.unsent.as_ref().filter(|it| Some(it.step) == owed);
+        self.pending
             .as_ref()
-            .is_some_and(|it| Some(it.step) == self.current_step());
-        if step_fails && self.state.failures >= PATIENCE && !self.draft_is_ours() {
-            self.state.failures = 0;
-            self.abandon_cycle();
+            .or(unsent)
+            .map(|it| &it.text)
+            .filter(|text| is_echo_of(input, text))
+    }
+
+    pub fn begin(&mut self, delivery: Delivery) {
+        if self
+            .unsent
+            .take()
+            .is_some_and(|unsent| unsent.step != delivery.step)
+        {
+            self.forget_setbacks();
+        }
+        self.pending = Some(delivery);
+        self.screen_is_old = true;
+    }
+
+    pub fn on_screen(&mut self) {
+        self.screen_is_old = false;
+    }
+
+    pub fn doubt(&mut self) {
+        if let Some(delivery) = &mut self.pending {
+            delivery.doubted = true;
         }
     }
 
-    pub(super) fn on_delivery_timeout(&mut self) {
-        self.on_setback(Outcome::Failed, "the screen did not react");
+    pub fn succeed(&mut self) -> Option<Delivery> {
+        let delivery = self.pending.take()?;
+        self.forget_setbacks();
+        Some(delivery)
     }
 
-    /// A refusal typed nothing, so it is tried again for as long as it takes. A failure is not.
-    fn on_setback(&mut self, outcome: Outcome, reason: &str) {
-        let Some(delivery) = self.state.delivery.take() else {
-            return;
+    /// Counts a setback, starts its back-off, and returns the step that it hit.
+    pub fn set_back(&mut self, outcome: Outcome, now: Timestamp) -> Option<Step> {
+        let delivery = self.pending.take()?;
+        let has_failed = outcome == Outcome::Failed;
+        let longest = Period::minutes(if has_failed { 10 } else { 1 });
+        self.hold(now + Period::seconds(2).doubled(self.setbacks, longest));
+        self.setbacks = self.setbacks.saturating_add(1);
+        self.failures = self.failures.saturating_add(u32::from(has_failed));
+        self.screen_is_old = false;
+        Some(self.unsent.insert(delivery).step)
+    }
+
+    /// Says whether this step has failed too often, and if so starts the count again.
+    pub fn gives_up_on(&mut self, step: Option<Step>) -> bool {
+        let gives_up = self.failures >= PATIENCE
+            && self.unsent.as_ref().is_some_and(|it| Some(it.step) == step);
+        if gives_up {
+            self.failures = 0;
+        }
+        gives_up
+    }
+
+    pub fn assume_cleared(&mut self) {
+        self.pending
+            .take_if(|delivery| delivery.step == Step::Clear);
+        self.screen_is_old = false;
+        self.forget_setbacks();
+    }
+
+    /// The agent that the keys were meant for is gone.
+    pub fn abandon(&mut self) {
+        self.pending = None;
+        self.forget_setbacks();
+    }
+
+    fn forget_setbacks(&mut self) {
+        self.unsent = None;
+        self.setbacks = 0;
+        self.failures = 0;
+        self.displacements = 0;
+    }
+
+    /// Weighs a screen against the pending keys, and remembers what it teaches about the agent's transcript.
+    pub fn learn_from(&mut self, screen: &Verdict, circumstances: &Circumstances) -> Arrival {
+        let Some(delivery) = &self.pending else {
+            return Arrival::NoSign;
         };
-        let (step, failed) = (delivery.step, u32::from(outcome == Outcome::Failed));
-        self.state.unsent = Some(delivery);
-        self.state.screen_is_old = false;
-        self.notice(Notice::SendFailed {
-            step,
-            reason: one_line(reason, 200),
-        });
-        let longest = Period::minutes(if outcome == Outcome::Failed { 10 } else { 1 });
-        let back_off = Period::seconds(2).doubled(self.state.setbacks, longest);
-        self.state.hold_until = self.state.hold_until.max(self.now + back_off);
-        self.state.setbacks = self.state.setbacks.saturating_add(1);
-        self.state.failures = self.state.failures.saturating_add(failed);
-        self.cancel_quiet_timers();
-        if self.state.setbacks >= PATIENCE && self.state.attention.is_none() {
-            self.call_person(Attention::Undelivered);
+        let arrival = self.weigh(delivery, screen, circumstances);
+        match arrival {
+            Arrival::AnotherPrompt if !delivery.doubted => {
+                self.displacements = self.displacements.saturating_add(1)
+            }
+            Arrival::Arrived
+                if is_newly_shown(delivery, screen) && !delivery.text.starts_with('/') =>
+            {
+                let text = Fingerprint::of(&delivery.text);
+                self.echoed.retain(|it| *it != text);
+                self.echoed.push_front(text);
+                self.echoed.truncate(ECHOED_TEXTS);
+            }
+            _ => {}
         }
-        if step == Step::Interrupt {
-            self.state.hung_recoveries = self.state.hung_recoveries.saturating_add(failed);
-        } else if self.current_step() == Some(step) {
-            self.enter_sending(step);
+        arrival
+    }
+
+    fn weigh(
+        &self,
+        delivery: &Delivery,
+        screen: &Verdict,
+        circumstances: &Circumstances,
+    ) -> Arrival {
+        if has_had_its_effect(delivery, screen) {
+            return Arrival::Arrived;
         }
+        if delivery.text.is_empty() {
+            return Arrival::NoSign;
+        }
+        if circumstances.draft_is_ours {
+            return Arrival::Obstructed;
+        }
+        if is_newly_shown(delivery, screen) {
+            return Arrival::Arrived;
+        }
+        if circumstances.person_has_the_keys || screen.dismissible {
+            return Arrival::Obstructed;
+        }
+        if !shows_a_turn(screen) && screen.fingerprint == delivery.before {
+            return Arrival::NoSign;
+        }
+        // Another prompt on the screen counts against ours only if there is a doubt already, or if this agent's
+        // transcript has shown the same text before and so would show it again.
+        let would_show =
+            self.displacements < PATIENCE && self.echoed.contains(&Fingerprint::of(&delivery.text));
+        match &screen.last_prompt {
+            Some(prompt)
+                if is_other_than(prompt, &delivery.text) && (delivery.doubted || would_show) =>
+            {
+                if screen.last_prompt == delivery.prompt_before {
+                    Arrival::NoSign
+                } else {
+                    Arrival::AnotherPrompt
+                }
+            }
+            // A second hand-off costs a minute, but a clear without one costs the context.
+            None if delivery.step == Step::Update && circumstances.person_was_seen => {
+                Arrival::AnotherPrompt
+            }
+            _ => Arrival::Arrived,
+        }
+    }
+
+    /// Keys that were given up on can still arrive, through a slow agent or a person's Enter on the typed text.
+    /// If the screen shows that, they are pending again, and their step is returned.
+    pub fn learn_late_arrival(
+        &mut self,
+        screen: &Verdict,
+        owed: Option<Step>,
+        draft_is_ours: bool,
+    ) -> Option<Step> {
+        let unsent = self.unsent.as_ref()?;
+        let (step, is_over) = (unsent.step, has_had_its_effect(unsent, screen));
+        let is_shown = Some(step) == owed && is_newly_shown(unsent, screen) && !draft_is_ours;
+        if is_shown || is_over && step == Step::LeaveLimitMenu {
+            self.pending = self.unsent.take();
+            return Some(step);
+        }
+        if is_over {
+            self.forget_setbacks();
+        }
+        None
+    }
+
+    pub fn load(stored: &StoredState) -> Self {
+        Self {
+            pending: stored.delivery.clone(),
+            unsent: stored.unsent.clone(),
+            screen_is_old: stored.screen_is_old,
+            echoed: stored.echoed.clone(),
+            setbacks: stored.setbacks,
+            failures: stored.failures,
+            displacements: stored.displacements,
+            hold_until: stored.hold_until,
+        }
+    }
+
+    pub fn save(self, stored: &mut StoredState) {
+        stored.delivery = self.pending;
+        stored.unsent = self.unsent;
+        stored.screen_is_old = self.screen_is_old;
+        stored.echoed = self.echoed;
+        stored.setbacks = self.setbacks;
+        stored.failures = self.failures;
+        stored.displacements = self.displacements;
+        stored.hold_until = self.hold_until;
+    }
+}
+
+/// The transcript shows the text, and did not before.
+fn is_newly_shown(delivery: &Delivery, screen: &Verdict) -> bool {
+    let is_text = |prompt: &Option<String>| {
+        prompt
+            .as_ref()
+            .is_some_and(|it| begins_as(it, &delivery.text))
+    };
+    is_text(&screen.last_prompt)
+        && !is_text(&delivery.prompt_before)
+        && screen.fingerprint != delivery.before
+}
+
+/// For a key or a menu row: the dialog or the turn that it was to end is gone.
+fn has_had_its_effect(delivery: &Delivery, screen: &Verdict) -> bool {
+    match delivery.step {
+        Step::AutoAccept => screen.kind != Some(Kind::Plan),
+        Step::LeaveLimitMenu => screen.menu.is_none() || screen.state != AgentState::Limited,
+        Step::Dismiss => !screen.dismissible,
+        Step::Interrupt => screen.state != AgentState::Working,
+        Step::Decline => screen.state != AgentState::Blocked,
+        _ => false,
     }
 }

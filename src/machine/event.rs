@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::StopReason;
+use super::reasons::StopReason;
 use crate::agent::signal::Signal;
 use crate::verdict::{Verdict, is_default};
 
@@ -43,7 +43,13 @@ pub enum Event {
         fingerprint: Option<String>,
     },
     /// A person pressed a key.
-    Typing {},
+    Typing {
+        /// It was a key that interrupts a turn.
+        #[serde(default, skip_serializing_if = "is_default")]
+        interrupt: bool,
+    },
+    /// The files in the agent's folder have changed. This fires no timer, so it can go before a screen.
+    Files(Files),
     /// A task to type at the next free prompt, outside any cycle.
     Prompt {
         text: String,
@@ -57,10 +63,16 @@ pub enum Event {
     Reconfigured {
         keys: Vec<String>,
     },
-    /// The driver was restarted beside the same agent.
+    /// The host was restarted beside the same agent.
     Reattached {},
-    /// The agent was restarted, and remembers nothing.
-    AgentRestarted {},
+    /// The agent was started again.
+    AgentRestarted {
+        /// It was asked to resume its conversation.
+        #[serde(default, skip_serializing_if = "is_default")]
+        resumed: bool,
+    },
+    /// Another agent is to take the work over now.
+    Switch {},
     Start {},
     Stop {
         #[serde(default)]
@@ -95,4 +107,18 @@ pub enum AiVerdict {
 pub enum Direction {
     Prompt(String),
     Cycle,
+    /// Set the agent to a task of a backlog, in a fresh context.
+    Task {
+        /// No task came before, so the conversation may hold a person's own work.
+        is_first: bool,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Files {
+    /// Any text that changes when the hand-off file is written. Null if the file is missing or empty.
+    pub hand_off: Option<String>,
+    /// The agent's memory file exists, so init is skipped.
+    pub has_memory: bool,
 }

@@ -1,6 +1,7 @@
 //! The AI's second opinion on a screen: the question, and how its answer is read.
 
-use crate::machine::{AiVerdict, Check};
+use super::action::Check;
+use super::event::AiVerdict;
 use crate::terminal::Screen;
 use crate::text::{one_line, tagged, tail};
 use crate::verdict::name_of;

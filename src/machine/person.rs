@@ -1,75 +1,87 @@
-//! A person at the same terminal: their keys hold the loop, and their prompt outdates a hand-off.
+//! A person at the same terminal. Their prompt outdates a hand-off, and their interrupt holds the loop.
 
 use super::echo::{begins_as, is_other_than};
-use super::screen::shows_a_turn;
-use super::{Machine, Step};
-use crate::verdict::{AgentState, Kind, Verdict};
+use super::stillness::shows_a_turn;
+use super::stored::StoredState;
+use crate::time::Timestamp;
+use crate::verdict::Verdict;
 
-/// An agent can give itself prompts too, so without a sight of the person a hand-off is repeated only this often.
-const MOST_REPEATS: u32 = 3;
+/// The prompts that the machine itself sends between a hand-off and its clear.
+pub struct OwnPrompts {
+    pub hand_off: String,
+    pub others: [String; 2],
+}
 
-impl Machine<'_> {
-    pub(super) fn on_typing(&mut self) {
-        self.state.hold_until = self
-            .state
-            .hold_until
-            .max(self.now + self.config.typing_hold);
-        self.state.quiet_since = self.now;
-        self.state.person_seen = true;
-        self.doubt_delivery();
-        self.cancel_quiet_timers();
+impl OwnPrompts {
+    /// Whether this is a prompt that someone else gave the agent.
+    pub fn exclude(&self, prompt: &str) -> bool {
+        let mut ours = self.others.iter().chain([&self.hand_off]);
+        !prompt.starts_with('/') && ours.all(|text| is_other_than(prompt, text))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Person {
+    /// Their key or draft was seen since the machine last typed.
+    seen: bool,
+    /// The newest prompt that any screen has shown.
+    newest_prompt: Option<String>,
+    /// They have interrupted a turn, and probably mean to say something.
+    interrupted_until: Option<Timestamp>,
+}
+
+impl Person {
+    pub fn was_seen(&self) -> bool {
+        self.seen
     }
 
-    fn shows_persons_draft(&self) -> bool {
-        self.state.screen.draft == Some(true) && !self.draft_is_ours()
+    pub fn set_seen(&mut self, seen: bool) {
+        self.seen = seen;
     }
 
-    /// A draft at the prompt, or a menu that no turn has opened.
-    pub(super) fn person_has_the_keys(&self) -> bool {
-        let screen = &self.state.screen;
-        screen.is_at_prompt() && self.shows_persons_draft()
-            || screen.state == AgentState::Blocked
-                && screen.kind == Some(Kind::Menu)
-                && !screen.dismissible
+    pub fn newest_prompt(&self) -> Option<String> {
+        self.newest_prompt.clone()
     }
 
-    pub(super) fn watch_for_person(&mut self, old: &Verdict) {
-        let screen = &self.state.screen;
-        let hand_off = self.text_of(Step::Update).unwrap_or_default();
-        let known = self.state.newest_prompt.as_ref();
-        let is_followed =
-            self.state.person_seen || known.is_some_and(|it| begins_as(it, &hand_off));
-        let took_a_prompt = match &screen.last_prompt {
-            Some(prompt) => is_followed && Some(prompt) != known && self.is_anothers_task(prompt),
-            None => {
-                let left_the_box =
-                    old.is_at_prompt() && old.draft == Some(true) && screen.draft != Some(true);
-                self.state.person_seen && left_the_box && shows_a_turn(screen)
-            }
+    pub fn interrupted_until(&self) -> Option<Timestamp> {
+        self.interrupted_until
+    }
+
+    pub fn on_interrupt(&mut self, hold_until: Timestamp) {
+        self.interrupted_until = Some(hold_until);
+    }
+
+    pub fn end_hold(&mut self) {
+        self.interrupted_until = None;
+    }
+
+    /// Returns whether the new screen shows that the agent has taken someone else's prompt.
+    pub fn observe(&mut self, old: &Verdict, new: &Verdict, ours: &OwnPrompts) -> bool {
+        let Some(prompt) = &new.last_prompt else {
+            let draft_has_left =
+                old.is_at_prompt() && old.draft == Some(true) && new.draft != Some(true);
+            return self.seen && draft_has_left && shows_a_turn(new);
         };
-        if let Some(prompt) = &screen.last_prompt {
-            self.state.newest_prompt = Some(prompt.clone());
-        }
-        if took_a_prompt {
-            self.outdate_hand_off();
-        }
-        self.state.person_seen |= self.shows_persons_draft();
+        let known = self.newest_prompt.replace(prompt.clone());
+        // Recorded screens that have nothing to do with each other also differ in their prompts.
+        let is_telling = self.seen
+            || known
+                .as_ref()
+                .is_some_and(|it| begins_as(it, &ours.hand_off));
+        is_telling && known.as_ref() != Some(prompt) && ours.exclude(prompt)
     }
 
-    pub(super) fn is_anothers_task(&self, prompt: &str) -> bool {
-        let mut ours = [Step::Update, Step::Continue]
-            .into_iter()
-            .filter_map(|step| self.text_of(step));
-        !prompt.starts_with('/') && ours.all(|text| is_other_than(prompt, &text))
+    pub fn load(stored: &StoredState) -> Self {
+        Self {
+            seen: stored.person_seen,
+            newest_prompt: stored.newest_prompt.clone(),
+            interrupted_until: stored.interrupted_until,
+        }
     }
 
-    pub(super) fn outdate_hand_off(&mut self) {
-        let Some(cycle) = self.state.cycle.as_mut().filter(|cycle| !cycle.outdated) else {
-            return;
-        };
-        cycle.outdated_unseen = cycle
-            .outdated_unseen
-            .saturating_add(u32::from(!self.state.person_seen));
-        cycle.outdated = self.state.person_seen || cycle.outdated_unseen <= MOST_REPEATS;
+    pub fn save(self, stored: &mut StoredState) {
+        stored.person_seen = self.seen;
+        stored.newest_prompt = self.newest_prompt;
+        stored.interrupted_until = self.interrupted_until;
     }
 }

@@ -1,70 +1,38 @@
-//! Everything that the machine remembers. It is saved between events, so a field's name is part of the format.
+//! Everything that the machine remembers between two events.
 
 use std::collections::{BTreeMap, VecDeque};
 
-use schemars::JsonSchema;
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::checks::Checker;
-use super::delivery::Delivery;
-use super::hooks::TurnEndHook;
-use super::trouble::Trouble;
-use super::{Action, Attention, StopReason, Timer};
+use super::action::{Action, Step};
+use super::agenda::Agenda;
+use super::background::BackgroundWait;
+use super::breaker::Breaker;
+use super::delivery::Deliveries;
+use super::event::Files;
+use super::hand_off::HandOff;
+use super::person::Person;
+use super::phase::Phase;
+use super::presence::AgentPresence;
+use super::reasons::{Attention, StopReason};
+use super::recovery::{Outage, Recovery};
+use super::stillness::Stillness;
+use super::stored::{Checker, RecentAction, StoredState};
+use super::timer::Timer;
+use super::witness::Testimony;
+use crate::format;
+use crate::settings::Config;
 use crate::time::Timestamp;
-use crate::verdict::Verdict;
+use crate::verdict::{AgentState, Kind, Verdict};
 
 const RECENT_ACTIONS: usize = 20;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Phase {
-    Watching,
-    ConfirmingIdle,
-    AiChecking,
-    SendingUpdate,
-    WaitingUpdate,
-    SendingClear,
-    WaitingClear,
-    SendingInit,
-    WaitingInit,
-    MonitoringInit,
-    SendingKickstart,
-    WaitingKickstart,
-    #[default]
-    Stopped,
-}
-
-impl Phase {
-    /// Looking for the end of a turn that the machine did not start.
-    pub fn is_detecting(self) -> bool {
-        matches!(
-            self,
-            Self::Watching | Self::ConfirmingIdle | Self::AiChecking
-        )
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Cycle {
-    pub started_at: Timestamp,
-    /// The context was full, so the cycle is only a clear and a kickstart.
-    pub rescue: bool,
-    /// The agent took another prompt after the hand-off was asked for.
-    pub outdated: bool,
-    /// How often that happened with no sign of a person.
-    pub outdated_unseen: u32,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct RecentAction {
-    pub at: Timestamp,
-    pub action: String,
-}
-
+/// The default is a machine that starts with its first event.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(from = "StoredState", into = "StoredState")]
 pub struct State {
-    pub version: u32,
     pub phase: Phase,
     pub paused: bool,
     pub stop_reason: Option<StopReason>,
@@ -72,7 +40,7 @@ pub struct State {
     /// Cycles started.
     pub cycles: u32,
     pub cycles_completed: u32,
-    /// When each active timer ends.
+    /// When each running timer ends.
     pub timers: BTreeMap<Timer, Timestamp>,
     /// Newest first.
     pub recent_actions: VecDeque<RecentAction>,
@@ -84,94 +52,52 @@ pub struct State {
     /// The ticket of a `turn_ended` that has no answer yet.
     pub awaiting_direction: Option<u64>,
 
-    pub(super) last_ticket: u64,
-    pub(super) cycle: Option<Cycle>,
-    /// Prompts that are owed to the agent before any cycle. Each stays first until its turn is over.
-    pub(super) errands: VecDeque<String>,
-    /// The turn of the current step was cut short, so the step has to be sent again.
-    pub(super) step_spoiled: bool,
-    /// The screen has changed since the phase began.
-    pub(super) disturbed: bool,
-
-    pub(super) quiet_since: Timestamp,
-    pub(super) agent_state_since: Timestamp,
-    pub(super) progress_at: Timestamp,
-    /// The fingerprint of the first screen that showed the agent: what it says may be from another day.
-    pub(super) first_screen: Option<String>,
-    /// Nothing more is to be done about this unknown screen.
-    pub(super) silence_handled: bool,
-    /// The AI check or the no-output fallback takes this unknown screen for idle.
-    pub(super) vouched: bool,
-
-    /// The newest prompt that any screen has shown.
-    pub(super) newest_prompt: Option<String>,
-    /// A person's key or draft was seen since the machine last typed.
-    pub(super) person_seen: bool,
-
-    pub(super) delivery: Option<Delivery>,
-    /// The last delivery, if it was refused or failed.
-    pub(super) unsent: Option<Delivery>,
-    /// No screen has been seen since the last keys.
-    pub(super) screen_is_old: bool,
-    /// Fingerprints of the newest texts that the transcript was seen to show.
-    pub(super) echoed: VecDeque<String>,
-    /// Actions in a row that did not get through, and how many of those were more than refused.
-    pub(super) setbacks: u32,
-    pub(super) failures: u32,
-    /// How many of them found another prompt in their place, with no sign of a person.
-    pub(super) displacements: u32,
-    /// No keys before this: a back-off, or a person at the keyboard.
-    pub(super) hold_until: Timestamp,
-
-    pub(super) turn_end_hook: Option<TurnEndHook>,
-    /// A hook has said that the open dialog is not a plan.
-    pub(super) asking_hook: bool,
-    pub(super) context_percent: Option<u64>,
-
-    pub(super) trouble: Option<Trouble>,
-    pub(super) interrupted_prompt: Option<String>,
-    pub(super) hung_recoveries: u32,
-    pub(super) restarts: u32,
-    pub(super) restarting: bool,
-    pub(super) background_since: Option<Timestamp>,
-    /// This many background shells have been waited for already.
-    pub(super) background_tolerated: u32,
-    pub(super) work_tree: Option<String>,
-    /// `cycles_completed` when the work tree was measured.
-    pub(super) work_tree_cycle: u32,
-    pub(super) idle_cycles: u32,
+    last_ticket: u64,
+    pub(super) overrun_reported: bool,
+    pub(super) agenda: Agenda,
+    pub(super) background: BackgroundWait,
+    pub(super) breaker: Breaker,
+    pub(super) deliveries: Deliveries,
+    pub(super) hand_off: HandOff,
+    pub(super) person: Person,
+    pub(super) presence: AgentPresence,
+    pub(super) recovery: Recovery,
+    pub(super) stillness: Stillness,
+    pub(super) testimony: Testimony,
 }
 
 impl State {
-    pub const VERSION: u32 = 1;
-
-    /// A machine that starts with its first event.
-    pub fn new() -> Self {
-        Self {
-            version: Self::VERSION,
-            ..Self::default()
-        }
+    pub fn from_json(value: Value) -> Result<Self> {
+        format::check_version("the state", value["version"].as_u64())?;
+        serde_json::from_value(value).context("the state is damaged")
     }
 
-    /// Starts afresh. Tickets, counts and a checker's errors outlive a stop.
-    pub(super) fn begin(&mut self, now: Timestamp) {
+    /// Starts afresh. Tickets, counts, a checker's errors and what is known of the world outlive a stop.
+    pub(super) fn begin(&mut self, now: Timestamp, agent_is_new: bool) {
+        let mut hand_off = if agent_is_new {
+            HandOff::of_new_agent()
+        } else {
+            HandOff::default()
+        };
+        hand_off.observe(self.files());
         *self = Self {
             started_at: Some(now),
-            quiet_since: now,
-            agent_state_since: now,
-            progress_at: now,
+            stillness: Stillness::starting_at(now),
+            hand_off,
             cycles: self.cycles,
             cycles_completed: self.cycles_completed,
             last_ticket: self.last_ticket,
             idle_check: self.idle_check.clone(),
             plan_check: self.plan_check.clone(),
             screen: self.screen.clone(),
-            ..Self::new()
+            ..Self::default()
         };
+        self.presence.observe(&self.screen);
     }
 
-    pub fn wake_at(&self) -> Option<Timestamp> {
-        self.timers.values().min().copied()
+    pub(super) fn new_ticket(&mut self) -> u64 {
+        self.last_ticket = self.last_ticket.wrapping_add(1);
+        self.last_ticket
     }
 
     pub(super) fn remember(&mut self, at: Timestamp, action: &Action) {
@@ -180,5 +106,180 @@ impl State {
             action: action.to_string(),
         });
         self.recent_actions.truncate(RECENT_ACTIONS);
+    }
+
+    /// Stops a machine without a step of its own, when the whole run is over.
+    pub fn shut_down(&mut self, reason: StopReason) {
+        self.phase = Phase::Stopped;
+        self.stop_reason.get_or_insert(reason);
+        self.timers.clear();
+        self.attention = None;
+    }
+
+    /// It has asked for another agent process, and not yet heard of it.
+    pub fn is_restarting(&self) -> bool {
+        self.presence.is_restarting()
+    }
+
+    pub fn wake_at(&self) -> Option<Timestamp> {
+        self.timers.values().min().copied()
+    }
+
+    /// Cycles in a row that left the work tree as it was.
+    pub fn idle_cycles(&self) -> u32 {
+        self.breaker.idle_cycles()
+    }
+
+    /// How full the context is, if that is known for the newest turn.
+    pub fn context_percent(&self) -> Option<u64> {
+        self.testimony.context_percent()
+    }
+
+    /// As the host last reported them.
+    pub fn files(&self) -> &Files {
+        self.hand_off.files()
+    }
+
+    /// The step that the phase is sending or waiting for.
+    pub fn current_step(&self) -> Option<Step> {
+        use Phase::*;
+        match self.phase {
+            SendingUpdate | WaitingUpdate => Some(Step::Update),
+            SendingClear | WaitingClear => Some(Step::Clear),
+            SendingInit | WaitingInit | MonitoringInit => Some(Step::Init),
+            SendingKickstart | WaitingKickstart if self.agenda.cycle().is_none() => {
+                Some(Step::Prompt)
+            }
+            SendingKickstart | WaitingKickstart => Some(Step::Kickstart),
+            Watching | ConfirmingIdle | AiChecking | Stopped => None,
+        }
+    }
+
+    /// The agent's state and kind, by the screen and the signals together.
+    pub(super) fn condition(&self) -> (AgentState, Option<Kind>) {
+        self.testimony.condition(&self.screen)
+    }
+
+    pub fn outage(&self, config: &Config) -> Option<Outage> {
+        if matches!(self.attention, Some(Attention::Auth | Attention::Billing)) {
+            return Some(Outage::Account);
+        }
+        let has_failed = self.condition().0 == AgentState::Error && self.deliveries.are_settled();
+        match self.recovery.next_try() {
+            Some((Some(Kind::Quota), until)) => Some(Outage::Limit { until }),
+            // The last try has a time for as long as its chance lasts.
+            None if has_failed && self.recovery.retries_are_spent(config) => {
+                Some(Outage::ApiErrors)
+            }
+            _ => None,
+        }
+    }
+
+    /// What comes next in words, and when if that is known.
+    pub fn waiting_for(&self) -> (String, Option<Timestamp>) {
+        let ends = |timer| self.timers.get(&timer).copied();
+        let (what, until) = if self.phase == Phase::Stopped {
+            ("nothing", None)
+        } else if self.paused {
+            ("`codeman ctl resume`", None)
+        } else if let Some(reason) = self.attention {
+            return (format!("a person: {reason}"), ends(Timer::Decline));
+        } else if let Some(until) = ends(Timer::Hold) {
+            ("the quota to reset, to keep the reserve", Some(until))
+        } else if let Some((kind, due)) = self.recovery.next_try() {
+            let what = if kind == Some(Kind::Quota) {
+                "the usage limit to reset"
+            } else {
+                "the next try"
+            };
+            (what, ends(Timer::Recovery).or(Some(due)))
+        } else if self.deliveries.pending().is_some() {
+            ("the agent to take the keys", ends(Timer::Delivery))
+        } else if self.awaiting_direction.is_some() {
+            ("the goal's verdict", None)
+        } else if self.idle_check.ticket.or(self.plan_check.ticket).is_some() {
+            ("the AI check", None)
+        } else if self.screen.state == AgentState::Working {
+            ("the turn to end", None)
+        } else if self.background.since().is_some() {
+            ("background shells", ends(Timer::Background))
+        } else if self.person.interrupted_until().is_some() {
+            (
+                "the person who interrupted the turn",
+                self.person.interrupted_until(),
+            )
+        } else if self.screen.is_free() {
+            ("the prompt to stay free", self.wake_at())
+        } else {
+            ("a free prompt", None)
+        };
+        (what.into(), until)
+    }
+}
+
+impl From<StoredState> for State {
+    fn from(stored: StoredState) -> Self {
+        Self {
+            agenda: Agenda::load(&stored),
+            background: BackgroundWait::load(&stored),
+            breaker: Breaker::load(&stored),
+            deliveries: Deliveries::load(&stored),
+            hand_off: HandOff::load(&stored),
+            person: Person::load(&stored),
+            presence: AgentPresence::load(&stored),
+            recovery: Recovery::load(&stored),
+            stillness: Stillness::load(&stored),
+            testimony: Testimony::load(&stored),
+            phase: stored.phase,
+            paused: stored.paused,
+            stop_reason: stored.stop_reason,
+            started_at: stored.started_at,
+            cycles: stored.cycles,
+            cycles_completed: stored.cycles_completed,
+            timers: stored.timers,
+            recent_actions: stored.recent_actions,
+            screen: stored.screen,
+            attention: stored.attention,
+            idle_check: stored.idle_check,
+            plan_check: stored.plan_check,
+            awaiting_direction: stored.awaiting_direction,
+            last_ticket: stored.last_ticket,
+            overrun_reported: stored.overrun_reported,
+        }
+    }
+}
+
+impl From<State> for StoredState {
+    fn from(state: State) -> Self {
+        let mut stored = Self {
+            version: format::VERSION,
+            phase: state.phase,
+            paused: state.paused,
+            stop_reason: state.stop_reason,
+            started_at: state.started_at,
+            cycles: state.cycles,
+            cycles_completed: state.cycles_completed,
+            timers: state.timers,
+            recent_actions: state.recent_actions,
+            screen: state.screen,
+            attention: state.attention,
+            idle_check: state.idle_check,
+            plan_check: state.plan_check,
+            awaiting_direction: state.awaiting_direction,
+            last_ticket: state.last_ticket,
+            overrun_reported: state.overrun_reported,
+            ..Self::default()
+        };
+        state.agenda.save(&mut stored);
+        state.background.save(&mut stored);
+        state.breaker.save(&mut stored);
+        state.deliveries.save(&mut stored);
+        state.hand_off.save(&mut stored);
+        state.person.save(&mut stored);
+        state.presence.save(&mut stored);
+        state.recovery.save(&mut stored);
+        state.stillness.save(&mut stored);
+        state.testimony.save(&mut stored);
+        stored
     }
 }

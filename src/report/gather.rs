@@ -6,24 +6,24 @@ use super::overview::Run;
 use super::status::{GoalView, Health, JobStatus, RunStatus, Spent};
 use super::summary;
 use crate::machine::Phase;
-use crate::policy::goal::{Pursuit, Status as GoalStatus, Wish};
+use crate::policy::goal::{GoalProgress, GoalRequest, GoalStatus};
 use crate::session::history::{Activity, History};
 use crate::time::Timestamp;
 
-impl From<&Pursuit> for GoalView {
-    fn from(it: &Pursuit) -> Self {
+impl From<&GoalProgress> for GoalView {
+    fn from(it: &GoalProgress) -> Self {
         let pending = it.pending.as_ref().map(|wish| match wish {
-            Wish::Pause => "pause",
-            Wish::Resume => "resume",
-            Wish::Cancel => "cancel",
-            Wish::Edit(_) => "edit",
+            GoalRequest::Pause => "pause",
+            GoalRequest::Resume => "resume",
+            GoalRequest::Cancel => "cancel",
+            GoalRequest::Edit(_) => "edit",
         });
         Self {
             spec: it.goal.clone(),
             status: it.status,
             reason: it.reason.clone(),
             pending,
-            turns: it.turns,
+            turns: it.turns(),
             verdicts: it.verdicts.clone(),
         }
     }
@@ -31,7 +31,7 @@ impl From<&Pursuit> for GoalView {
 
 impl Run {
     fn health(&self) -> Health {
-        let (session, machine) = (&self.record.session, &self.record.session.machine);
+        let (session, machine) = (&self.record.session, &self.record.session.first().machine);
         let is_degraded =
             machine.idle_cycles() > 0 || machine.idle_check.disabled || machine.plan_check.disabled;
         match self.record.has_finished() {
@@ -47,7 +47,10 @@ impl Run {
     fn history(&self) -> History {
         let mut history = self.record.history.clone();
         if self.alive && !self.record.has_finished() {
-            history.advance(Timestamp::now(), Activity::of(&self.record.session.machine));
+            history.advance(
+                Timestamp::now(),
+                Activity::of(&self.record.session.first().machine),
+            );
         }
         history
     }
@@ -59,8 +62,9 @@ impl Run {
 
     pub fn status(&self) -> RunStatus {
         let (record, health, history) = (&self.record, self.health(), self.history());
-        let (session, machine) = (&record.session, &record.session.machine);
+        let (session, machine) = (&record.session, &record.session.first().machine);
         let is_held = session
+            .first()
             .goal
             .as_ref()
             .is_some_and(|it| matches!(it.status, GoalStatus::Paused | GoalStatus::Refining));
@@ -85,7 +89,7 @@ impl Run {
             waiting_until,
             cycle: machine.cycles_completed + 1,
             task: record.task.clone(),
-            goal: session.goal.as_ref().map(GoalView::from),
+            goal: session.first().goal.as_ref().map(GoalView::from),
             context: None,
             dialog: None,
             last_reply: None,

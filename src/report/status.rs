@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::machine::{Phase, StopReason};
-use crate::policy::goal::{Goal, PastVerdict, Status as GoalStatus};
+use crate::policy::goal::{Goal, GoalStatus, PastVerdict};
 use crate::time::Timestamp;
 use crate::verdict::{AgentState, Kind};
 

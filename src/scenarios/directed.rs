@@ -9,7 +9,7 @@ fn prompt(sim: &mut Sim, text: &str) {
 
 fn turn_ended(settings: &[&str]) -> Sim {
     let mut sim = Sim::new(settings);
-    sim.host.goal_brief = Some("the brief".into());
+    sim.set_goal("the brief");
     sim.turn(Verdict {
         signal: Some(Claim::Done),
         ..idle()
@@ -72,10 +72,8 @@ fn a_goals_cycle_always_ends_with_its_brief_and_its_checks() {
     sim.reach(MonitoringInit);
     sim.turn(idle());
     sim.finish_cycle();
-    assert_eq!(
-        (sim.steps_sent(), &*sim.text()),
-        (CYCLE.into(), "the brief")
-    );
+    assert_eq!(sim.steps_sent(), CYCLE);
+    assert!(sim.text().contains("the brief"));
     assert!(matches!(sim.next().0, Action::TurnEnded { .. }));
     direct(&mut sim, Direction::Cycle);
     assert_eq!(sim.state.stop_reason, Some(StopReason::MaxCycles));
@@ -113,8 +111,8 @@ fn a_restarted_agent_gets_the_brief_and_not_the_last_feedback() {
     let mut sim = turn_ended(&[]);
     direct(&mut sim, Direction::Prompt("fix the test".into()));
     sim.types(Step::Prompt);
-    sim.feed(Event::AgentRestarted {});
+    sim.feed(Event::AgentRestarted { resumed: false });
     sim.show(idle());
     sim.types(Step::Prompt);
-    assert_eq!(sim.text(), "the brief");
+    assert!(sim.text().contains("the brief") && !sim.text().contains("fix the test"));
 }

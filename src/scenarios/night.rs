@@ -75,7 +75,7 @@ fn what_needs_a_person_holds_every_phase_until_the_prompt_is_free() {
 #[test]
 fn typing_holds_the_loop() {
     let mut sim = Sim::at(SendingUpdate, &[]);
-    sim.feed(Event::Typing {});
+    sim.feed(Event::Typing { interrupt: false });
     assert_eq!(sim.types(Step::Update), 10_000);
 }
 
@@ -378,20 +378,83 @@ fn three_cycles_without_progress_trip_the_breaker() {
 }
 
 #[test]
-fn caps_stop_the_run_after_the_cycle_in_progress() {
-    for (setting, reason) in [
-        ("max_cycles=1", StopReason::MaxCycles),
-        ("max_duration=5s", StopReason::MaxDuration),
-        ("max_duration=0", StopReason::Until),
-    ] {
-        let mut sim = Sim::new(&[setting]);
-        sim.host.until = (reason == StopReason::Until).then(|| sim.now + Period::seconds(5));
-        sim.reach(Stopped);
-        assert_eq!(
-            (sim.steps_completed(), sim.state.stop_reason),
-            (CYCLE.into(), Some(reason))
-        );
+fn max_cycles_stops_the_run_after_the_last_cycle() {
+    let mut sim = Sim::new(&["max_cycles=1"]);
+    sim.reach(Stopped);
+    assert_eq!(
+        (sim.steps_completed(), sim.state.stop_reason),
+        (CYCLE.into(), Some(StopReason::MaxCycles))
+    );
+}
+
+#[test]
+fn an_error_of_unknown_kind_keeps_the_context_is_reported_at_once_and_is_bounded() {
+    let mut sim = Sim::new(&["max_error_retries=2"]);
+    for _ in 0..2 {
+        sim.turn(screen(AgentState::Error, None));
+        assert_eq!(sim.calls(), [Attention::UnknownError]);
+        sim.types(Step::Continue);
     }
+    sim.turn(screen(AgentState::Error, None));
+    assert_eq!(sim.state.stop_reason, Some(StopReason::ApiErrors));
+}
+
+#[test]
+fn a_persons_interrupt_holds_the_loop_until_they_act_or_five_minutes_have_passed() {
+    let by_key = |sim: &mut Sim| {
+        sim.feed(Event::Typing { interrupt: true });
+        sim.show(idle());
+    };
+    let by_screen = |sim: &mut Sim| {
+        sim.show(Verdict {
+            interrupted: true,
+            ..idle()
+        });
+    };
+    for interrupt in [by_key, by_screen] {
+        let mut sim = Sim::new(&[]);
+        sim.show(working());
+        interrupt(&mut sim);
+        assert_eq!(sim.clone().types(Step::Update), 300_500);
+        sim.wait("1m");
+        sim.turn(idle());
+        assert_eq!(sim.types(Step::Update), 3500);
+    }
+}
+
+#[test]
+fn a_live_host_waits_only_briefly_at_a_shell() {
+    let mut sim = Sim::new(&[]);
+    sim.host.is_live = true;
+    sim.show(exited());
+    assert_eq!(
+        sim.until(|sim| sim.state.stop_reason == Some(StopReason::AgentExited)),
+        10_000
+    );
+}
+
+#[test]
+fn the_default_kickstart_restates_the_task_and_says_how_to_end() {
+    let mut sim = Sim::new(&[]);
+    sim.task = Some("Port {ending} the parser".into());
+    sim.reach(WaitingKickstart);
+    for part in [
+        "Read HANDOFF.md",
+        "Port {ending} the parser",
+        "<promise>COMPLETE</promise>",
+        "<promise>BLOCKED</promise>",
+    ] {
+        assert!(sim.text().contains(part), "{part}");
+    }
+    assert_eq!(
+        Sim::at(WaitingKickstart, &["kickstart_prompt=Go"]).text(),
+        "Go"
+    );
+    assert!(
+        !Sim::at(WaitingKickstart, &["done_signal=false"])
+            .text()
+            .contains("promise")
+    );
 }
 
 #[test]

@@ -39,9 +39,11 @@ const SETTINGS: &[&str] = &[
     "skip_clear_below=50",
     "max_cycles=0",
     "max_duration=0",
+    "decline_after=1s",
+    "interrupt_hold=0",
+    "signal_timeout=0",
 ];
 
-/// Seeded; `PROPTEST_CASES` asks for a longer search.
 /// Some events refer to the newest action, so they are made only when their time comes.
 #[derive(Clone, Debug)]
 enum Move {
@@ -111,13 +113,21 @@ fn moves() -> impl Strategy<Value = Move> {
         Signal::IdlePrompt,
         Signal::DialogOpened,
         Signal::Cleared,
+        Signal::TurnBegan,
+        Signal::TurnInterrupted,
+        Signal::TurnFailed {
+            kind: None,
+            message: String::new(),
+        },
         Signal::PromptSubmitted("a".into()),
     ];
     let mut events = hooks.map(|hook| Event::Hook { hook }).to_vec();
     events.extend([
-        Event::Typing {},
+        Event::Typing { interrupt: false },
+        Event::Typing { interrupt: true },
+        Event::AgentRestarted { resumed: true },
         Event::Reattached {},
-        Event::AgentRestarted {},
+        Event::AgentRestarted { resumed: false },
         Event::Prompt {
             text: "task".into(),
         },
@@ -203,11 +213,10 @@ impl Story {
     /// Calls `check` before each event is fed.
     fn tell(self, mut check: impl FnMut(&Sim, &Event)) {
         let mut sim = Sim::new(&self.settings);
-        sim.host = Host {
-            owns_agent: self.owns_agent,
-            goal_brief: self.has_goal.then(|| "brief".into()),
-            ..sim.host
-        };
+        sim.host.owns_agent = self.owns_agent;
+        if self.has_goal {
+            sim.set_goal("brief");
+        }
         for (millis, next) in self.moves {
             let (ticket, text) = (
                 sim.actions.last().map_or(0, Action::ticket),
@@ -287,6 +296,10 @@ fn is_allowed(action: &Action, screen: &Verdict, sim: &Sim) -> bool {
                 && screen.draft != Some(true)
                 && config.hung_interrupt > Period::ZERO
         }
+        Action::Decline { .. } => {
+            let asks = matches!(screen.kind, Some(Kind::Permission | Kind::Question));
+            asks && screen.draft != Some(true) && config.decline_after > Period::ZERO
+        }
         _ => true,
     }
 }
@@ -302,7 +315,7 @@ proptest! {
                 Event::Screen(screen) => last = *screen.clone(),
                 _ if sim.state.phase == Stopped => {}
                 Event::Sent { screen: Some(screen), .. } => last = *screen.clone(),
-                Event::Reattached {} | Event::AgentRestarted {} => last = Verdict::default(),
+                Event::Reattached {} | Event::AgentRestarted { .. } => last = Verdict::default(),
                 _ => {}
             }
             let mut after = sim.clone();
@@ -324,9 +337,9 @@ proptest! {
             let answer = |verdict| Event::AiResult { ticket: check, verdict, reason: String::new() };
             let direct = Event::Direct { ticket: old(|it| matches!(it, Action::TurnEnded { .. })), direction: Direction::Cycle };
             let result = |event| {
-                let mut state = sim.state.clone();
-                let output = step(&mut state, &sim.settings.machine, &sim.host, sim.now, &event);
-                (state, output.actions, output.wake_at)
+                let mut sim = sim.clone();
+                let output = sim.feed(event);
+                (sim.state, output.actions, output.wake_at)
             };
             let ticked = result(Event::Tick {});
             for event in [sent(Outcome::Delivered), sent(Outcome::Failed), answer(AiVerdict::Idle), answer(AiVerdict::PlanMode), direct] {
@@ -339,9 +352,9 @@ proptest! {
     fn saving_and_loading_changes_nothing(story in stories()) {
         story.tell(|sim, event| {
             let (state, event_json) = (serde_json::to_string(&sim.state).unwrap(), serde_json::to_string(event).unwrap());
-            let line: Line = format!(r#"{{"state": {state}, "event": {event_json}}}"#).parse().unwrap();
+            let line: StepLine = format!(r#"{{"state": {state}, "event": {event_json}}}"#).parse().unwrap();
             assert_eq!(line.state.as_ref(), Some(&sim.state));
-            assert!(matches!(line.request, Request::Event(loaded) if loaded == *event));
+            assert!(matches!(line.request, StepRequest::Event(loaded) if loaded == *event));
         });
     }
 

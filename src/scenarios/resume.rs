@@ -30,6 +30,11 @@ fn killed_between_two_steps_the_cycle_goes_on_under_its_caps() {
     ] {
         let mut sim = Sim::at(phase, &["max_cycles=1", "ai_idle_check=always"]);
         let (screen, deadline) = (sim.state.screen.clone(), sim.state.timers[&Timer::Deadline]);
+        let screen = if phase == SendingClear {
+            screen.after_prompt(&sim.text())
+        } else {
+            screen
+        };
         come_back(&mut sim, screen);
         assert_eq!(sim.state.timers[&Timer::Deadline], deadline);
         sim.does_nothing_for("2900ms");
@@ -47,6 +52,12 @@ fn killed_before_the_keys_the_prompt_is_typed() {
         let mut sim = Sim::at(phase, &[]);
         let mut resized = sim.clone();
         let screen = sim.state.screen.clone();
+        // A clear that was not typed before the host went away needs a new hand-off first.
+        let step = if step == Step::Clear {
+            Step::Update
+        } else {
+            step
+        };
         come_back(&mut sim, screen);
         come_back(&mut resized, idle().after_prompt("an earlier task"));
         for mut sim in [sim, resized] {
@@ -63,6 +74,11 @@ fn killed_before_the_enter_only_the_enter_is_pressed() {
     for (phase, step, _) in WAITING {
         let mut sim = Sim::at(phase, &[]);
         let screen = idle().with_draft(&sim.text());
+        let screen = if phase == WaitingClear {
+            screen.after_prompt("Your context is about to be cleared")
+        } else {
+            screen
+        };
         come_back(&mut sim, screen);
         assert!(
             matches!(sim.next().0, Action::Type { step: it, typed: true, .. } if it == step),
@@ -92,7 +108,12 @@ fn killed_after_the_enter_the_prompt_is_not_sent_again() {
         ] {
             let mut sim = sim.clone();
             come_back(&mut sim, screen);
-            sim.show(idle());
+            // Only a screen that still ends with the hand-off keeps that valid.
+            sim.show(if phase == WaitingUpdate {
+                idle().after_prompt(&sim.text())
+            } else {
+                idle()
+            });
             sim.types(next);
         }
     }
@@ -132,7 +153,7 @@ fn restart(sim: &mut Sim) {
     sim.host.owns_agent = true;
     sim.show(exited());
     assert!(matches!(sim.next().0, Action::RestartAgent { .. }));
-    sim.feed(Event::AgentRestarted {});
+    sim.feed(Event::AgentRestarted { resumed: false });
     sim.does_nothing_for("5s");
     sim.show(idle());
 }
@@ -151,6 +172,33 @@ fn a_restarted_agent_is_set_to_work_and_never_asked_for_a_hand_off_first() {
         let mut sim = Sim::at(phase, &[]);
         restart(&mut sim);
         sim.types(next);
+    }
+}
+
+#[test]
+fn a_resumed_conversation_is_continued_and_not_sent_to_an_older_hand_off() {
+    for phase in [ConfirmingIdle, WaitingUpdate, WaitingKickstart] {
+        let mut sim = Sim::at(phase, &[]);
+        sim.turn(exited());
+        sim.feed(Event::AgentRestarted { resumed: true });
+        sim.show(idle());
+        sim.next();
+        assert!(
+            sim.text().starts_with("Continue") && !sim.text().contains("HANDOFF"),
+            "{phase:?}: {}",
+            sim.text()
+        );
+    }
+}
+
+#[test]
+fn restarts_back_off() {
+    let mut sim = Sim::new(&[]);
+    sim.host.owns_agent = true;
+    for expected in [3000, 18_000, 33_000] {
+        sim.show(exited());
+        assert!(matches!(sim.next(), (Action::RestartAgent { .. }, waited) if waited == expected));
+        sim.feed(Event::AgentRestarted { resumed: false });
     }
 }
 

@@ -1,6 +1,9 @@
 //! Drives the machine as `run` does, but jumps the clock to `wake_at`.
 
 use super::prelude::*;
+use crate::policy::goal::{Goal, GoalPolicy, GoalProgress};
+use crate::policy::kickstart::Kickstart;
+use crate::policy::night::Night;
 use crate::settings::Settings;
 use crate::time::Timestamp;
 
@@ -28,6 +31,11 @@ pub struct Sim {
     pub state: State,
     pub settings: Settings,
     pub host: Host,
+    pub supply: Supply,
+    /// What `--prompt` gave.
+    pub task: Option<String>,
+    /// With one, the test answers each `turn_ended` itself.
+    pub goal: Option<GoalProgress>,
     pub now: Timestamp,
     pub actions: Vec<Action>,
     pub events: Vec<Notice>,
@@ -42,7 +50,7 @@ impl Sim {
             .iter()
             .for_each(|it| drop(settings.assign(it).unwrap()));
         let (state, host, now) = (
-            State::new(),
+            State::default(),
             Host::default(),
             "2026-01-15T22:00:00Z".parse().unwrap(),
         );
@@ -50,6 +58,9 @@ impl Sim {
             state,
             settings,
             host,
+            supply: Supply::default(),
+            task: None,
+            goal: None,
             now,
             actions: Vec::new(),
             events: Vec::new(),
@@ -66,14 +77,34 @@ impl Sim {
         sim
     }
 
+    pub fn set_goal(&mut self, sentence: &str) {
+        self.goal = Some(GoalProgress::approved(
+            Goal::draft(sentence, Vec::new()).unwrap(),
+        ));
+    }
+
     pub fn feed(&mut self, event: Event) -> Output {
-        let output = step(
-            &mut self.state,
-            &self.settings.machine,
-            &self.host,
-            self.now,
-            &event,
-        );
+        let config = &self.settings.machine;
+        let kickstart = Kickstart {
+            task: self.task.as_deref(),
+            ..Kickstart::plain(config)
+        };
+        let policy: &dyn Policy = match &self.goal {
+            Some(progress) => &GoalPolicy {
+                progress,
+                kickstart,
+                keeps_asking: false,
+            },
+            None => &Night(kickstart),
+        };
+        let surroundings = Surroundings {
+            config,
+            host: &self.host,
+            policy,
+            supply: self.supply,
+        };
+        let output = step(&mut self.state, surroundings, self.now, &event);
+        assert_none!(output.events, Notice::Unsettled);
         self.actions.extend(output.actions.iter().cloned());
         self.events.extend(output.events.iter().cloned());
         self.wake_at = output.wake_at;

@@ -1,14 +1,18 @@
-//! What a run has been through, in bounded space, for the morning report.
+//! What a job has been through, in bounded space, for the morning report. A run's state stores these types as they are.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::machine::{Notice, State};
+use super::job::AgentJob;
+use crate::agent::print_reply::Spent;
+use crate::machine::{Notice, State, Timer};
+use crate::text::tail;
 use crate::time::{Period, Timestamp};
-use crate::verdict::{AgentState, Kind};
+use crate::verdict::{AgentState, Kind, QuotaWindow, is_default};
 
 const KEPT: usize = 500;
+const LAST_WORDS_BYTES: usize = 400;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
@@ -17,7 +21,7 @@ const KEPT: usize = 500;
 pub enum Activity {
     Working,
     Waiting,
-    /// A usage limit or an API error.
+    /// A usage limit, the reserve or an API error.
     Limited,
     /// Only a person could help.
     Blocked,
@@ -38,6 +42,7 @@ impl Activity {
         match (state.screen.state, state.screen.kind) {
             _ if state.paused => Self::Off,
             _ if state.attention.is_some() => Self::Blocked,
+            _ if state.timers.contains_key(&Timer::Hold) => Self::Limited,
             (AgentState::Working, _) => Self::Working,
             (AgentState::Limited, _) | (_, Some(Kind::Api)) => Self::Limited,
             (AgentState::Blocked | AgentState::Error | AgentState::Exited, _) => Self::Blocked,
@@ -59,6 +64,52 @@ pub struct PastCycle {
     #[schemars(with = "String")]
     pub ended_at: Timestamp,
     pub duration: Period,
+    #[serde(flatten)]
+    pub work: PastWork,
+    /// HEAD when it ended.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub head: Option<String>,
+    /// The git ref that holds the tree as it was then.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub checkpoint: Option<String>,
+}
+
+/// Who did a cycle or a task, and what it took.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(default)]
+pub struct PastWork {
+    #[serde(skip_serializing_if = "is_default")]
+    pub spent: Spent,
+    /// The agent's profile.
+    #[serde(skip_serializing_if = "is_default")]
+    pub agent: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub last_words: Option<String>,
+}
+
+/// One attempt at a task.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PastTask {
+    pub id: String,
+    #[serde(flatten)]
+    pub work: PastWork,
+}
+
+/// The job began to use another agent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PastSwitch {
+    pub at: Timestamp,
+    /// Its command.
+    pub to: String,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PastQuota {
+    pub at: Timestamp,
+    /// Its place in the run's list of agents.
+    pub agent: usize,
+    pub window: QuotaWindow,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -78,6 +129,19 @@ pub struct History {
     pub cycles: Vec<PastCycle>,
     /// The times that a person was needed.
     pub calls: Vec<Call>,
+    /// The dialogs that were declined, each by what it asked.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub declined: Vec<Call>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tasks: Vec<PastTask>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub switches: Vec<PastSwitch>,
+    /// Each change of a whole percent.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub quota: Vec<PastQuota>,
+    /// What the job had spent when its last cycle or task ended.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub booked: Spent,
 }
 
 fn push_bounded<T>(items: &mut Vec<T>, item: T) {
@@ -98,6 +162,11 @@ impl History {
             totals: BTreeMap::new(),
             cycles: Vec::new(),
             calls: Vec::new(),
+            declined: Vec::new(),
+            tasks: Vec::new(),
+            switches: Vec::new(),
+            quota: Vec::new(),
+            booked: Spent::default(),
         }
     }
 
@@ -124,17 +193,47 @@ impl History {
         }
     }
 
-    pub fn note(&mut self, at: Timestamp, notice: &Notice) {
+    /// What the job has done since the last cycle or task that was booked.
+    pub fn unbooked_work(&self, job: &AgentJob) -> PastWork {
+        let spent = Spent {
+            tokens: job.spent.tokens.saturating_sub(self.booked.tokens),
+            cost: (job.spent.cost - self.booked.cost).max(0.0),
+        };
+        let last_words = job
+            .last_reply
+            .as_deref()
+            .map(|reply| tail(reply, LAST_WORDS_BYTES).into());
+        PastWork {
+            spent,
+            agent: job.machine.screen.agent.clone(),
+            last_words,
+        }
+    }
+
+    fn book(&mut self, job: &AgentJob) -> PastWork {
+        let work = self.unbooked_work(job);
+        self.booked = job.spent;
+        work
+    }
+
+    pub fn note(&mut self, at: Timestamp, notice: &Notice, job: &AgentJob) {
         match notice {
             Notice::CycleCompleted { cycle, duration } => {
-                push_bounded(
-                    &mut self.cycles,
-                    PastCycle {
-                        cycle: *cycle,
-                        ended_at: at,
-                        duration: *duration,
-                    },
-                );
+                // What a task's cycles cost is booked to the task.
+                let work = if job.task.is_some() {
+                    PastWork::default()
+                } else {
+                    self.book(job)
+                };
+                let cycle = PastCycle {
+                    cycle: *cycle,
+                    ended_at: at,
+                    duration: *duration,
+                    work,
+                    head: None,
+                    checkpoint: None,
+                };
+                push_bounded(&mut self.cycles, cycle);
             }
             Notice::NeedsPerson { message, .. } => push_bounded(
                 &mut self.calls,
@@ -143,41 +242,52 @@ impl History {
                     message: message.clone(),
                 },
             ),
+            Notice::DialogDeclined { kind, asks } => {
+                let message = asks
+                    .clone()
+                    .unwrap_or_else(|| AgentState::Blocked.with_kind(*kind));
+                push_bounded(&mut self.declined, Call { at, message });
+            }
+            Notice::AgentSwitched { to, reason } => {
+                push_bounded(
+                    &mut self.switches,
+                    PastSwitch {
+                        at,
+                        to: to.clone(),
+                        reason: reason.clone(),
+                    },
+                );
+            }
             _ => {}
         }
     }
 
-    /// The activity that took most of each of `width` equal parts of the run.
-    pub fn bar(&self, width: u64) -> Vec<Activity> {
-        let offset = |at| Period::between(self.started_at, at).as_millis() * width;
-        let whole = Period::between(self.started_at, self.until).as_millis();
-        let ends = || {
-            self.spans
-                .iter()
-                .skip(1)
-                .map(|span| span.from)
-                .chain([self.until])
-        };
-        let share = |cell: u64, activity: Activity| -> u64 {
-            let overlap = |(span, end): (&Span, _)| {
-                offset(end)
-                    .min((cell + 1) * whole)
-                    .saturating_sub(offset(span.from).max(cell * whole))
-            };
-            self.spans
-                .iter()
-                .zip(ends())
-                .filter(|(span, _)| span.activity == activity)
-                .map(overlap)
-                .sum()
-        };
-        (0..width)
-            .filter_map(|cell| {
-                Activity::ALL
-                    .into_iter()
-                    .max_by_key(|activity| share(cell, *activity))
-            })
-            .collect()
+    pub fn note_task_ended(&mut self, id: &str, job: &AgentJob) {
+        let work = self.book(job);
+        push_bounded(
+            &mut self.tasks,
+            PastTask {
+                id: id.into(),
+                work,
+            },
+        );
+    }
+
+    pub fn note_quota(&mut self, at: Timestamp, agent: usize, window: &QuotaWindow) {
+        let last = self
+            .quota
+            .iter()
+            .rfind(|it| it.agent == agent && it.window.name == window.name);
+        if last.is_none_or(|it| it.window.used_percent.round() != window.used_percent.round()) {
+            push_bounded(
+                &mut self.quota,
+                PastQuota {
+                    at,
+                    agent,
+                    window: window.clone(),
+                },
+            );
+        }
     }
 }
 
@@ -188,15 +298,6 @@ mod tests {
 
     fn at(seconds: u64) -> Timestamp {
         Timestamp::UNIX_EPOCH + Period::seconds(seconds)
-    }
-
-    #[test]
-    fn the_bar_shows_what_took_most_of_each_part() {
-        let mut history = History::new(at(0));
-        for (seconds, activity) in [(1, Working), (19, Blocked), (21, Limited), (40, Waiting)] {
-            history.advance(at(seconds), activity);
-        }
-        assert_eq!(history.bar(4), [Working, Working, Limited, Limited]);
     }
 
     #[test]

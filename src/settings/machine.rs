@@ -6,6 +6,10 @@ use serde::{Deserialize, Serialize};
 use super::PlanChoice;
 use crate::time::Period;
 
+/// How the default kickstart begins.
+pub const READ_HAND_OFF: &str =
+    "Read {handoff_file} and carry on with the work from where it leaves off.";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum AiMode {
@@ -21,10 +25,13 @@ pub struct Config {
     pub enabled: bool,
     /// Asks for the hand-off.
     pub update_prompt: String,
-    /// Sets the agent to work again; empty for none.
+    /// Sets the agent to work again; empty for none. `{task}` restates `--prompt`, and `{ending}` says how to signal
+    /// that the work is done or blocked.
     pub kickstart_prompt: String,
     /// Resumes a turn that a limit, an error or an interrupt cut short.
     pub continue_prompt: String,
+    /// Tells the agent why its dialog was declined.
+    pub decline_prompt: String,
     /// The file that `{handoff_file}` in a prompt stands for. Changing it is not progress.
     pub handoff_file: String,
     pub send_clear: bool,
@@ -35,8 +42,10 @@ pub struct Config {
     pub context_size: u64,
     /// How long an idle screen must stay still before the turn counts as over.
     pub completion_confirm: Period,
-    /// The same, once a hook has said that the turn is over.
+    /// The same, once the agent has signalled that the turn is over.
     pub hook_confirm: Period,
+    /// How long the screen must stay idle to overrule a signal that a turn is running.
+    pub signal_timeout: Period,
     pub inter_step_delay: Period,
     /// How long new work may take to show after init, and make the kickstart needless.
     pub init_grace: Period,
@@ -48,6 +57,10 @@ pub struct Config {
     pub delivery_timeout: Period,
     /// How long a person's last key holds the loop.
     pub typing_hold: Period,
+    /// How long a person's interrupt holds the loop, unless they send a prompt.
+    pub interrupt_hold: Period,
+    /// How long a permission dialog or a question waits for a person before it is declined; 0 waits for ever.
+    pub decline_after: Period,
     /// How long a cycle waits for background shells.
     pub background_wait: Period,
     pub auto_accept: bool,
@@ -70,7 +83,7 @@ pub struct Config {
     /// Whether the agent's own word that it is done or blocked ends the run.
     pub done_signal: bool,
     pub limit_grace: Period,
-    /// Added to `limit_grace` while the agent's own wait is armed.
+    /// Added to `limit_grace` if the agent says that it will continue by itself at the reset.
     pub limit_armed_grace: Period,
     /// The first wait at a limit that shows no reset time. It doubles, up to an hour.
     pub limit_probe: Period,
@@ -93,21 +106,27 @@ impl Default for Config {
             update_prompt: "Your context is about to be cleared. Write a hand-off to {handoff_file}, keeping what \
                 still holds in it: the task, what is done, what is left, and the next step. Then stop."
                 .into(),
-            kickstart_prompt: "Read {handoff_file} and carry on with the work from where it leaves off.".into(),
+            kickstart_prompt: format!("{READ_HAND_OFF}{{task}}{{ending}}"),
             continue_prompt: "Continue with the work that was interrupted.".into(),
+            decline_prompt: "Nobody is here to answer, so that request was declined. Do not reach for the same \
+                effect in another way. Do what you can without it, and note in your reply what is left for a person."
+                .into(),
             handoff_file: "HANDOFF.md".into(),
             send_clear: true,
             send_init: true,
             skip_clear_below: 0,
             context_size: 0,
             completion_confirm: Period::seconds(3),
-            hook_confirm: Period::seconds(1),
+            hook_confirm: Period::millis(300),
+            signal_timeout: Period::minutes(2),
             inter_step_delay: Period::millis(500),
             init_grace: Period::millis(500),
             no_output_timeout: Period::seconds(30),
             clear_fallback: Period::seconds(10),
             delivery_timeout: Period::seconds(15),
             typing_hold: Period::seconds(10),
+            interrupt_hold: Period::minutes(5),
+            decline_after: Period::ZERO,
             background_wait: Period::minutes(10),
             auto_accept: true,
             auto_accept_delay: Period::seconds(3),
@@ -136,6 +155,16 @@ impl Default for Config {
 }
 
 impl Config {
+    /// Whether this prompt tells the agent to read or write the hand-off file.
+    pub fn mentions_hand_off_file(&self, prompt: &str) -> bool {
+        self.filled(prompt)
+            .contains(self.handoff_file.trim_start_matches("./"))
+    }
+
+    pub fn names_hand_off_file(&self) -> bool {
+        self.mentions_hand_off_file(&self.update_prompt)
+    }
+
     /// One of the prompts, as it is typed.
     pub fn filled(&self, prompt: &str) -> String {
         prompt.replace("{handoff_file}", &self.handoff_file)

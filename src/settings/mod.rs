@@ -5,22 +5,26 @@ mod legacy;
 mod machine;
 mod plan_choice;
 mod preset;
+mod share;
+
+use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, anyhow, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-pub use machine::{AiMode, Config};
+pub use machine::{AiMode, Config, READ_HAND_OFF};
 pub use plan_choice::PlanChoice;
 pub use preset::Preset;
+pub use share::Share;
 
+use crate::format::check_version;
 use crate::settings::allowlist::Allowlist;
 use crate::text::{line_at, one_line};
 use crate::time::Period;
 use crate::typed_toml::from_toml;
 
-const VERSION: u64 = 1;
 const MOST_PROMPT_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -56,6 +60,25 @@ pub struct Settings {
     pub turns_per_cycle: u32,
     /// A goal gets a respawn cycle once this percentage of the context is known to be used; 0 never.
     pub cycle_above_context: u8,
+    /// How often a task's verifier is tried again after an error.
+    pub max_verifier_retries: u32,
+    /// A task is parked once this many of its dialogs were declined; 0 for no cap.
+    pub max_declines: u32,
+    /// A shell command that prepares each work tree of `--jobs`.
+    pub setup: String,
+    /// The share of each quota window that a run leaves unused.
+    pub reserve: Share,
+    /// Input and output tokens of the whole run, without those read from a cache; 0 for no cap.
+    pub max_tokens: u64,
+    /// In US dollars, as the agent reckons them; 0 for no cap.
+    pub max_cost: f64,
+    /// A limit or reserve that would last longer than this hands the work to a `--fallback` agent.
+    pub fallback_after: Period,
+    /// Whether a run keeps the machine from sleeping.
+    pub keep_awake: bool,
+    /// The keys that the user has set, as opposed to a default or a preset.
+    #[serde(skip)]
+    chosen: BTreeSet<String>,
     /// The commands that codeman may start. Absent allows all, and empty allows none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub allow: Option<Allowlist>,
@@ -80,6 +103,15 @@ impl Default for Settings {
             max_failed_verifications: 5,
             turns_per_cycle: 5,
             cycle_above_context: 70,
+            max_verifier_retries: 3,
+            max_declines: 3,
+            setup: String::new(),
+            reserve: Share::default(),
+            max_tokens: 0,
+            max_cost: 0.0,
+            fallback_after: Period::minutes(15),
+            keep_awake: true,
+            chosen: BTreeSet::new(),
             allow: None,
         }
     }
@@ -90,6 +122,23 @@ impl Settings {
         self.verifier.trim() != "off"
     }
 
+    /// Whether the user has set this key in a file or on the command line.
+    pub fn is_chosen(&self, key: &str) -> bool {
+        self.chosen.contains(key)
+    }
+
+    /// An explicit deadline beats a `max_duration` that is only a default or a preset.
+    pub fn defer_to_explicit_deadline(&mut self) {
+        if !self.is_chosen("max_duration") {
+            self.machine.max_duration = Period::ZERO;
+        }
+    }
+
+    /// Whether a setting needs the quota or the cost, which some agents give only with more wiring.
+    pub fn needs_figures(&self) -> bool {
+        !self.reserve.is_zero() || self.max_cost > 0.0
+    }
+
     fn to_map(&self) -> Result<Map<String, Value>> {
         Ok(serde_json::from_value(serde_json::to_value(self)?)?)
     }
@@ -98,15 +147,7 @@ impl Settings {
     /// On an error nothing has changed.
     pub fn set(&mut self, key: &str, value: Value) -> Result<Vec<String>> {
         if key == "version" {
-            return match value.as_u64() {
-                Some(VERSION) => Ok(Vec::new()),
-                None => bail!("version must be a number, like `version = {VERSION}`"),
-                _ => {
-                    bail!(
-                        "settings version {value} is not known; this codeman reads version {VERSION}, so upgrade it"
-                    )
-                }
-            };
+            return check_version("this file", value.as_u64()).map(|()| Vec::new());
         }
         let mut map = self.to_map()?;
         let changes = match legacy::translate(key, &value, self) {
@@ -125,10 +166,13 @@ impl Settings {
         let changed = serde_json::from_value::<Self>(map.into())
             .map_err(anyhow::Error::from)
             .and_then(Self::validated);
-        *self = changed.with_context(|| {
+        let changed = changed.with_context(|| {
             format!("wrong value {} for {key}", one_line(&value.to_string(), 60))
         })?;
-        Ok(changes.into_iter().map(|(key, _)| key).collect())
+        let keys: Vec<String> = changes.into_iter().map(|(key, _)| key).collect();
+        let chosen = self.chosen.iter().chain(&keys).cloned().collect();
+        *self = Self { chosen, ..changed };
+        Ok(keys)
     }
 
     /// Sets all of these keys or, on an error, none.
@@ -147,6 +191,7 @@ impl Settings {
         let required = [
             &config.update_prompt,
             &config.continue_prompt,
+            &config.decline_prompt,
             &config.handoff_file,
         ];
         if required.iter().any(|text| text.trim().is_empty()) {
@@ -161,6 +206,9 @@ impl Settings {
         }
         if config.skip_clear_below.max(self.cycle_above_context) > 100 {
             bail!("it is a percentage, from 0 to 100");
+        }
+        if self.max_cost < 0.0 {
+            bail!("it cannot be negative");
         }
         if config.delivery_timeout < Period::seconds(1) {
             bail!("it must be at least 1s, or a prompt could be typed twice");

@@ -41,8 +41,7 @@ impl Preset {
                 3,
                 8,
                 " Also tick off the finished tasks in the file named @fix_plan.md.",
-                " Take the next open task in the file named @fix_plan.md. When none is left, end your reply with \
-                 <promise>COMPLETE</promise> on a line of its own.",
+                " Take the next open task in the file named @fix_plan.md.",
             ),
             Self::OvernightAutonomous => (
                 10,

@@ -42,7 +42,9 @@ impl StateFile {
     }
 
     pub fn state(&self) -> State {
-        self.saved.as_ref().map_or_else(State::new, State::clone)
+        self.saved
+            .as_ref()
+            .map_or_else(State::default, State::clone)
     }
 
     pub fn save(&mut self, state: &State) -> Result<()> {

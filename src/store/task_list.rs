@@ -123,7 +123,7 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>> {
 fn read_folder(folder: &Path) -> Result<TaskList> {
     let mut goals = Vec::new();
     for (id, (path, is_done)) in goal_files(folder)? {
-        goals.push((id, goal_file::read(&path, None)?, is_done));
+        goals.push((id, goal_file::read(&path, None, &[])?, is_done));
     }
     ensure!(
         !goals.is_empty(),

@@ -1,51 +1,52 @@
-//! Watches a live pane and says what a run would type. It types, locks, starts and stores nothing.
+//! Watches a live pane and says what a run would type. It types, locks and stores nothing.
 
 use anyhow::Result;
 
+use super::folder::Folder;
+use super::shared::{Progress, Teller};
 use crate::machine::{Action, Event};
 use crate::os::process::Cancel;
 use crate::pane::{Pane, PersonAction, Watcher};
 use crate::session::replay::Rehearsal;
-use crate::supervisor::Progress;
 
 pub fn dry_run<P: Pane>(
     mut watcher: Watcher<P>,
     mut rehearsal: Rehearsal,
     opening: Event,
+    folder: &Folder,
     cancel: &Cancel,
-    tell: &mut dyn FnMut(Progress),
+    teller: &mut Teller,
 ) -> Result<()> {
-    let mut next = Some(opening);
+    let mut events = vec![opening];
     while !cancel.is_cancelled() && watcher.pane.attend() != Some(PersonAction::Quit) {
-        let now = watcher.pane.now();
-        for moment in next
-            .take()
-            .into_iter()
-            .flat_map(|event| rehearsal.feed(now, event))
-        {
-            tell(Progress::Moment(&moment));
-            if moment
-                .actions
-                .iter()
-                .any(|action| matches!(action, Action::RestartAgent { .. }))
-            {
-                return Ok(());
+        for event in events.drain(..) {
+            for moment in rehearsal.feed(watcher.pane.now(), event) {
+                teller.say(Progress::Moment(&moment));
+                if moment
+                    .actions
+                    .iter()
+                    .any(|action| matches!(action, Action::RestartAgent { .. }))
+                {
+                    return Ok(());
+                }
             }
         }
-        if rehearsal.session.has_stopped() {
+        if rehearsal.has_stopped() {
             break;
         }
         watcher.rest();
         if watcher.poll()? {
-            rehearsal
-                .setup
-                .adopt(&*watcher.reader.profile(&watcher.latest.verdict.agent)?);
-            next = Some(Event::Screen(Box::new(watcher.latest.verdict.clone())));
+            let profile = watcher.reader.profile(&watcher.latest.verdict.agent)?;
+            rehearsal.setup.adopt(&profile);
+            events.push(Event::Files(
+                folder.files(&rehearsal.setup.settings, Some(&profile)),
+            ));
+            events.push(Event::Screen(Box::new(watcher.latest.verdict.clone())));
         } else if rehearsal
             .wake_at()
             .is_some_and(|at| at <= watcher.pane.now())
         {
-            next = Some(Event::Tick {});
+            events.push(Event::Tick {});
         }
     }
     Ok(())

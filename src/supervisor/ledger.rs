@@ -2,37 +2,40 @@
 
 use std::fs::File;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 
-use crate::machine::Event;
+use super::resume::{self, Work};
+use crate::agent::signal::Signal;
+use crate::detect::Profile;
+use crate::machine::{Event, Notice};
 use crate::os::dir_lock::{self, Claim, DirLock};
-use crate::os::files;
 use crate::os::process::Cancel;
 use crate::os::work_tree::WorkTree;
 use crate::pane::Recorder;
-use crate::policy::goal::Goal;
+use crate::policy::backlog::TaskList;
 use crate::session::history::Activity;
 use crate::session::journal::{Entry, Snapshot};
-use crate::session::replay::{Moment, agent_summary};
-use crate::session::{Effects, Input, Session, Setup};
+use crate::session::replay::Moment;
+use crate::session::{Effects, Input, Setup};
 use crate::store::journal_file::JournalFile;
-use crate::store::runs::{Record, RunDir};
-use crate::terminal::Screen;
+use crate::store::record::Record;
+use crate::store::runs::RunDir;
+use crate::store::task_list;
 use crate::time::{Period, Timestamp};
+use crate::verdict::AgentState;
 
 /// The record is saved at least this often, so that a crash is dated well enough for the report.
 const HEARTBEAT: Period = Period::minutes(1);
-const SCREENS_KEPT: usize = 20;
 
 /// What a run is started with.
-pub struct Start {
+pub struct Start<'a> {
     pub id: String,
     pub target: String,
     pub dir: PathBuf,
     pub setup: Setup,
-    pub goal: Option<Goal>,
-    pub task: Option<String>,
+    pub work: &'a Work,
     /// Do not resume an unfinished run.
     pub fresh: bool,
     pub record_to: Option<PathBuf>,
@@ -42,9 +45,12 @@ pub struct Ledger {
     pub dir: RunDir,
     pub record: Record,
     pub setup: Setup,
-    pub work_tree: WorkTree,
     pub resumed: bool,
     pub recorder: Option<Recorder>,
+    /// What codeman itself writes, which may lie in the work tree and is no part of the work.
+    pub own_files: Vec<PathBuf>,
+    /// A copy of the frozen list for the chores, which run on other threads.
+    pub tasks: Option<Arc<TaskList>>,
     journal: JournalFile,
     saved_at: Timestamp,
     _locks: (File, Option<DirLock>),
@@ -56,72 +62,74 @@ impl Ledger {
             id,
             target,
             mut setup,
-            goal,
-            task,
+            work,
             fresh,
             record_to,
             ..
         } = start;
-        let dir = RunDir::named(&id)?;
+        let (dir, now) = (RunDir::named(&id)?, Timestamp::now());
         let claim = dir.claim()?;
         let earlier = if fresh {
             None
         } else {
-            dir.load()
-                .context("the last run cannot be resumed, but --fresh starts anew")?
+            resume::resumable(&dir, work, &mut setup, now)?
         };
-        let unfinished =
-            earlier.filter(|it| !it.has_finished() && it.session.machine.started_at.is_some());
-        // A first goal or another task makes it another run. A changed goal does not: the agent can write that file.
-        let earlier = unfinished.filter(|it| {
-            (it.session.goal.is_some() || goal.is_none()) && (task.is_none() || it.task == task)
-        });
         let resumed = earlier.is_some();
-        let mut record = earlier
-            .unwrap_or_else(|| Record::new(&id, &target, &start.dir, task, Session::new(goal)));
-        record.pid = std::process::id();
-        for assignment in &record.overrides {
-            setup.settings.assign(assignment)?;
-        }
-        // The same `--until 07:00` must not come to mean tomorrow.
-        let clock = |at: Timestamp| jiff::tz::TimeZone::system().to_datetime(at).time();
-        record.until = record
-            .until
-            .filter(|old| setup.host.until.is_none_or(|new| clock(new) == clock(*old)))
-            .or(setup.host.until);
-        setup.host.until = record.until;
-
-        let own_files = [
-            record.dir.join(&setup.settings.machine.handoff_file),
-            dir.path.join("../.."),
-        ];
-        let work_tree =
-            WorkTree::at(&record.dir).ignoring(own_files.into_iter().chain(record_to.clone()));
+        let folder = earlier.as_ref().map_or(start.dir, |it| it.dir.clone());
+        let work_tree = WorkTree::at(&folder);
         let tree_lock = setup
             .settings
             .lock_work_tree
-            .then(|| lock_work_tree(&work_tree, &record))
+            .then(|| lock_work_tree(&work_tree, &id, &target))
             .transpose()?;
-        if resumed {
-            record.history.advance(record.history.until, Activity::Off);
-        } else {
-            dir.make_room()?;
-            record.first_head = work_tree.head();
-        }
-        let (journal, recorder) = (
-            JournalFile::open(&dir.journal())?,
-            record_to.as_deref().map(Recorder::create).transpose()?,
+
+        let mut own_files = vec![folder.join(&setup.settings.machine.handoff_file)];
+        own_files.extend(record_to.as_deref().map(std::path::absolute).transpose()?);
+        // With the state folder inside the work tree, the run's own saves would count as progress.
+        own_files.extend(
+            dir.path
+                .ancestors()
+                .nth(2)
+                .filter(|it| it.starts_with(&work_tree.root))
+                .map(PathBuf::from),
         );
-        let saved_at = Timestamp::now();
+        let mut record = match earlier {
+            Some(mut record) => {
+                for history in record.histories_mut() {
+                    history.advance(history.until, Activity::Off);
+                }
+                record
+            }
+            None => {
+                let session = work.begin(&mut setup, &folder, &own_files)?;
+                dir.make_room()?;
+                let mut record = Record::new(&id, &target, &folder, setup.task.clone(), session);
+                record.first_head = work_tree.head();
+                if let Some(list) = &setup.tasks {
+                    task_list::save(&dir.path, list)?;
+                    record.backlog_name = work.backlog_name();
+                    record.night_began_at = Some(now);
+                    setup.host.started_at = Some(now);
+                }
+                record
+            }
+        };
+        record.pid = std::process::id();
+        record.until = setup.host.until;
+        record.agents.clone_from(&setup.agents);
+        let journal = JournalFile::open(&dir.journal())?;
+        let recorder = record_to.as_deref().map(Recorder::create).transpose()?;
+        let tasks = setup.tasks.clone().map(Arc::new);
         let mut ledger = Self {
+            tasks,
             dir,
             record,
             setup,
-            work_tree,
             resumed,
             recorder,
+            own_files,
             journal,
-            saved_at,
+            saved_at: now,
             _locks: (claim, tree_lock),
         };
         ledger.snapshot()?;
@@ -136,102 +144,132 @@ impl Ledger {
         ))
     }
 
-    pub(super) fn reconfigure(&mut self, change: impl FnOnce(&mut Setup)) -> Result<()> {
-        let before = self.setup.clone();
-        change(&mut self.setup);
-        if self.setup == before {
-            Ok(())
-        } else {
+    pub fn adopt(&mut self, profile: &Profile) -> Result<()> {
+        if self.setup.adopt(profile) {
             self.snapshot()
+        } else {
+            Ok(())
         }
     }
 
     /// Applies all of these `KEY=VALUE` or none, and returns the keys.
-    pub(super) fn set(&mut self, assignments: Vec<String>) -> Result<Vec<String>> {
-        let mut settings = self.setup.settings.clone();
-        let keys = assignments
-            .iter()
-            .map(|it| settings.assign(it))
-            .collect::<Result<Vec<_>>>()?;
-        self.reconfigure(|setup| setup.settings = settings)?;
+    pub fn set(&mut self, assignments: &[String]) -> Result<Vec<String>> {
+        let (mut setup, mut keys) = (self.setup.clone(), Vec::new());
+        for assignment in assignments {
+            keys.extend(resume::assign(&mut setup, assignment, Timestamp::now())?);
+        }
+        self.setup = setup;
+        self.record.until = self.setup.host.until;
+        let key_of = |assignment: &str| {
+            assignment
+                .split('=')
+                .next()
+                .unwrap_or_default()
+                .trim()
+                .to_owned()
+        };
         for assignment in assignments {
             self.record
                 .overrides
-                .retain(|old| old.split('=').next() != assignment.split('=').next());
-            self.record.overrides.push(assignment);
+                .retain(|old| key_of(old) != key_of(assignment));
+            // A time of day would mean another day when the run is resumed.
+            self.record.overrides.push(match self.record.until {
+                Some(until) if key_of(assignment) == "until" => format!("until={until}"),
+                _ => assignment.clone(),
+            });
         }
-        Ok(keys.concat())
+        self.snapshot()?;
+        Ok(keys)
     }
 
-    pub(super) fn step(&mut self, input: Input) -> Result<(Effects, Option<Moment>)> {
+    pub fn step(&mut self, job: usize, input: Input) -> Result<(Effects, Option<Moment>)> {
         if self.journal.rotate_if_full()? {
             self.snapshot()?;
         }
-        let (now, record) = (Timestamp::now(), &mut self.record);
-        let before = agent_summary(&record.session);
-        let effects = record.session.step(&self.setup, now, &input);
-        let moment = Moment::of(now, &before, &record.session, &effects);
-        record
-            .history
-            .advance(now, Activity::of(&record.session.machine));
-        effects
-            .events
-            .iter()
-            .for_each(|notice| record.history.note(now, notice));
-        let is_routine = matches!(
-            input,
-            Input::Machine(Event::Screen(_) | Event::Tick {} | Event::Typing {})
-        );
-        self.journal.append(&Entry::new(now, input, &effects))?;
-        if moment.is_some() || !is_routine {
-            self.save(now)?;
+        let now = Timestamp::now();
+        let (effects, moment) = self
+            .record
+            .session
+            .step_and_tell(&self.setup, now, job, &input);
+        self.write_history(job, now, &input, &effects);
+        let is_routine = match &input {
+            // `codeman answer` reads the open dialog from the record.
+            Input::Machine(Event::Screen(screen)) => screen.state != AgentState::Blocked,
+            Input::Machine(Event::Tick {} | Event::Typing { .. }) => true,
+            _ => false,
+        };
+        self.journal
+            .append(&Entry::new(now, job, input, &effects))?;
+        if moment.is_some()
+            || !is_routine
+            || !effects.chores.is_empty()
+            || !effects.examinations.is_empty()
+        {
+            self.save()?;
         }
         Ok((effects, moment))
     }
 
-    fn save(&mut self, now: Timestamp) -> Result<()> {
-        self.saved_at = now;
-        self.record
-            .history
-            .advance(now, Activity::of(&self.record.session.machine));
-        self.recorder.iter().try_for_each(Recorder::check)?;
+    fn write_history(&mut self, index: usize, now: Timestamp, input: &Input, effects: &Effects) {
+        let (job, history) = self.record.job_with_history(index);
+        history.advance(now, Activity::of(&job.machine));
+        for notice in &effects.events {
+            history.note(now, notice, job);
+        }
+        if let Input::Machine(Event::Hook {
+            hook: Signal::Usage(usage),
+        }) = input
+        {
+            for window in &usage.quota {
+                history.note_quota(now, job.agent, window);
+            }
+        }
+        for notice in &effects.events {
+            let Notice::Task { id, status, .. } = notice else {
+                continue;
+            };
+            let jobs = &self.record.session.jobs;
+            let worker = jobs
+                .iter()
+                .position(|job| job.task.as_ref().is_some_and(|task| task.id == *id));
+            if let Some(worker) = worker.filter(|_| status != "running") {
+                let (job, history) = self.record.job_with_history(worker);
+                history.note_task_ended(id, job);
+            }
+        }
+    }
+
+    pub fn save(&mut self) -> Result<()> {
+        self.saved_at = Timestamp::now();
+        for index in 0..self.record.session.jobs.len() {
+            let (job, history) = self.record.job_with_history(index);
+            history.advance(self.saved_at, Activity::of(&job.machine));
+        }
+        self.record.deadline = self.record.session.deadline(&self.setup).map(|(at, _)| at);
+        if let Some(recorder) = &self.recorder {
+            recorder.check()?;
+        }
         self.dir.save(&self.record)
     }
 
-    pub(super) fn keep_fresh(&mut self, now: Timestamp) -> Result<()> {
+    pub fn keep_fresh(&mut self, now: Timestamp) -> Result<()> {
         if now >= self.saved_at + HEARTBEAT {
-            self.save(now)
+            self.save()
         } else {
             Ok(())
         }
     }
-
-    pub(super) fn close(&mut self) -> Result<()> {
-        self.record.last_head = self.work_tree.head().filter(|_| self.record.has_finished());
-        self.save(Timestamp::now())
-    }
-
-    pub(super) fn save_screen(&self, screen: &Screen) -> Result<String> {
-        let path = self.dir.path.join(format!(
-            "unknown-screen-{}.txt",
-            self.record.history.calls.len() % SCREENS_KEPT
-        ));
-        files::replace(&path, screen.text().as_bytes())?;
-        Ok(path.display().to_string())
-    }
 }
 
-fn lock_work_tree(work_tree: &WorkTree, record: &Record) -> Result<DirLock> {
+fn lock_work_tree(work_tree: &WorkTree, id: &str, target: &str) -> Result<DirLock> {
     let claim = Claim {
-        owner: record.id.clone(),
-        label: format!("run {} on {}", record.id, record.target),
+        owner: id.into(),
+        label: format!("run {id} on {target}"),
     };
     // A run inside `exec --lock` has the lock already. A run inside another run's agent does not.
     let mut entered = dir_lock::entered_owners();
     entered.retain(|owner| RunDir::named(owner).is_ok_and(|run| !run.is_alive()));
     dir_lock::acquire(&work_tree.root, claim, &entered, Period::ZERO, &Cancel::default())?.map_err(|holder| {
-        anyhow!(
-            "the work tree is locked: {holder}; give each run its own `git worktree`, or --set lock_work_tree=false"
-        )
+        anyhow!("the work tree is locked: {holder}; give each run its own `git worktree`, or --set lock_work_tree=false")
     })
 }

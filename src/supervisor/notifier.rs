@@ -6,15 +6,15 @@ use std::thread::JoinHandle;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Ledger;
+use super::ai::Runner;
+use super::ledger::Ledger;
 use crate::machine::Attention;
 use crate::os::process::{Cancel, Job};
-use crate::supervisor::ai::Runner;
 use crate::text::one_line;
 use crate::time::Timestamp;
-use crate::verdict::name_of;
+use crate::verdict::{Verdict, name_of};
 
-const BACKLOG: usize = 8;
+const MOST_WAITING: usize = 8;
 
 /// What the notify command reads.
 #[derive(Serialize, JsonSchema)]
@@ -31,20 +31,91 @@ pub struct Notification {
     at: Timestamp,
     /// The file with an unknown screen.
     screen: Option<String>,
+    /// The job's number, from 1.
+    job: Option<usize>,
+    /// The command or the question of an open dialog.
+    asks: Option<String>,
+    /// Its rows, in the order that `codeman answer` numbers them.
+    choices: Vec<String>,
+}
+
+impl Notification {
+    fn new(ledger: &Ledger, kind: &'static str, reason: Option<String>, message: String) -> Self {
+        let record = &ledger.record;
+        Self {
+            r#type: kind,
+            reason,
+            message,
+            run: record.id.clone(),
+            target: record.target.clone(),
+            dir: record.dir.clone(),
+            at: Timestamp::now(),
+            screen: None,
+            job: None,
+            asks: None,
+            choices: Vec::new(),
+        }
+    }
+
+    pub(super) fn needs_person(
+        ledger: &Ledger,
+        job: usize,
+        reason: Attention,
+        message: &str,
+        screen: Option<String>,
+    ) -> Self {
+        let Verdict { asks, menu, .. } = ledger.record.session.jobs[job].machine.screen.clone();
+        let choices = menu
+            .into_iter()
+            .flat_map(|menu| menu.rows)
+            .map(|row| row.label)
+            .collect();
+        Self {
+            screen,
+            job: Some(job + 1),
+            asks,
+            choices,
+            ..Self::new(
+                ledger,
+                "needs_person",
+                Some(name_of(&reason)),
+                message.into(),
+            )
+        }
+    }
+
+    /// `None` if there is no notify command.
+    fn command(&self, ledger: &Ledger) -> Option<Job> {
+        let settings = &ledger.setup.settings;
+        let command = Some(settings.notify.trim()).filter(|command| !command.is_empty())?;
+        let runner = Runner {
+            settings,
+            dir: &ledger.record.dir,
+            run_id: None,
+            cancel: &Cancel::default(),
+        };
+        let line = serde_json::to_string(self).ok()? + "\n";
+        Some(
+            runner
+                .prepare(Job::shell(command))
+                .stdin(line)
+                .timeout(settings.notify_timeout)
+                .keep_background(),
+        )
+    }
 }
 
 pub struct Notifier {
-    queue: SyncSender<Job>,
+    worker: Option<(SyncSender<Job>, JoinHandle<()>)>,
     failures: Receiver<String>,
-    thread: JoinHandle<()>,
 }
 
 impl Notifier {
     pub fn new() -> Self {
-        let ((queue, jobs), (complain, failures)) =
-            (sync_channel::<Job>(BACKLOG), sync_channel(BACKLOG));
+        let (queue, commands) = sync_channel::<Job>(MOST_WAITING);
+        let (complain, failures) = sync_channel(MOST_WAITING);
         let thread = std::thread::spawn(move || {
-            for outcome in jobs
+            for outcome in commands
                 .iter()
                 .map(|job| job.run())
                 .filter(|outcome| !outcome.succeeded())
@@ -59,41 +130,24 @@ impl Notifier {
             }
         });
         Self {
-            queue,
+            worker: Some((queue, thread)),
             failures,
-            thread,
         }
     }
 
-    pub fn call_person(
-        &self,
-        ledger: &Ledger,
-        reason: Attention,
-        message: &str,
-        screen: Option<String>,
-    ) {
-        // With the backlog full the command hangs, and the report still lists the call.
-        let job = job(
-            ledger,
-            "needs_person",
-            Some(name_of(&reason)),
-            message.into(),
-            screen,
-        );
-        job.into_iter()
-            .for_each(|job| drop(self.queue.try_send(job)));
+    /// If too many are waiting, the command is hanging. This one is then dropped, and the report still lists it.
+    pub fn send(&self, ledger: &Ledger, notification: &Notification) {
+        if let (Some((queue, _)), Some(command)) = (&self.worker, notification.command(ledger)) {
+            let _ = queue.try_send(command);
+        }
     }
 
-    pub fn failure(&self) -> Option<String> {
-        self.failures.try_recv().ok()
+    pub fn failures(&self) -> Vec<String> {
+        self.failures.try_iter().collect()
     }
 
-    /// Tells of the end, waits for the backlog, and returns the failures.
-    pub fn finish(
-        self,
-        ledger: &Ledger,
-        error: Option<&anyhow::Error>,
-    ) -> impl Iterator<Item = String> + use<> {
+    /// Tells of the end, waits for the commands that are left, and returns their failures.
+    pub fn finish(&mut self, ledger: &Ledger, error: Option<&anyhow::Error>) -> Vec<String> {
         let session = &ledger.record.session;
         let (kind, message) = match (error, session.ending()) {
             (Some(error), _) => ("failed", format!("{error:#}")),
@@ -103,50 +157,19 @@ impl Notifier {
                 "a signal ended codeman; the same command resumes the run".into(),
             ),
         };
-        let job = job(
+        let notification = Notification::new(
             ledger,
             kind,
-            session.machine.stop_reason.as_ref().map(name_of),
+            session.stop_reason().as_ref().map(name_of),
             message,
-            None,
         );
-        job.into_iter().for_each(|job| drop(self.queue.send(job)));
-        drop(self.queue);
-        let _ = self.thread.join();
-        self.failures.into_iter()
+        if let Some((queue, thread)) = self.worker.take() {
+            if let Some(command) = notification.command(ledger) {
+                let _ = queue.send(command);
+            }
+            drop(queue);
+            let _ = thread.join();
+        }
+        self.failures()
     }
-}
-
-fn job(
-    ledger: &Ledger,
-    kind: &'static str,
-    reason: Option<String>,
-    message: String,
-    screen: Option<String>,
-) -> Option<Job> {
-    let (settings, record) = (&ledger.setup.settings, &ledger.record);
-    let command = Some(settings.notify.trim()).filter(|command| !command.is_empty())?;
-    let (run, target, dir) = (record.id.clone(), record.target.clone(), record.dir.clone());
-    let notification = Notification {
-        r#type: kind,
-        reason,
-        message,
-        run,
-        target,
-        dir,
-        at: Timestamp::now(),
-        screen,
-    };
-    let job = Runner {
-        settings,
-        dir: &record.dir,
-        run_id: None,
-        cancel: &Cancel::default(),
-    }
-    .prepare(Job::shell(command));
-    Some(
-        job.stdin(serde_json::to_string(&notification).ok()? + "\n")
-            .timeout(settings.notify_timeout)
-            .keep_background(),
-    )
 }

@@ -1,4 +1,4 @@
-//! Slow commands, run beside the loop.
+//! Slow commands, run beside a job's loop. Each ends in some inputs for the session.
 
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::JoinHandle;
@@ -7,17 +7,18 @@ use crate::os::process::Cancel;
 use crate::session::Input;
 use crate::time::Period;
 
-/// The two machines number their tickets apart.
+/// The machine, the goal and the backlog each number their own tickets.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Task {
-    Check(u64),
-    Goal(u64),
+pub enum Ticket {
+    AiCheck(u64),
+    Examination(u64),
+    Chore(u64),
 }
 
 pub struct Workers {
-    running: Vec<(Task, Cancel, JoinHandle<()>)>,
-    sender: Sender<Input>,
-    results: Receiver<Input>,
+    running: Vec<(Ticket, Cancel, JoinHandle<()>)>,
+    sender: Sender<Vec<Input>>,
+    results: Receiver<Vec<Input>>,
 }
 
 impl Workers {
@@ -30,7 +31,11 @@ impl Workers {
         }
     }
 
-    pub fn start(&mut self, task: Task, work: impl FnOnce(&Cancel) -> Input + Send + 'static) {
+    pub fn start(
+        &mut self,
+        ticket: Ticket,
+        work: impl FnOnce(&Cancel) -> Vec<Input> + Send + 'static,
+    ) {
         self.running.retain(|(.., thread)| !thread.is_finished());
         let (cancel, sender) = (Cancel::default(), self.sender.clone());
         let handle = cancel.clone();
@@ -40,18 +45,19 @@ impl Workers {
                 let _ = sender.send(result);
             }
         });
-        self.running.push((task, handle, thread));
+        self.running.push((ticket, handle, thread));
     }
 
-    pub fn cancel(&self, task: Task) {
-        self.running
-            .iter()
-            .filter(|(running, ..)| *running == task)
-            .for_each(|(_, cancel, _)| cancel.cancel());
+    pub fn cancel(&self, is_meant: impl Fn(Ticket) -> bool) {
+        for (ticket, cancel, _) in &self.running {
+            if is_meant(*ticket) {
+                cancel.cancel();
+            }
+        }
     }
 
-    /// The supervisor's one sleep.
-    pub fn wait(&self, at_most: Period) -> Option<Input> {
+    /// The loop's one sleep.
+    pub fn wait(&self, at_most: Period) -> Option<Vec<Input>> {
         self.results.recv_timeout(at_most.into()).ok()
     }
 }
@@ -59,11 +65,9 @@ impl Workers {
 /// No command outlives the run. The runner bounds how long a cancelled one takes to end.
 impl Drop for Workers {
     fn drop(&mut self) {
-        self.running
-            .iter()
-            .for_each(|(_, cancel, _)| cancel.cancel());
-        self.running
-            .drain(..)
-            .for_each(|(.., thread)| drop(thread.join()));
+        self.cancel(|_| true);
+        for (.., thread) in self.running.drain(..) {
+            let _ = thread.join();
+        }
     }
 }

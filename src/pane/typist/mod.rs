@@ -46,6 +46,7 @@ impl<P: Pane> Typist<'_, P> {
             } => typist.type_on(text, *on, fingerprint, *typed),
             Action::Choose { label, kind, .. } => dialog::choose_label(typist.0, label, *kind),
             Action::Press { key, .. } => typist.press(*key),
+            Action::Decline { fingerprint, .. } => typist.decline_dialog(fingerprint),
             _ => refuse("this action sends no keys"),
         })
     }

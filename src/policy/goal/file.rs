@@ -1,14 +1,14 @@
 //! The goal file.
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use crate::format::{VERSION, check_version};
 use crate::text::line_at;
 use crate::typed_toml::from_toml;
 
-const VERSION: u32 = 1;
 const MOST_ITEMS: usize = 100;
 const MOST_GOAL_CHARS: usize = 4000;
 const MOST_ITEM_CHARS: usize = 2000;
@@ -62,14 +62,10 @@ impl Goal {
         struct Versioned {
             version: Option<Spanned<u32>>,
         }
-        if let Some(version) = from_toml::<Versioned>(source)?
-            .version
-            .filter(|it| *it.get_ref() != VERSION)
-        {
+        if let Some(version) = from_toml::<Versioned>(source)?.version {
             let line = line_at(source, version.span().start);
-            bail!(
-                "line {line}: goal version {version} is not known; this codeman reads version {VERSION}, so upgrade it"
-            );
+            check_version("the goal", u64::from(version.into_inner()))
+                .with_context(|| format!("line {line}"))?;
         }
         let goal: Goal<Spanned<String>> = from_toml(source)?;
         let text = |key: &str, item: &Spanned<String>, most: usize| {
@@ -168,7 +164,8 @@ mod tests {
             (&long, ["line 3", "2001 characters"]),
             (&many, ["line 3", "more than 100"]),
         ] {
-            let error = Goal::parse(source).unwrap_err().to_string();
+            let error = Goal::parse(source).unwrap_err();
+            let error = format!("{error:#}");
             assert!(parts.iter().all(|part| error.contains(part)), "{error}");
         }
     }

@@ -98,8 +98,52 @@ impl Judgement {
     }
 }
 
+/// What it takes to finish a goal, besides its checks.
+#[derive(Clone, Copy)]
+pub struct Standard {
+    pub uses_verifier: bool,
+    /// The agent says that it is done.
+    pub is_claimed: bool,
+    /// Set for a task of a backlog.
+    pub task: Option<TaskRules>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TaskRules {
+    /// Checks that all tasks share were green before, so without the verifier they prove nothing alone.
+    pub has_own_check: bool,
+}
+
+/// What follows from a goal's checks.
+pub enum Finding {
+    Decided(Judgement),
+    /// The checks pass, as this text says, and the verifier must agree.
+    NeedsVerifier(String),
+    /// Nothing speaks against the work, and nothing for it yet.
+    NeedsClaim,
+}
+
 impl Checked {
-    pub fn judgement(&self) -> Judgement {
+    pub fn finding(&self, standard: Standard) -> Finding {
+        let judgement = self.judgement();
+        if judgement.verdict != Ruling::Pass {
+            return Finding::Decided(judgement);
+        }
+        let has_only_shared_checks = standard.task.is_some_and(|task| !task.has_own_check);
+        let needs_claim =
+            self.results.is_empty() || has_only_shared_checks && !standard.uses_verifier;
+        if needs_claim && !standard.is_claimed {
+            Finding::NeedsClaim
+        } else if standard.uses_verifier {
+            Finding::NeedsVerifier(judgement.details)
+        } else if self.results.is_empty() && standard.task.is_none() {
+            Finding::Decided(Judgement::nothing_to_go_by())
+        } else {
+            Finding::Decided(judgement)
+        }
+    }
+
+    fn judgement(&self) -> Judgement {
         if let Some(broken) = self.results.iter().find(|it| it.verdict == Ruling::Error) {
             return Judgement::error(format!(
                 "the check `{}` could not run: {}",

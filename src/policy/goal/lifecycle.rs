@@ -1,339 +1,408 @@
-//! The goal's own machine. Nothing takes effect while a turn runs, and then a person's wish comes first.
+//! How far the work on a goal has come. Nothing takes effect while a turn runs. When it has *settled*, a person's
+//! request comes first, then the agent's own pause, then the checks.
+
+mod stored;
+#[cfg(test)]
+mod tests;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Checked, Goal, Judgement, Ruling, prompts};
+use super::file::Goal;
+use super::judgement::{Checked, Finding, Judgement, Ruling, Standard, TaskRules};
+use super::messages::{
+    Examination, GoalEffect, GoalEvent, GoalRequest, GoalStatus, PastVerdict, Retry,
+};
+use super::prompts;
+use crate::policy::caps::is_reached;
 use crate::settings::Settings;
-use crate::text::head;
-use crate::time::Timestamp;
+use crate::text::{head, one_line};
+use crate::time::{Period, Timestamp};
 use crate::verdict::Claim;
 
 const VERDICTS_KEPT: usize = 100;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Status {
-    Refining,
-    Active,
-    Verifying,
-    Paused,
-    Complete,
-    Cancelled,
-}
-
-/// What a person asks for.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Wish {
-    Pause,
-    /// Also approves a draft.
-    Resume,
-    Cancel,
-    Edit(Goal),
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Event {
-    TurnSettled {
-        signal: Option<Claim>,
-        context_percent: Option<u64>,
-    },
-    /// The agent works again, so any evidence being gathered is void.
-    TurnStarted,
-    Person(Wish),
-    Submit(String),
-    AgentPause(String),
-    Checked {
-        ticket: u64,
-        checked: Checked,
-    },
-    Verified {
-        ticket: u64,
-        judgement: Judgement,
-    },
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Job {
-    Check { ticket: u64 },
-    Verify { ticket: u64, result: Option<String> },
-    Cancel { ticket: u64 },
-}
-
+/// What the agent has said about the goal during its turn. The later of two words stands.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Effect {
-    Job(Job),
-    Prompt(String),
-    Cycle,
-    Announce(Status, String),
-    /// The run is over.
-    End,
+enum AgentWord {
+    Done(String),
+    Blocked(String),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
-pub struct PastVerdict {
-    #[schemars(with = "String")]
-    pub at: Timestamp,
-    /// `checks` or `verifier`.
-    pub by: String,
-    #[serde(flatten)]
-    pub judgement: Judgement,
+/// The counts that the goal's bounds apply to.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Effort {
+    turns: u32,
+    stalled_turns: u32,
+    failed_verifications: u32,
+    /// The work tree and the results that the last checks left behind.
+    fingerprint: Option<String>,
 }
 
-/// A goal, and how far the work on it has come.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Examinations {
+    last_ticket: u64,
+    running: Option<u64>,
+    /// The checks have passed, and the verifier may run from this time on.
+    verify_at: Option<Timestamp>,
+    /// In a row.
+    verifier_errors: u32,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Pursuit {
+#[serde(from = "stored::StoredGoal", into = "stored::StoredGoal")]
+pub struct GoalProgress {
     pub goal: Goal,
-    pub status: Status,
+    pub status: GoalStatus,
     /// Why it is paused.
     pub reason: Option<String>,
-    pub pending: Option<Wish>,
+    pub pending: Option<GoalRequest>,
     pub verdicts: Vec<PastVerdict>,
-    pub turns: u32,
-    pub failed_verifications: u32,
+    task: Option<TaskRules>,
     settled: bool,
     /// The pending edit has been approved already.
     edit_approved: bool,
-    submission: Option<String>,
-    agent_pause: Option<String>,
+    word: Option<AgentWord>,
+    /// Why the last attempt did not pass.
     feedback: Option<String>,
-    last_ticket: u64,
-    job: Option<u64>,
+    effort: Effort,
+    examinations: Examinations,
     context_percent: Option<u64>,
     turns_since_cycle: u32,
-    /// What the last checks left behind.
-    fingerprint: Option<String>,
-    stalled_turns: u32,
 }
 
-impl Pursuit {
+impl GoalProgress {
     /// Starting a run with a goal is its approval.
     pub fn approved(goal: Goal) -> Self {
         Self {
             goal,
-            status: Status::Active,
+            status: GoalStatus::Active,
             reason: None,
             pending: None,
             verdicts: Vec::new(),
-            turns: 0,
-            failed_verifications: 0,
+            task: None,
             settled: false,
             edit_approved: false,
-            submission: None,
-            agent_pause: None,
+            word: None,
             feedback: None,
-            last_ticket: 0,
-            job: None,
+            effort: Effort::default(),
+            examinations: Examinations::default(),
             context_percent: None,
             turns_since_cycle: 0,
-            fingerprint: None,
-            stalled_turns: 0,
         }
     }
 
+    /// Tickets go on from the job's `earlier` task, so that a late answer about that one is not taken for this one's.
+    pub fn of_task(goal: Goal, rules: TaskRules, earlier: Option<&Self>) -> Self {
+        let last_ticket = earlier.map_or(0, |it| it.examinations.last_ticket);
+        Self {
+            task: Some(rules),
+            examinations: Examinations {
+                last_ticket,
+                ..Examinations::default()
+            },
+            ..Self::approved(goal)
+        }
+    }
+
+    pub fn is_task(&self) -> bool {
+        self.task.is_some()
+    }
+
+    pub fn turns(&self) -> u32 {
+        self.effort.turns
+    }
+
+    pub fn feedback(&self) -> Option<&str> {
+        self.feedback.as_deref()
+    }
+
     pub fn brief(&self, lead: &str) -> String {
-        prompts::brief(&self.goal, lead, self.feedback.as_deref())
+        prompts::brief(&self.goal, lead, self.feedback())
     }
 
     pub fn is_settled(&self) -> bool {
         self.settled
     }
 
-    pub fn step(&mut self, settings: &Settings, now: Timestamp, event: &Event) -> Vec<Effect> {
-        let mut turn = Turn {
-            pursuit: self,
+    pub fn is_being_examined(&self) -> bool {
+        self.examinations.running.is_some()
+    }
+
+    pub fn verify_at(&self) -> Option<Timestamp> {
+        self.examinations.verify_at
+    }
+
+    pub fn step(
+        &mut self,
+        settings: &Settings,
+        now: Timestamp,
+        event: &GoalEvent,
+    ) -> Vec<GoalEffect> {
+        let mut step = GoalStep {
+            progress: self,
             settings,
             now,
             effects: Vec::new(),
         };
-        if !matches!(turn.pursuit.status, Status::Complete | Status::Cancelled) {
-            turn.apply(event);
+        match (step.progress.status, event) {
+            (GoalStatus::Complete, GoalEvent::SentBack(reason)) => {
+                step.on_judgement(
+                    "commit",
+                    &Judgement {
+                        verdict: Ruling::Fail,
+                        details: reason.clone(),
+                    },
+                );
+            }
+            (GoalStatus::Complete | GoalStatus::Cancelled, _) => {}
+            _ => step.apply(event),
         }
-        turn.effects
+        step.effects
     }
 }
 
-struct Turn<'a> {
-    pursuit: &'a mut Pursuit,
+struct GoalStep<'a> {
+    progress: &'a mut GoalProgress,
     settings: &'a Settings,
     now: Timestamp,
-    effects: Vec<Effect>,
+    effects: Vec<GoalEffect>,
 }
 
-impl Turn<'_> {
-    fn apply(&mut self, event: &Event) {
-        let it = &mut *self.pursuit;
-        let is_working = matches!(it.status, Status::Active | Status::Verifying);
+impl GoalStep<'_> {
+    fn apply(&mut self, event: &GoalEvent) {
+        let progress = &mut *self.progress;
+        let is_working = matches!(progress.status, GoalStatus::Active | GoalStatus::Verifying);
+        let running = progress.examinations.running;
         match event {
-            Event::TurnSettled {
+            GoalEvent::TurnSettled {
                 signal,
                 context_percent,
             } => {
-                (it.settled, it.context_percent) = (true, *context_percent);
-                match signal.filter(|_| is_working) {
-                    Some(Claim::Done) => drop(
-                        it.submission
-                            .get_or_insert_with(|| "It says that it is done.".into()),
-                    ),
-                    Some(Claim::Blocked) => {
-                        drop(it.agent_pause.get_or_insert_with(|| "it is blocked".into()))
+                progress.settled = true;
+                progress.context_percent = *context_percent;
+                // What the agent said through a command has more to tell than a tag.
+                match (signal.filter(|_| is_working), &progress.word) {
+                    (Some(Claim::Done), None) => {
+                        progress.word = Some(AgentWord::Done("It says that it is done.".into()))
                     }
-                    None => {}
+                    (Some(Claim::Blocked), None | Some(AgentWord::Done(_))) => {
+                        progress.word = Some(AgentWord::Blocked("it is blocked".into()))
+                    }
+                    _ => {}
                 }
                 self.settle();
             }
-            Event::TurnStarted => {
-                it.settled = false;
-                self.cancel_job();
+            GoalEvent::TurnStarted => {
+                progress.settled = false;
+                self.cancel_examination();
             }
-            Event::Person(Wish::Resume) if matches!(it.pending, Some(Wish::Edit(_))) => {
-                it.edit_approved = true
+            GoalEvent::Person(GoalRequest::Resume)
+                if matches!(progress.pending, Some(GoalRequest::Edit(_))) =>
+            {
+                progress.edit_approved = true;
             }
-            Event::Person(Wish::Resume) if is_working => it.pending = None,
-            Event::Person(wish) => {
-                (it.pending, it.edit_approved) = (Some(wish.clone()), false);
+            GoalEvent::Person(GoalRequest::Resume) if is_working => progress.pending = None,
+            GoalEvent::Person(request) => {
+                progress.pending = Some(request.clone());
+                progress.edit_approved = false;
                 self.settle();
             }
-            // The later of the agent's two words stands.
-            Event::Submit(result) if is_working => {
-                (it.submission, it.agent_pause) = (Some(head(result, 32_000).into()), None);
+            GoalEvent::Submit(result) if is_working => {
+                progress.word = Some(AgentWord::Done(head(result, 32_000).into()))
             }
-            Event::AgentPause(reason) if is_working => {
-                (it.submission, it.agent_pause) = (None, Some(head(reason, 4000).into()));
+            GoalEvent::AgentPause(reason) if is_working => {
+                progress.word = Some(AgentWord::Blocked(head(reason, 4000).into()))
             }
-            Event::Checked { ticket, checked }
-                if it.job == Some(*ticket) && it.status == Status::Active =>
+            GoalEvent::Checked { ticket, checked }
+                if running == Some(*ticket) && progress.status == GoalStatus::Active =>
             {
                 self.on_checked(checked);
             }
-            Event::Verified { ticket, judgement }
-                if it.job == Some(*ticket) && it.status == Status::Verifying =>
-            {
-                it.failed_verifications = it
-                    .failed_verifications
-                    .saturating_add(u32::from(judgement.verdict == Ruling::Fail));
-                self.on_judgement("verifier", judgement);
+            GoalEvent::VerifierMayRun if progress.examinations.verify_at.is_some() => {
+                progress.examinations.verify_at = None;
+                let result = progress.word.clone().and_then(|word| match word {
+                    AgentWord::Done(result) => Some(result),
+                    AgentWord::Blocked(_) => None,
+                });
+                self.examine(|ticket| Examination::Verify { ticket, result });
+            }
+            GoalEvent::Verified {
+                ticket,
+                judgement,
+                retry,
+            } if running == Some(*ticket) && progress.status == GoalStatus::Verifying => {
+                self.on_verified(judgement, *retry);
             }
             _ => {}
         }
     }
 
-    fn announce(&mut self, status: Status, message: impl Into<String>) {
-        self.pursuit.status = status;
-        self.effects.push(Effect::Announce(status, message.into()));
-    }
-
-    fn start_job(&mut self, job: impl FnOnce(u64) -> Job) {
-        self.pursuit.last_ticket = self.pursuit.last_ticket.wrapping_add(1);
-        self.pursuit.job = Some(self.pursuit.last_ticket);
+    fn announce(&mut self, status: GoalStatus, message: impl Into<String>) {
+        self.progress.status = status;
         self.effects
-            .push(Effect::Job(job(self.pursuit.last_ticket)));
+            .push(GoalEffect::Announce(status, message.into()));
     }
 
-    fn cancel_job(&mut self) {
-        if let Some(ticket) = self.pursuit.job.take() {
-            self.pursuit.status = Status::Active;
-            self.effects.push(Effect::Job(Job::Cancel { ticket }));
+    fn examine(&mut self, examination: impl FnOnce(u64) -> Examination) {
+        let examinations = &mut self.progress.examinations;
+        examinations.last_ticket = examinations.last_ticket.wrapping_add(1);
+        examinations.running = Some(examinations.last_ticket);
+        self.effects
+            .push(GoalEffect::Examine(examination(examinations.last_ticket)));
+    }
+
+    fn cancel_examination(&mut self) {
+        if let Some(ticket) = self.progress.examinations.running.take() {
+            self.effects
+                .push(GoalEffect::Examine(Examination::Cancel { ticket }));
+        }
+        self.progress.examinations.verify_at = None;
+        if self.progress.status == GoalStatus::Verifying {
+            self.progress.status = GoalStatus::Active;
         }
     }
 
     fn settle(&mut self) {
-        if !self.pursuit.settled {
+        if !self.progress.settled {
             return;
         }
-        self.cancel_job();
-        if let Some(wish) = self.pursuit.pending.take() {
-            return self.grant(wish);
+        self.cancel_examination();
+        if let Some(request) = self.progress.pending.take() {
+            return self.grant(request);
         }
-        match self.pursuit.agent_pause.take() {
-            _ if self.pursuit.status != Status::Active => {}
-            Some(reason) => self.give_up(format!("the agent paused it: {reason}")),
-            None => self.start_job(|ticket| Job::Check { ticket }),
+        match self
+            .progress
+            .word
+            .take_if(|word| matches!(word, AgentWord::Blocked(_)))
+        {
+            _ if self.progress.status != GoalStatus::Active => {}
+            Some(AgentWord::Blocked(reason)) => {
+                self.give_up(format!("the agent paused it: {reason}"))
+            }
+            _ => self.examine(|ticket| Examination::Check { ticket }),
         }
     }
 
-    fn grant(&mut self, wish: Wish) {
-        let it = &mut *self.pursuit;
-        (it.submission, it.agent_pause) = (None, None);
-        match wish {
-            Wish::Pause => {
-                it.reason = Some("a person paused it".into());
-                self.announce(Status::Paused, "`codeman goal resume` carries on");
+    fn grant(&mut self, request: GoalRequest) {
+        let progress = &mut *self.progress;
+        progress.word = None;
+        match request {
+            GoalRequest::Pause => {
+                progress.reason = Some("a person paused it".into());
+                self.announce(GoalStatus::Paused, "`codeman goal resume` carries on");
             }
-            Wish::Cancel => {
-                self.announce(Status::Cancelled, "a person cancelled it");
-                self.effects.push(Effect::End);
+            GoalRequest::Cancel => {
+                self.announce(GoalStatus::Cancelled, "a person cancelled it");
+                self.effects.push(GoalEffect::End);
             }
-            Wish::Edit(goal) => {
-                (it.goal, it.feedback) = (goal, None);
-                let is_approved = std::mem::take(&mut it.edit_approved);
+            GoalRequest::Edit(goal) => {
+                progress.goal = goal;
+                progress.feedback = None;
+                let is_approved = std::mem::take(&mut progress.edit_approved);
                 self.announce(
-                    Status::Refining,
+                    GoalStatus::Refining,
                     "`codeman goal resume` approves the new goal",
                 );
                 if is_approved {
-                    self.grant(Wish::Resume);
+                    self.grant(GoalRequest::Resume);
                 }
             }
-            Wish::Resume => {
-                (it.turns, it.stalled_turns, it.failed_verifications) = (0, 0, 0);
-                (it.reason, it.fingerprint, it.settled) = (None, None, false);
-                self.announce(Status::Active, "a person resumed it");
-                self.effects.push(Effect::Prompt(self.pursuit.brief("")));
+            GoalRequest::Resume => {
+                progress.effort = Effort::default();
+                progress.reason = None;
+                progress.settled = false;
+                self.announce(GoalStatus::Active, "a person resumed it");
+                self.effects
+                    .push(GoalEffect::Prompt(self.progress.brief("")));
             }
         }
     }
 
     fn on_checked(&mut self, checked: &Checked) {
-        let judgement = checked.judgement();
-        let (it, [found, left]) = (&mut *self.pursuit, checked.fingerprints());
-        // Counted when the turn is continued, since checks can run twice on one turn.
-        if found.is_none() || found != it.fingerprint {
-            it.stalled_turns = 0;
+        let progress = &mut *self.progress;
+        let [found, left] = checked.fingerprints();
+        // A stalled turn is counted when it is continued, because checks can run twice on one turn.
+        if found.is_none() || found != progress.effort.fingerprint {
+            progress.effort.stalled_turns = 0;
         }
-        (it.fingerprint, it.job) = (left, None);
-        match judgement.verdict {
-            Ruling::Pass if checked.results.is_empty() && self.pursuit.submission.is_none() => {
-                self.carry_on()
+        progress.effort.fingerprint = left;
+        progress.examinations.running = None;
+        let is_claimed = matches!(progress.word, Some(AgentWord::Done(_)));
+        match checked.finding(Standard {
+            uses_verifier: self.settings.uses_verifier(),
+            is_claimed,
+            task: progress.task,
+        }) {
+            Finding::NeedsClaim => self.carry_on(),
+            Finding::NeedsVerifier(details) => {
+                progress.examinations.verify_at = Some(self.now);
+                self.announce(GoalStatus::Verifying, details);
             }
-            Ruling::Pass if self.settings.uses_verifier() => {
-                self.announce(Status::Verifying, judgement.details);
-                let result = self.pursuit.submission.clone();
-                self.start_job(|ticket| Job::Verify { ticket, result });
+            Finding::Decided(judgement) => self.on_judgement("checks", &judgement),
+        }
+    }
+
+    fn on_verified(&mut self, judgement: &Judgement, retry: Option<Retry>) {
+        let (config, is_task) = (&self.settings.machine, self.progress.is_task());
+        let examinations = &mut self.progress.examinations;
+        examinations.running = None;
+        match retry.filter(|_| judgement.verdict == Ruling::Error) {
+            Some(Retry::AfterLimit { resets_at }) => {
+                let at = resets_at
+                    .filter(|at| *at > self.now)
+                    .map_or(self.now + config.limit_probe, |at| at + config.limit_grace);
+                examinations.verify_at = Some(at);
+                self.effects.push(GoalEffect::VerifierLimited(at));
             }
-            Ruling::Pass if checked.results.is_empty() => {
-                self.on_judgement("checks", &Judgement::nothing_to_go_by())
+            Some(Retry::AfterError)
+                if is_task && examinations.verifier_errors < self.settings.max_verifier_retries =>
+            {
+                let back_off = config
+                    .error_backoff
+                    .doubled(examinations.verifier_errors, Period::minutes(15));
+                examinations.verify_at = Some(self.now + back_off);
+                examinations.verifier_errors += 1;
+                self.announce(
+                    GoalStatus::Verifying,
+                    format!("trying again in {back_off}: {}", judgement.details),
+                );
             }
-            _ => self.on_judgement("checks", &judgement),
+            _ => {
+                examinations.verifier_errors = 0;
+                let failed = &mut self.progress.effort.failed_verifications;
+                *failed = failed.saturating_add(u32::from(judgement.verdict == Ruling::Fail));
+                self.on_judgement("verifier", judgement);
+            }
         }
     }
 
     fn on_judgement(&mut self, by: &str, judgement: &Judgement) {
-        let it = &mut *self.pursuit;
-        (it.job, it.submission) = (None, None);
-        it.verdicts
-            .drain(..it.verdicts.len().saturating_sub(VERDICTS_KEPT - 1));
+        let progress = &mut *self.progress;
+        progress
+            .word
+            .take_if(|word| matches!(word, AgentWord::Done(_)));
+        progress
+            .verdicts
+            .drain(..progress.verdicts.len().saturating_sub(VERDICTS_KEPT - 1));
         let summary = Judgement {
-            details: crate::text::one_line(&judgement.details, 500),
+            details: one_line(&judgement.details, 500),
             ..*judgement
         };
-        it.verdicts.push(PastVerdict {
+        progress.verdicts.push(PastVerdict {
             at: self.now,
             by: by.into(),
             judgement: summary,
         });
         match judgement.verdict {
             Ruling::Pass => {
-                self.announce(Status::Complete, &judgement.details);
-                self.effects.push(Effect::End);
+                self.announce(GoalStatus::Complete, &judgement.details);
+                self.effects.push(GoalEffect::End);
             }
             Ruling::Error => self.give_up(judgement.details.clone()),
             Ruling::Fail => {
-                it.feedback = Some(judgement.details.clone());
+                progress.feedback = Some(judgement.details.clone());
                 self.announce(
-                    Status::Active,
+                    GoalStatus::Active,
                     format!("FAIL by the {by}: {}", judgement.details),
                 );
                 self.carry_on();
@@ -342,56 +411,56 @@ impl Turn<'_> {
     }
 
     fn carry_on(&mut self) {
-        let (it, settings) = (&mut *self.pursuit, self.settings);
-        it.stalled_turns = it
+        let (progress, settings) = (&mut *self.progress, self.settings);
+        let effort = &mut progress.effort;
+        effort.stalled_turns = effort
             .stalled_turns
-            .saturating_add(u32::from(it.fingerprint.is_some()));
-        it.turns = it.turns.saturating_add(1);
-        it.turns_since_cycle = it.turns_since_cycle.saturating_add(1);
-        let reached = |count: u32, cap: u32| cap > 0 && count >= cap;
+            .saturating_add(u32::from(effort.fingerprint.is_some()));
+        effort.turns = effort.turns.saturating_add(1);
+        progress.turns_since_cycle = progress.turns_since_cycle.saturating_add(1);
         let bounds = [
             (
-                it.failed_verifications,
+                effort.failed_verifications,
                 settings.max_failed_verifications,
                 "failed verifications (max_failed_verifications)",
             ),
             (
-                it.stalled_turns,
+                effort.stalled_turns,
                 settings.max_stalled_turns,
                 "turns with no progress (max_stalled_turns)",
             ),
-            (it.turns, settings.max_turns, "automatic turns (max_turns)"),
+            (
+                effort.turns,
+                settings.max_turns,
+                "automatic turns (max_turns)",
+            ),
         ];
         if let Some((count, _, what)) = bounds
             .into_iter()
-            .find(|(count, cap, _)| reached(*count, *cap))
+            .find(|(count, cap, _)| is_reached(*count, *cap))
         {
             return self.give_up(format!("{count} {what}"));
         }
-        it.settled = false;
-        let context = it
+        progress.settled = false;
+        let context = progress
             .context_percent
             .and_then(|percent| u32::try_from(percent).ok())
             .unwrap_or(0);
-        if reached(it.turns_since_cycle, settings.turns_per_cycle)
-            || reached(context, settings.cycle_above_context.into())
+        if is_reached(progress.turns_since_cycle, settings.turns_per_cycle)
+            || is_reached(context, settings.cycle_above_context.into())
         {
-            it.turns_since_cycle = 0;
-            self.effects.push(Effect::Cycle);
+            progress.turns_since_cycle = 0;
+            self.effects.push(GoalEffect::Cycle);
         } else {
-            self.effects.push(Effect::Prompt(prompts::continuation(
-                &it.goal,
-                it.feedback.as_deref(),
+            self.effects.push(GoalEffect::Prompt(prompts::continuation(
+                progress.feedback(),
             )));
         }
     }
 
     fn give_up(&mut self, reason: String) {
-        self.pursuit.reason = Some(reason.clone());
-        self.announce(Status::Paused, reason);
-        self.effects.push(Effect::End);
+        self.progress.reason = Some(reason.clone());
+        self.announce(GoalStatus::Paused, reason);
+        self.effects.push(GoalEffect::End);
     }
 }
-
-#[cfg(test)]
-mod tests;

@@ -1,6 +1,6 @@
 //! What is said about a goal. Whatever comes from a file, a check or an agent is inside a tag that it cannot close.
 
-use super::Goal;
+use super::file::Goal;
 use crate::text::tagged;
 
 fn list(tag: &str, items: &[String]) -> String {
@@ -22,16 +22,10 @@ fn acceptance(goal: &Goal) -> String {
     .concat()
 }
 
-fn how_to_end(goal: &Goal) -> &'static str {
-    if goal.checks.is_empty() {
-        "When the goal is met, run `codeman goal submit \"what you did\"`, or end your reply with \
-         <promise>COMPLETE</promise> on a line of its own. It is then judged independently. If only a person can \
-         help, run `codeman goal pause \"why\"`."
-    } else {
-        "End your turn when the goal is met. The checks then run, and the work is judged independently. If only a \
-         person can help, run `codeman goal pause \"why\"`."
-    }
-}
+/// A signal in the reply needs no permission, and works inside any sandbox.
+const HOW_TO_END: &str = "When the goal is met, end your reply with <promise>COMPLETE</promise> on a line of its \
+    own. The work is then judged independently. If only a person can help, say why, and end your reply with \
+    <promise>BLOCKED</promise> on a line of its own.";
 
 fn last_verdict(feedback: Option<&str>) -> String {
     feedback
@@ -46,23 +40,22 @@ fn last_verdict(feedback: Option<&str>) -> String {
 
 /// All that an agent with an empty context needs.
 pub fn brief(goal: &Goal, lead: &str, feedback: Option<&str>) -> String {
-    let (acceptance, ending) = (acceptance(goal), how_to_end(goal));
+    let acceptance = acceptance(goal);
     let extras = [
         list("suggestions", &goal.suggestions),
         list("checks", &goal.checks),
         last_verdict(feedback),
     ]
     .concat();
-    format!("{lead} Work toward this goal. Text inside the tags is XML-escaped.\n{acceptance}{extras}\n{ending}")
+    format!("{lead} Work toward this goal. Text inside the tags is XML-escaped.\n{acceptance}{extras}\n{HOW_TO_END}")
         .trim()
         .into()
 }
 
-pub fn continuation(goal: &Goal, feedback: Option<&str>) -> String {
+pub fn continuation(feedback: Option<&str>) -> String {
     format!(
-        "The goal is not met yet, so carry on.{}\n{}",
-        last_verdict(feedback),
-        how_to_end(goal)
+        "The goal is not met yet, so carry on.{}\n{HOW_TO_END}",
+        last_verdict(feedback)
     )
 }
 

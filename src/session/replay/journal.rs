@@ -2,8 +2,10 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Moment, agent_summary};
-use crate::session::journal::{Line, Snapshot};
+use super::moment::Moment;
+use crate::session::journal::{JournalLine, Snapshot};
+
+const MOST_DIFFERENCES: usize = 10;
 
 /// Returns the numbers of the first lines on which the machine now decides otherwise than the run did.
 pub fn replay_journal(
@@ -14,23 +16,21 @@ pub fn replay_journal(
     for line in lines {
         let (number, text) = line?;
         match (
-            Line::parse(&text).with_context(|| format!("line {number}"))?,
+            JournalLine::parse(&text).with_context(|| format!("line {number}"))?,
             &mut current,
         ) {
-            (Line::Snapshot(snapshot), _) => current = Some(*snapshot),
-            (Line::Entry(entry), Some(Snapshot { setup, session, .. })) => {
-                let before = agent_summary(session);
-                let effects = session.step(setup, entry.at, &entry.input);
-                if (&effects.actions, &effects.jobs) != (&entry.actions, &entry.jobs)
-                    && differing.len() < 10
-                {
+            (JournalLine::Snapshot(snapshot), _) => current = Some(*snapshot),
+            (JournalLine::Entry(entry), Some(Snapshot { setup, session, .. })) => {
+                let (effects, moment) =
+                    session.step_and_tell(setup, entry.at, entry.job, &entry.input);
+                if !entry.agrees_with(&effects) && differing.len() < MOST_DIFFERENCES {
                     differing.push(number);
                 }
-                Moment::of(entry.at, &before, session, &effects)
-                    .into_iter()
-                    .try_for_each(&mut *tell)?;
+                if let Some(moment) = moment {
+                    tell(moment)?;
+                }
             }
-            (Line::Entry(_) | Line::Torn, _) => {}
+            (JournalLine::Entry(_) | JournalLine::Torn, _) => {}
         }
     }
     ensure!(

@@ -4,10 +4,11 @@ use std::io::Read;
 
 use anyhow::Result;
 
-use super::{Moment, Rehearsal};
+use super::moment::Moment;
+use super::rehearsal::Rehearsal;
 use crate::detect::Reader;
 use crate::machine::Event;
-use crate::session::{Session, Setup};
+use crate::session::setup::Setup;
 use crate::settings::Settings;
 use crate::terminal::Log;
 use crate::time::{Period, Timestamp};
@@ -40,13 +41,10 @@ pub fn replay_recording<R: Read>(
     start: Timestamp,
     tell: &mut dyn FnMut(Moment) -> Result<()>,
 ) -> Result<()> {
-    let rehearsal = Rehearsal::new(
-        Setup {
-            settings,
-            ..Setup::default()
-        },
-        Session::new(None),
-    );
+    let rehearsal = Rehearsal::new(Setup {
+        settings,
+        ..Setup::default()
+    });
     let mut player = Player {
         log,
         reader,
@@ -75,7 +73,7 @@ impl<R: Read> Player<'_, R> {
         let Some((first, last)) = self.unseen else {
             return self.reader.recheck_at();
         };
-        let quiet = if self.rehearsal.session.machine.screen.state == AgentState::Working {
+        let quiet = if self.rehearsal.screen().state == AgentState::Working {
             PAUSE
         } else {
             FRAME
@@ -110,7 +108,7 @@ impl<R: Read> Player<'_, R> {
     fn look(&mut self) -> Result<()> {
         (self.looked_at, self.unseen) = (Some(self.now), None);
         let verdict = self.reader.read(&self.log.screen(), self.now);
-        if verdict.agent != self.rehearsal.session.machine.screen.agent {
+        if verdict.agent != self.rehearsal.screen().agent {
             self.rehearsal
                 .setup
                 .adopt(&*self.reader.profile(&verdict.agent)?);

@@ -1,13 +1,16 @@
 //! A session whose keys go nowhere, and are taken to have arrived.
 
-use super::{Moment, agent_summary};
-use crate::machine::{Action, AiMode, Event, Notice, Outcome, Step, Timer};
-use crate::session::{Session, Setup};
+use super::moment::Moment;
+use crate::machine::{Action, Event, Notice, Outcome, Step, Timer};
+use crate::session::setup::Setup;
+use crate::session::state::Session;
+use crate::settings::AiMode;
 use crate::time::Timestamp;
+use crate::verdict::Verdict;
 
 pub struct Rehearsal {
     pub setup: Setup,
-    pub session: Session,
+    session: Session,
     /// The screen has not changed since the last keys.
     unanswered: bool,
     /// The agent cannot react to keys that it never got, so going on would only repeat them.
@@ -15,53 +18,71 @@ pub struct Rehearsal {
 }
 
 impl Rehearsal {
-    pub fn new(mut setup: Setup, session: Session) -> Self {
+    pub fn new(mut setup: Setup) -> Self {
         let config = &mut setup.settings.machine;
-        (config.ai_idle_check, config.ai_plan_check) = (AiMode::Off, AiMode::Off);
+        config.ai_idle_check = AiMode::Off;
+        config.ai_plan_check = AiMode::Off;
+        // A hand-off that is never asked for is never written, so a rehearsal does not wait for its proof.
+        setup.host.watches_files = false;
         Self {
             setup,
-            session,
+            session: Session::new(None),
             unanswered: false,
             resting: false,
         }
+    }
+
+    pub fn screen(&self) -> &Verdict {
+        &self.session.first().machine.screen
+    }
+
+    pub fn has_stopped(&self) -> bool {
+        self.session.has_stopped()
     }
 
     pub fn wake_at(&self) -> Option<Timestamp> {
         if self.resting {
             self.deadline()
         } else {
-            self.session.machine.wake_at()
+            self.session.wake_at(0)
         }
     }
 
     pub fn deadline(&self) -> Option<Timestamp> {
-        self.session.machine.timers.get(&Timer::Deadline).copied()
+        self.session
+            .first()
+            .machine
+            .timers
+            .get(&Timer::Deadline)
+            .copied()
     }
 
     pub fn feed(&mut self, now: Timestamp, event: Event) -> Vec<Moment> {
-        let known = &self.session.machine.screen;
+        let known = self.screen();
         if matches!(&event, Event::Screen(new) if (new.state, &new.fingerprint) != (known.state, &known.fingerprint))
         {
-            (self.unanswered, self.resting) = (false, false);
+            self.unanswered = false;
+            self.resting = false;
         }
-        let event = match self.resting {
-            false => event,
-            true if self.deadline().is_some_and(|at| at <= now) => Event::Tick {},
-            true => return Vec::new(),
+        let mut next = match self.session.deadline(&self.setup) {
+            _ if !self.resting => Some(event),
+            Some((at, reason)) if at <= now => Some(Event::Stop { reason }),
+            _ => None,
         };
-        let (mut moments, mut next) = (Vec::new(), Some(event));
+        let mut moments = Vec::new();
         while let Some(event) = next.take() {
-            let before = agent_summary(&self.session);
-            let effects = self.session.step(&self.setup, now, &event.into());
+            let (effects, moment) = self
+                .session
+                .step_and_tell(&self.setup, now, 0, &event.into());
+            moments.extend(moment);
             if let Some(action) = effects.actions.iter().find(|action| action.sends_keys()) {
-                let (ticket, reason) = (Some(action.ticket()), String::new());
                 // Only a cycle goes on over a screen that has not reacted. Any other keys would repeat at once.
                 let goes_on = matches!(action, Action::Type { step, .. } if is_of_a_cycle(*step));
-                let screen = goes_on.then(|| Box::new(self.session.machine.screen.clone()));
+                let screen = goes_on.then(|| Box::new(self.screen().clone()));
                 next = Some(Event::Sent {
-                    ticket,
+                    ticket: Some(action.ticket()),
                     outcome: Outcome::Delivered,
-                    reason,
+                    reason: String::new(),
                     screen,
                 });
                 self.unanswered = true;
@@ -71,7 +92,6 @@ impl Rehearsal {
                 notice => matches!(notice, Notice::CycleCompleted { .. }),
             };
             self.resting |= self.unanswered && effects.events.iter().any(ends_a_round);
-            moments.extend(Moment::of(now, &before, &self.session, &effects));
         }
         moments
     }

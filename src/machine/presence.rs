@@ -1,0 +1,99 @@
+//! Whether the agent has been seen, and how often it was started again.
+
+use super::stored::StoredState;
+use crate::settings::Config;
+use crate::time::Period;
+use crate::verdict::{AgentState, Verdict};
+
+const FIRST_RESTART_BACK_OFF: Period = Period::seconds(15);
+
+#[derive(Clone, Debug, Default, PartialEq)]
+enum Sighting {
+    #[default]
+    Never,
+    /// The fingerprint of the first screen that showed the agent. What that screen says may be from another day.
+    First(String),
+    HasWorked,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct AgentPresence {
+    sighting: Sighting,
+    restarts: u32,
+    restarting: bool,
+}
+
+impl AgentPresence {
+    pub fn observe(&mut self, screen: &Verdict) {
+        let shows_agent = !matches!(screen.state, AgentState::Unknown | AgentState::Exited);
+        if shows_agent && self.sighting == Sighting::Never {
+            // An event that was written by hand may have no fingerprint to know the screen by.
+            self.sighting = match screen.fingerprint.as_str() {
+                "" => Sighting::HasWorked,
+                fingerprint => Sighting::First(fingerprint.into()),
+            };
+        }
+    }
+
+    pub fn note_work(&mut self) {
+        self.sighting = Sighting::HasWorked;
+    }
+
+    pub fn was_seen(&self) -> bool {
+        self.sighting != Sighting::Never
+    }
+
+    pub fn is_from_before_the_run(&self, screen: &Verdict) -> bool {
+        matches!(&self.sighting, Sighting::First(first) if *first == screen.fingerprint)
+    }
+
+    pub fn is_restarting(&self) -> bool {
+        self.restarting
+    }
+
+    /// How long to wait before the next restart. `None` when the restarts are spent.
+    pub fn restart_delay(&self, config: &Config) -> Option<Period> {
+        match self.restarts {
+            count if count >= config.max_restarts => None,
+            0 => Some(Period::ZERO),
+            count => Some(FIRST_RESTART_BACK_OFF.doubled(count - 1, Period::minutes(10))),
+        }
+    }
+
+    pub fn begin_restart(&mut self) {
+        self.restarts = self.restarts.saturating_add(1);
+        self.restarting = true;
+    }
+
+    /// Changing to another agent does not count against `max_restarts`.
+    pub fn begin_switch(&mut self) {
+        self.restarting = true;
+    }
+
+    pub fn end_restart(&mut self) {
+        self.restarting = false;
+    }
+
+    pub fn load(stored: &StoredState) -> Self {
+        let sighting = match stored.first_screen.as_deref() {
+            None => Sighting::Never,
+            Some("") => Sighting::HasWorked,
+            Some(fingerprint) => Sighting::First(fingerprint.into()),
+        };
+        Self {
+            sighting,
+            restarts: stored.restarts,
+            restarting: stored.restarting,
+        }
+    }
+
+    pub fn save(self, stored: &mut StoredState) {
+        stored.first_screen = match self.sighting {
+            Sighting::Never => None,
+            Sighting::First(fingerprint) => Some(fingerprint),
+            Sighting::HasWorked => Some(String::new()),
+        };
+        stored.restarts = self.restarts;
+        stored.restarting = self.restarting;
+    }
+}

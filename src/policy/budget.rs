@@ -1,0 +1,158 @@
+//! What a run has spent, and how much of each agent's quota is used. All jobs of a run share one budget.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use serde::{Deserialize, Serialize};
+
+use crate::agent::print_reply::Spent;
+use crate::agent::signal::Usage;
+use crate::machine::StopReason;
+use crate::settings::Settings;
+use crate::time::Timestamp;
+use crate::verdict::QuotaWindow;
+
+/// Each clear starts a new meter, and only the newest few of each job still move.
+const METERS_KEPT: usize = 128;
+const WINDOWS_KEPT: usize = 8;
+
+/// The last totals that were reported under one name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Meter {
+    name: String,
+    tokens: u64,
+    cost: f64,
+}
+
+/// Runs and journals hold this type, so its keys are a stored format.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Budget {
+    /// Null until an agent has reported any.
+    pub tokens: Option<u64>,
+    pub cost: Option<f64>,
+    /// By the agent's place in the run's list of agents.
+    quota: BTreeMap<String, Vec<QuotaWindow>>,
+    /// Newest first.
+    meters: VecDeque<Meter>,
+}
+
+impl Budget {
+    /// Takes in an agent's report, and returns what is new in it.
+    pub fn count(
+        &mut self,
+        agent: usize,
+        usage: &Usage,
+        settings: &Settings,
+        now: Timestamp,
+    ) -> Spent {
+        for window in &usage.quota {
+            self.note_window(agent, window, settings, now);
+        }
+        if usage.tokens.is_none() && usage.cost.is_none() {
+            return Spent::default();
+        }
+        let known = self
+            .meters
+            .iter()
+            .position(|meter| meter.name == usage.meter)
+            .and_then(|at| self.meters.remove(at));
+        let mut meter = known.unwrap_or(Meter {
+            name: usage.meter.clone(),
+            tokens: 0,
+            cost: 0.0,
+        });
+        let mut new = Spent::default();
+        // A total that has fallen was started again from zero.
+        if let Some(total) = usage.tokens {
+            new.tokens = total.checked_sub(meter.tokens).unwrap_or(total);
+            meter.tokens = total;
+            self.tokens.get_or_insert(0);
+        }
+        if let Some(total) = usage.cost {
+            new.cost = if total >= meter.cost {
+                total - meter.cost
+            } else {
+                total
+            };
+            meter.cost = total;
+            self.cost.get_or_insert(0.0);
+        }
+        self.meters.push_front(meter);
+        self.meters.truncate(METERS_KEPT);
+        self.add(&new);
+        new
+    }
+
+    /// Counts what a verifier or an AI check has spent.
+    pub fn add(&mut self, spent: &Spent) {
+        if spent.tokens > 0 {
+            self.tokens = Some(self.tokens.unwrap_or(0).saturating_add(spent.tokens));
+        }
+        if spent.cost > 0.0 {
+            self.cost = Some(self.cost.unwrap_or(0.0) + spent.cost);
+        }
+    }
+
+    pub fn note_window(
+        &mut self,
+        agent: usize,
+        window: &QuotaWindow,
+        settings: &Settings,
+        now: Timestamp,
+    ) {
+        let windows = self.quota.entry(agent.to_string()).or_default();
+        // One job's report can be older than another's, and within one window the use only grows.
+        let is_older = |known: &QuotaWindow| {
+            known.name == window.name
+                && window.resets_at.is_some()
+                && known.resets_at == window.resets_at
+                && known.used_percent > window.used_percent
+        };
+        if windows.iter().any(is_older) || window.resets_at.is_some_and(|at| at <= now) {
+            return;
+        }
+        windows.retain(|known| known.name != window.name);
+        windows.truncate(WINDOWS_KEPT - 1);
+        // Only a new turn brings a new figure, so a window with no reset time is looked at again after a while.
+        let resets_at = window
+            .resets_at
+            .or(Some(now + settings.machine.limit_probe));
+        windows.push(QuotaWindow {
+            resets_at,
+            ..window.clone()
+        });
+    }
+
+    pub fn quota(&self, agent: usize) -> &[QuotaWindow] {
+        self.quota
+            .get(&agent.to_string())
+            .map_or(&[], Vec::as_slice)
+    }
+
+    /// When the last of the windows that have reached the reserve resets.
+    pub fn reserved_until(
+        &self,
+        agent: usize,
+        settings: &Settings,
+        now: Timestamp,
+    ) -> Option<Timestamp> {
+        let reached = self
+            .quota(agent)
+            .iter()
+            .filter(|window| settings.reserve.is_reached_at(window.used_percent));
+        reached
+            .filter_map(|window| window.resets_at)
+            .max()
+            .filter(|at| *at > now)
+    }
+
+    pub fn exhaustion(&self, settings: &Settings) -> Option<StopReason> {
+        if settings.max_tokens > 0 && self.tokens >= Some(settings.max_tokens) {
+            Some(StopReason::MaxTokens)
+        } else if settings.max_cost > 0.0 && self.cost >= Some(settings.max_cost) {
+            Some(StopReason::MaxCost)
+        } else {
+            None
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! What the budget and the other agents mean for a job: when it must hold, and when the work changes hands.
+
+use super::SessionStep;
+use crate::machine::{Attention, Event, Hold, Notice, Outage, StopReason, Supply, Timer};
+use crate::policy::fallback::Roster;
+use crate::session::input::Input;
+use crate::session::job::{FiguresCheck, Takeover};
+use crate::time::{Period, Timestamp};
+use crate::verdict::AgentState;
+
+/// An agent's figures for a turn arrive within this time of its end.
+pub const FIGURES_LAG: Period = Period::seconds(3);
+
+impl SessionStep<'_> {
+    fn roster(&self) -> Roster {
+        let (session, agents) = (&*self.session, self.setup.agents.len().max(1));
+        Roster::new(
+            agents,
+            &session.outages,
+            &session.budget,
+            &self.setup.settings,
+            self.now,
+        )
+    }
+
+    pub(super) fn supply(&self) -> Supply {
+        self.supply_of(self.index)
+    }
+
+    pub(super) fn supply_of(&self, job: usize) -> Supply {
+        let (session, settings, roster) = (&*self.session, &self.setup.settings, self.roster());
+        let agent = session.jobs[job].agent;
+        let is_in_time = |at: Timestamp| {
+            session
+                .deadline(self.setup)
+                .is_none_or(|(deadline, _)| at < deadline)
+        };
+        let has_fallback = roster.relief_at(agent, self.now).is_some_and(is_in_time);
+        let hold = if session.orders.stop_after_turn {
+            Some(Hold::Stop(StopReason::Requested))
+        } else if let Some(reason) = session.budget.exhaustion(settings) {
+            Some(Hold::Stop(reason))
+        } else {
+            session
+                .budget
+                .reserved_until(agent, settings, self.now)
+                .map(|until| {
+                    if is_in_time(until) || has_fallback {
+                        Hold::Until(until)
+                    } else {
+                        Hold::Stop(StopReason::Reserve)
+                    }
+                })
+        };
+        Supply {
+            hold,
+            has_fallback,
+            wants_switch: roster.best().is_some_and(|best| best < agent),
+        }
+    }
+
+    /// This job's hold, with the deadline.
+    pub(super) fn hold(&self) -> Option<Hold> {
+        let passed = self
+            .session
+            .deadline(self.setup)
+            .filter(|(at, _)| *at <= self.now);
+        passed
+            .map(|(_, reason)| Hold::Stop(reason))
+            .or(self.supply().hold)
+    }
+
+    pub(super) fn any_agent_can_work(&self) -> bool {
+        self.roster().best().is_some()
+    }
+
+    /// The times at which an agent that is out can work again.
+    pub(super) fn supply_changes(&self) -> Vec<Timestamp> {
+        let roster = self.roster();
+        (0..self.setup.agents.len().max(1))
+            .filter_map(|agent| roster.out_until(agent))
+            .collect()
+    }
+
+    /// With one agent there is nothing to choose, so nothing is noted.
+    pub(super) fn note_outage(&mut self, outage: Outage) {
+        if self.setup.agents.len() > 1 {
+            let agent = self.job().agent;
+            self.session.outages.note(agent, outage, self.now);
+        }
+    }
+
+    /// Why this job's agent stands still, if another agent could help with that.
+    fn stall(&self) -> Option<&'static str> {
+        let job = self.job();
+        let verifier_waits = job
+            .active_goal()
+            .is_some_and(|goal| goal.verify_at().is_some());
+        match job.machine.outage(&self.setup.settings.machine) {
+            _ if job.machine.screen.state == AgentState::Working => None,
+            Some(Outage::Limit { .. }) => Some("it is at a usage limit"),
+            Some(Outage::Account) => Some("it has a login or billing error"),
+            Some(Outage::ApiErrors) => Some("its API errors do not end"),
+            None if job.machine.timers.contains_key(&Timer::Hold) => {
+                Some("it has reached the reserve")
+            }
+            None => verifier_waits.then_some("it has no quota left for the verifier"),
+        }
+    }
+
+    pub(super) fn next_for_fallback(&mut self) -> Option<Input> {
+        let machine = &self.job().machine;
+        let may_switch =
+            self.session.needs_agent(self.index) && !machine.paused && !machine.is_restarting();
+        if self.setup.agents.len() < 2
+            || !self.setup.host.owns_agent
+            || !may_switch
+            || matches!(self.hold(), Some(Hold::Stop(_)))
+        {
+            return None;
+        }
+        let outage = machine.outage(&self.setup.settings.machine);
+        if let Some(outage) = outage {
+            self.note_outage(outage);
+        }
+        self.stall()?;
+        let roster = self.roster();
+        let out_until = roster.out_until(self.job().agent)?;
+        let is_long = matches!(outage, Some(Outage::Account | Outage::ApiErrors))
+            || out_until > self.now + self.setup.settings.fallback_after;
+        (is_long && roster.best().is_some()).then(|| Event::Switch {}.into())
+    }
+
+    /// The machine has asked for a restart. If the work is to change hands, this says to whom.
+    pub(super) fn choose_agent(&mut self, is_stalled: bool, prefers_another: bool) {
+        let current = self.job().agent;
+        let Some(best) = self
+            .roster()
+            .best()
+            .filter(|best| *best != current && (is_stalled || prefers_another))
+        else {
+            return;
+        };
+        let name = |agent: usize| self.setup.agents.get(agent).cloned().unwrap_or_default();
+        let reason = match self.stall().filter(|_| is_stalled) {
+            Some(cause) => format!("{} cannot go on, as {cause}", name(current)),
+            None => "it can work again".into(),
+        };
+        self.effects.events.push(Notice::AgentSwitched {
+            to: name(best),
+            reason,
+        });
+        let job = self.job_mut();
+        // Where a fresh context begins anyway, the hand-off or the next task says all that is needed.
+        if is_stalled || job.machine.screen.state == AgentState::Exited {
+            job.takeover = Some(Takeover::NeedsBriefing);
+        }
+        job.agent = best;
+        job.conversation = None;
+        job.figures = FiguresCheck::AwaitsFirstTurn;
+    }
+
+    /// After an agent's first turn, says so if it has not given the figures that the settings rely on.
+    pub(super) fn check_figures(&mut self) {
+        if !matches!(self.job().figures, FiguresCheck::DueAt(at) if at <= self.now) {
+            return;
+        }
+        self.job_mut().figures = FiguresCheck::Done;
+        let (settings, budget) = (&self.setup.settings, &self.session.budget);
+        let lacks_quota = !settings.reserve.is_zero() && budget.quota(self.job().agent).is_empty();
+        let lacks_spending = settings.max_tokens > 0 && budget.tokens.is_none()
+            || settings.max_cost > 0.0 && budget.cost.is_none();
+        for (is_lacking, reason) in [
+            (lacks_quota, Attention::QuotaUnknown),
+            (lacks_spending, Attention::SpendingUnknown),
+        ] {
+            if is_lacking {
+                self.effects.events.push(Notice::NeedsPerson {
+                    reason,
+                    message: reason.to_string(),
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! Starting, restarting and ending a job's agent.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use anyhow::Result;
+
+use super::{JobLoop, LiveAgent};
+use crate::detect::{Profile, Reader};
+use crate::machine::Event;
+use crate::os::run_id;
+use crate::pane::{Launch, Pane};
+use crate::session::{Input, Takeover};
+use crate::store::inbox::JOB_VARIABLE;
+use crate::supervisor::agent_command::AgentCommand;
+use crate::supervisor::folder::Folder;
+use crate::supervisor::witness::{AgentStart, WiringRequest, wire};
+use crate::supervisor::workers::Ticket;
+use crate::time::Timestamp;
+
+impl<P: Pane> LiveAgent<P> {
+    pub(super) fn profile(&self) -> Option<Arc<Profile>> {
+        self.watcher
+            .reader
+            .profile(&self.watcher.latest.verdict.agent)
+            .ok()
+    }
+}
+
+impl<P: Pane> JobLoop<'_, '_, P> {
+    /// The command of the agent that this job uses now. `None` for an agent in tmux.
+    pub(super) fn command(&self) -> Option<&AgentCommand> {
+        let commands = &self.run.commands;
+        // A resumed run may have been given fewer fallbacks.
+        commands.get(self.job(|job| job.agent)).or(commands.first())
+    }
+
+    pub(super) fn start_or_end_agent(&mut self) -> Result<()> {
+        if self.run.ledger().record.session.needs_agent(self.index) {
+            return if self.agent.is_none() {
+                self.open_agent()
+            } else {
+                Ok(())
+            };
+        }
+        self.workers
+            .cancel(|ticket| !matches!(ticket, Ticket::Chore(_)));
+        if self.agent.take().is_some() {
+            self.run.live_agents.fetch_sub(1, Ordering::Relaxed);
+        }
+        if self.job(|job| job.machine.stop_reason.is_some() && !job.agent_has_ended) {
+            self.feed(Input::AgentEnded)?;
+        }
+        Ok(())
+    }
+
+    fn open_agent(&mut self) -> Result<()> {
+        let ledger = self.run.ledger();
+        let (session, setup) = (&ledger.record.session, &ledger.setup);
+        let job = &session.jobs[self.index];
+        let path = job
+            .task
+            .as_ref()
+            .map_or(&ledger.record.dir, |task| &task.folder);
+        let folder = Folder::new(
+            path,
+            &setup.settings,
+            &ledger.own_files,
+            self.reader.profiles(),
+        );
+        let was_running = job.machine.started_at.is_some();
+        let opening = if job.task.is_some() {
+            Event::Start {}
+        } else {
+            session.opening(setup.task.as_deref())
+        };
+        drop(ledger);
+
+        let (launch, resumed) = self.launch(&folder.path, self.index == 0 && !was_running)?;
+        let reader = self.reader_for_agent()?;
+        let watcher = (self.open_pane)(launch, reader)?;
+        self.run.live_agents.fetch_add(1, Ordering::Relaxed);
+        let progress = (!was_running).then(|| folder.work_tree.progress());
+        self.agent = Some(LiveAgent {
+            watcher,
+            folder,
+            screen_fed_at: Timestamp::MIN,
+        });
+        let events = match progress {
+            Some(fingerprint) => vec![opening.into(), Event::WorkTree { fingerprint }.into()],
+            // An agent in our PTY died with the supervisor before this one.
+            None if self.command().is_some() => self.news_of_restart(resumed),
+            None => vec![Event::Reattached {}.into()],
+        };
+        events.into_iter().try_for_each(|event| self.feed(event))
+    }
+
+    /// Ends the agent, starts the one that the job uses now, and returns what the session must hear of it.
+    pub(super) fn restart_agent(&mut self) -> Result<Vec<Input>> {
+        let Some(dir) = self.agent.as_ref().map(|agent| agent.folder.path.clone()) else {
+            return Ok(Vec::new());
+        };
+        let ((launch, resumed), reader) = (self.launch(&dir, false)?, self.reader_for_agent()?);
+        if let Some(agent) = &mut self.agent {
+            agent.watcher.relaunch(launch, Some(reader))?;
+        }
+        Ok(self.news_of_restart(resumed))
+    }
+
+    fn news_of_restart(&self, resumed: bool) -> Vec<Input> {
+        let mut inputs = Vec::new();
+        let (job, settings) = (
+            self.job(Clone::clone),
+            self.run.ledger().setup.settings.clone(),
+        );
+        if let (Some(Takeover::NeedsBriefing), Some(agent)) = (job.takeover, &self.agent) {
+            // With no task of its own, a run carries on with whatever hand-off it found.
+            let with_hand_off =
+                job.has_hand_off || job.goal.is_none() && self.run.ledger().setup.task.is_none();
+            let since = self.run.ledger().record.first_head.clone();
+            let mut briefing = agent
+                .folder
+                .briefing(&settings, with_hand_off, since.as_deref());
+            briefing.last_reply = job.last_reply;
+            inputs.push(Input::Briefing(briefing));
+        }
+        inputs.push(Event::AgentRestarted { resumed }.into());
+        inputs
+    }
+
+    /// `--agent` names the profile of the first command only.
+    fn reader_for_agent(&self) -> Result<Reader> {
+        if self.job(|job| job.agent) == 0 {
+            return Ok(self.reader.clone());
+        }
+        Reader::new(
+            self.reader.profiles().clone(),
+            None,
+            jiff::tz::TimeZone::system(),
+        )
+    }
+
+    /// How to start the job's agent, and whether it resumes its conversation then.
+    fn launch(&self, dir: &Path, is_first: bool) -> Result<(Launch, bool)> {
+        let Some(command) = self.command() else {
+            return Ok((Launch::default(), false));
+        };
+        let (number, conversation) = (self.index + 1, self.job(|job| job.conversation.clone()));
+        let ledger = self.run.ledger();
+        let (hooks, figures) = (
+            ledger.setup.settings.hooks,
+            ledger.setup.settings.needs_figures(),
+        );
+        let private_dir = ledger.dir.path.join(format!("job-{number}"));
+        let env = vec![
+            (run_id::VARIABLE, ledger.record.id.clone().into()),
+            (JOB_VARIABLE, number.to_string().into()),
+            ("PATH", path_with_codeman()),
+        ];
+        drop(ledger);
+
+        let mut launch = Launch {
+            argv: command.argv.clone(),
+            env,
+            dir: Some(dir.into()),
+            ..Launch::default()
+        };
+        let mut more_env = command.env.clone();
+        let mut resumed = false;
+        if let Some(profile) = &command.profile {
+            let start = if is_first {
+                AgentStart::First
+            } else {
+                AgentStart::Again(conversation.as_deref())
+            };
+            let wiring = wire(&WiringRequest {
+                argv: &command.argv,
+                profile,
+                dir,
+                private_dir: &private_dir,
+                hooks,
+                figures,
+                start,
+            })?;
+            (launch.argv, resumed) = (wiring.argv, wiring.resumed);
+            more_env.extend(wiring.env);
+        }
+        // A path like `./agent` is relative to where the run was started, and not to a job's worktree.
+        if let Some(program) = launch
+            .argv
+            .first_mut()
+            .filter(|program| program.contains('/'))
+        {
+            *program = std::path::absolute(&program)?
+                .to_string_lossy()
+                .into_owned();
+        }
+        launch.env.extend(
+            more_env
+                .into_iter()
+                .map(|(name, value)| (name, value.into())),
+        );
+        Ok((launch, resumed))
+    }
+}
+
+/// The agent may call `codeman goal submit`.
+fn path_with_codeman() -> OsString {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let own = std::env::current_exe()
+        .ok()
+        .and_then(|exe| Some(exe.parent()?.to_owned()));
+    std::env::join_paths(std::env::split_paths(&path).chain(own)).unwrap_or(path)
+}
