@@ -256,5 +256,5 @@ fn a_skipped_task_is_parked_when_its_turn_is_over_and_an_added_one_is_done() {
     ));
     sim.finish();
     assert_eq!(statuses(&sim), [Skipped, Done, Done]);
-    assert!(sim.typed[1].at > sim.typed[0].at + Period::minutes(5));
+    assert!(sim.typed[1].at > sim.typed[0].at + Period::minutes(4));
 }

@@ -178,7 +178,7 @@ impl RunSim {
                     _ => (self.turn)(&typed),
                 };
                 for event in ending {
-                    self.later(if step == Step::Update { 10 } else { 300 }, job, event);
+                    self.later(if step == Step::Update { 10 } else { 240 }, job, event);
                 }
                 self.typed.push(typed);
             }

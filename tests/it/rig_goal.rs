@@ -18,14 +18,8 @@ fn a_goal_that_is_met_passes_a_verifier_that_knows_only_the_goal() {
             "exit 0",
         ],
     );
-    scene.assert_prompts(&[
-        BRIEF,
-        "no greeter yet",
-        "hand-off",
-        "CLAUDE.md",
-        "Read HANDOFF.md",
-    ]);
-    let kickstart = &scene.prompts()[4].prompt;
+    scene.assert_prompts(&[BRIEF, "no greeter yet", "hand-off", "Read HANDOFF.md"]);
+    let kickstart = &scene.prompts()[3].prompt;
     assert!(
         kickstart.contains("<main_goal>\nWrite the greeter &lt;now&gt;")
             && kickstart.contains("no greeter yet")

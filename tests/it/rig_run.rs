@@ -1,5 +1,6 @@
 //! The loop, `send` and `run` against the real Claude Code, judged by what reached the model.
 
+use crate::support::readme_command;
 use crate::support::rig::{LATEST, Rig, Scene};
 
 /// Has a menu at a usage limit, and streams with no sign under a custom status line.
@@ -28,8 +29,10 @@ fn assert_cycles(scene: &Scene, first: &[&str], count: usize) {
 
 #[test]
 #[ignore = "needs root, tmux and a real agent from npm"]
-fn the_shell_loop_makes_two_cycles() {
-    assert_cycles(&Rig::play(LATEST, "loop.sh", &[]), &[], 2);
+fn the_readmes_shell_loop_makes_two_cycles_and_ends() {
+    let scene = Rig::play(LATEST, "loop.sh", &[&readme_command("while sleep 1")]);
+    assert_cycles(&scene, &[], 2);
+    scene.assert_file("loop", &["max_cycles", "exit 0"]);
 }
 
 fn two_cycles(release: &str, place: &str, status_line: &str) -> Scene {

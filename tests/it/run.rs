@@ -297,3 +297,186 @@ fn what_cannot_be_run_is_refused_with_its_cause() {
         Answer::from(output.unwrap()).assert_refused("tmux is not on the PATH");
     }
 }
+
+#[test]
+fn ee_002_a_failing_listener_does_not_stop_the_loop() {
+    let acme = Acme::new();
+    // The hand-off is never written, which the listener hears of in mid-cycle.
+    let answer = run(
+        &acme,
+        &[
+            "--set",
+            "update_prompt=Write HANDOFF.md",
+            "--set",
+            "notify=cat >>~/heard; exit 7",
+        ],
+    );
+    assert_in_order(&acme.read("home/heard"), &["no_hand_off", "max_cycles"]);
+    assert!(
+        answer.code == 0 && answer.stderr.contains("the notify command failed"),
+        "{answer:?}"
+    );
+    assert_eq!(
+        (
+            acme.prompts().len(),
+            acme.prompts().last().unwrap().as_str()
+        ),
+        (3, "Carry on")
+    );
+}
+
+#[test]
+fn init_is_skipped_beside_a_memory_file_unless_the_user_has_set_it() {
+    for (flags, has_init) in [
+        (&[][..], false),
+        (&["--set", "send_init=true"], true),
+        (&["--config", "old.json"], true),
+    ] {
+        let acme = Acme::new();
+        acme.write(
+            "home/.config/codeman/profiles/memory.toml",
+            "version = 1\nextends = 'acme'\nprogram.memory_files = ['ACME.md']",
+        );
+        acme.write("work/ACME.md", "A person's notes");
+        acme.write(
+            "work/old.json",
+            r#"{"sendInit": true, "completionConfirmMs": 100, "updatePrompt": "Hand off"}"#,
+        );
+        assert_eq!(run(&acme, flags).code, 0);
+        assert_eq!(
+            acme.prompts().contains(&"/init".into()),
+            has_init,
+            "{flags:?}"
+        );
+    }
+}
+
+#[test]
+fn a_new_agent_beside_a_hand_off_gets_the_kickstart_first() {
+    let acme = Acme::new();
+    acme.write("work/HANDOFF.md", "Last night's work");
+    assert_eq!(run(&acme, &[]).code, 0);
+    assert_eq!(acme.prompts(), [&["Carry on"], &CYCLE[..]].concat());
+}
+
+#[test]
+fn a_prompt_with_a_check_is_a_goal() {
+    let acme = Acme::new();
+    acme.write("home/turn", "test -e tried && touch done; touch tried");
+    let answer = run(
+        &acme,
+        &[
+            "--prompt",
+            "Make the file",
+            "--check",
+            "test -e done",
+            "--set",
+            "verifier=off",
+        ],
+    );
+    assert_in_order(&answer.stdout, &["FAIL by the checks", "goal complete"]);
+    assert_eq!(
+        (
+            answer.code,
+            acme.prompts()[0].matches("Make the file").count()
+        ),
+        (0, 1)
+    );
+}
+
+#[test]
+fn until_beats_a_default_or_a_preset_but_not_the_users_own_max_duration() {
+    for (flags, is_until) in [
+        (&[][..], true),
+        (&["--preset", "solo-work"], true),
+        (&["--set", "max_duration=1h"], false),
+    ] {
+        let acme = Acme::new();
+        let run = start_held(
+            &acme,
+            &[&["--until", "2099-01-01T07:00:00Z"], flags].concat(),
+        );
+        run.signal(Signal::TERM);
+        assert_eq!(
+            run.finish()
+                .stderr
+                .contains("deadline: 2099-01-01 07:00:00"),
+            is_until,
+            "{flags:?}"
+        );
+    }
+}
+
+#[test]
+fn a_run_whose_deadline_has_passed_is_not_resumed() {
+    for (flags, key) in [
+        (&["--until", "07:00"][..], "/until"),
+        (&[], "/session/machine/started_at"),
+    ] {
+        let acme = Acme::new();
+        let flags = [&["--prompt", "The task"], flags].concat();
+        let first = start_held(&acme, &flags);
+        first.signal(Signal::HUP);
+        first.finish();
+        let file = journal(&acme).with_file_name("state.json");
+        let mut record: Value = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
+        *record.pointer_mut(key).unwrap() = "2020-01-01T07:00:00Z".into();
+        std::fs::write(file, record.to_string()).unwrap();
+        acme.write("home/go", "");
+        let answer = run(&acme, &flags);
+        assert!(
+            answer.code == 0 && !answer.stderr.contains("resuming"),
+            "{answer:?}"
+        );
+        assert_eq!(acme.prompts(), [&["The task"; 2], &CYCLE[..]].concat());
+    }
+}
+
+#[test]
+fn ctl_says_moves_the_deadline_and_stops_after_the_turn() {
+    let acme = Acme::new();
+    let run = start_held(&acme, &["--prompt", "The task"]);
+    // The turn that is running has read the old script, so this one is moved into its place.
+    let script = acme.write(
+        "home/next-turn",
+        "until test -e ~/go-on; do sleep 0.05; done",
+    );
+    std::fs::rename(script, acme.path("home/turn")).unwrap();
+    let ctl = |arguments: &[&str]| acme.codeman(&[&["ctl"], arguments].concat(), "");
+    assert_eq!(
+        ctl(&["set", "until=2099-01-01T07:00:00Z"]).stdout,
+        "set until=2099-01-01T07:00:00Z\n"
+    );
+    assert_eq!(acme.status()["deadline"], "2099-01-01T07:00:00Z");
+    ctl(&["set", "until=soon"]).assert_refused("07:00");
+    assert_eq!(ctl(&["add", "More"]).code, 1);
+    assert!(
+        ctl(&["say", "Mind the $(docs)"])
+            .stdout
+            .contains("next free prompt")
+    );
+    acme.write("home/go", "");
+    eventually("the words arrive", || acme.prompts().len() == 2);
+    assert_eq!(ctl(&["stop", "--after-turn"]).code, 0);
+    acme.write("home/go-on", "");
+    assert_eq!(
+        (run.finish().code, acme.prompts()),
+        (
+            0,
+            ["The task", "Mind the $(docs)", "Hand off"]
+                .map(String::from)
+                .into()
+        )
+    );
+}
+
+#[test]
+fn a_missing_fallback_or_a_wrong_flag_is_refused_before_an_agent_starts() {
+    let acme = Acme::new();
+    run(&acme, &["--fallback", "KEY=1 no-such-agent --flag"])
+        .assert_refused("cannot start \"no-such-agent\"");
+    run(&acme, &["--fallback", "acme 'open"]).assert_refused("quote");
+    run(&acme, &["--reserve", "0.2"]).assert_refused("20%");
+    run(&acme, &["--check", "true"]).assert_refused("--prompt");
+    assert_eq!((acme.prompts().len(), acme.status()), (0, Value::Null));
+}

@@ -182,7 +182,6 @@ fn bad_input_is_refused_with_its_cause_and_leaves_the_state_file_alone() {
         ("[1]", "expected a JSON object"),
         (r#"{"type": "tock"}"#, "tock"),
         (r#"{"type": "pause", "for": "1m"}"#, "`for`"),
-        (r#"{"state": "idle", "darft": true}"#, "darft"),
         (r#"{"state": "asleep"}"#, "asleep"),
         (r#"{"event": {}, "extra": 1}"#, "extra"),
         (r#"{"at": "noon"}"#, "RFC 3339"),
@@ -280,4 +279,43 @@ fn a_version_1_state_from_the_middle_of_a_cycle_carries_on() {
         answers[2]["state"]["timers"]["deadline"],
         "2026-01-15T20:00:00Z"
     );
+}
+
+#[test]
+fn a_key_of_a_verdict_from_another_release_is_ignored() {
+    let answer = World::new().codeman(
+        &["step"],
+        json!({"state": "idle", "novel": {"key": 1}}).to_string(),
+    );
+    assert_eq!(phase(&answer.json()), "confirming_idle");
+}
+
+#[test]
+fn with_check_handoff_only_a_file_that_was_written_earns_the_clear() {
+    for (content, next) in [
+        (Some("Tonight's work"), "clear"),
+        (Some(" \n"), "update"),
+        (None, "update"),
+    ] {
+        let world = World::new();
+        world.write("work/project/HANDOFF.md", "Old");
+        let step = |events: &[Value]| {
+            let answers = world
+                .codeman(
+                    &[&STATE_FILE[..], &["--check-handoff=project"]].concat(),
+                    lines(events),
+                )
+                .json_lines();
+            answers.last().unwrap()["actions"][0]["step"].clone()
+        };
+        assert_eq!(step(&idle_for_four_seconds()), "update");
+        if let Some(content) = content {
+            world.write("work/project/HANDOFF.md", content);
+        }
+        assert_eq!(
+            step(&[10, 13, 14].map(|second| screen("idle", "b", second))),
+            next,
+            "{content:?}"
+        );
+    }
 }

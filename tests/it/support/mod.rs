@@ -164,3 +164,18 @@ pub fn assert_in_order(text: &str, parts: &[&str]) {
 pub fn recording(name: &str) -> String {
     std::fs::read_to_string(repository("tests/recordings").join(name)).unwrap()
 }
+
+/// The first command in the README's shell blocks that starts with these words, with all of its lines.
+pub fn readme_command(start: &str) -> String {
+    let readme = std::fs::read_to_string(repository("README.md")).unwrap();
+    let mut lines = readme.lines().skip_while(|line| !line.starts_with(start));
+    let first = lines
+        .next()
+        .unwrap_or_else(|| panic!("the README has no {start:?}"));
+    let rest = lines.take_while(|line| line.starts_with(' ') || *line == "done");
+    [first]
+        .into_iter()
+        .chain(rest)
+        .collect::<Vec<_>>()
+        .join("\n")
+}
