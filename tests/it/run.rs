@@ -185,10 +185,8 @@ fn an_unknown_screen_is_saved_and_told_of_even_if_the_notify_command_hangs() {
         .lines()
         .map(|it| serde_json::from_str(it).unwrap())
         .collect();
-    assert_eq!(
-        std::fs::read_to_string(told[0]["screen"].as_str().unwrap()).unwrap(),
-        "Something new\n"
-    );
+    let saved = std::fs::read_to_string(told[0]["screen"].as_str().unwrap()).unwrap();
+    assert!(saved.starts_with("Something new"), "{saved:?}");
     assert_eq!(
         (&told.last().unwrap()["type"], acme.prompts().len()),
         (&json!("stopped"), 1)

@@ -77,7 +77,7 @@ impl<P: Pane> JobLoop<'_, '_, P> {
 
     fn call_person(&self, reason: Attention, message: &str) -> Result<()> {
         let ledger = self.run.ledger();
-        let mut saved = None;
+        let (mut saved, mut message) = (None, message.to_owned());
         if let Some(agent) = self
             .agent
             .as_ref()
@@ -96,11 +96,15 @@ impl<P: Pane> JobLoop<'_, '_, P> {
             files::replace(&path, agent.watcher.latest.screen.to_ansi().as_bytes())?;
             self.run
                 .note(format!("the screen is saved in {}", path.display()));
+            if let Some(warning) = agent.watcher.latest.size_warning() {
+                message += &format!("; {warning}");
+                self.run.note(warning);
+            }
             saved = Some(path.display().to_string());
         }
         lock(&self.run.notifier).send(
             &ledger,
-            &Notification::needs_person(&ledger, self.index, reason, message, saved),
+            &Notification::needs_person(&ledger, self.index, reason, &message, saved),
         );
         Ok(())
     }
