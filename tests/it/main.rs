@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod answer;
+mod architecture;
 mod backlog;
 mod exec;
 mod formats;
