@@ -70,6 +70,11 @@ impl AgentPresence {
         self.restarting = true;
     }
 
+    /// Each task of a backlog may take as many restarts as a whole night may.
+    pub fn forget_restarts(&mut self) {
+        self.restarts = 0;
+    }
+
     pub fn end_restart(&mut self) {
         self.restarting = false;
     }

@@ -1,6 +1,8 @@
 //! Setting a run up, and closing it.
 
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 
@@ -24,6 +26,9 @@ use crate::terminal::Size;
 use crate::text::{Fingerprint, counted};
 use crate::time::Timestamp;
 use crate::verdict::GENERIC;
+
+/// A person gets this long to read the opening lines before the agent covers them.
+const TIME_TO_READ: Duration = Duration::from_secs(4);
 
 /// Where the agent is.
 pub enum Place {
@@ -92,6 +97,9 @@ impl RunPlan {
                 announce_commands(&run)?;
                 run_in_threads(jobs, |job| {
                     let mut open = |launch: Launch, reader: Reader| {
+                        if jobs == 1 && std::io::stderr().is_terminal() {
+                            std::thread::sleep(TIME_TO_READ);
+                        }
                         // Several agents cannot share one terminal, so those run without any.
                         let console = if jobs == 1 { Console::open()? } else { None };
                         if console.is_some() {

@@ -126,6 +126,7 @@ impl Driver<'_> {
         } else {
             Step::Kickstart
         };
+        self.state.presence.forget_restarts();
         let skips_hand_off = first_step != Step::Update;
         self.state.agenda.begin_cycle(Cycle {
             started_at: self.now,

@@ -179,7 +179,15 @@ impl SessionStep<'_> {
             }
             // If this start fails too, the conversation may be the cause, so the next does without it.
             Event::AgentRestarted { .. } => self.job_mut().conversation = None,
-            Event::Reconfigured { .. } => self.wake_other_jobs(),
+            Event::Reconfigured { keys } => {
+                if keys
+                    .iter()
+                    .any(|key| ["reserve", "max_tokens", "max_cost"].contains(&key.as_str()))
+                {
+                    self.job_mut().figures = FiguresCheck::AwaitsFirstTurn;
+                }
+                self.wake_other_jobs();
+            }
             _ => {}
         }
     }
