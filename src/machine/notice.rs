@@ -118,6 +118,8 @@ pub enum Notice {
     /// Something happened to a task of the backlog.
     Task {
         id: String,
+        /// The job that has or had it, from 1.
+        job: Option<usize>,
         status: String,
         message: String,
     },

@@ -3,7 +3,7 @@
 use super::echo::{begins_as, is_other_than};
 use super::stillness::shows_a_turn;
 use super::stored::StoredState;
-use crate::time::Timestamp;
+use crate::time::{Period, Timestamp};
 use crate::verdict::Verdict;
 
 /// The prompts that the machine itself sends between a hand-off and its clear.
@@ -28,6 +28,7 @@ pub struct Person {
     newest_prompt: Option<String>,
     /// They have interrupted a turn, and probably mean to say something.
     interrupted_until: Option<Timestamp>,
+    dialog_closed_at: Option<Timestamp>,
 }
 
 impl Person {
@@ -49,6 +50,15 @@ impl Person {
 
     pub fn on_interrupt(&mut self, hold_until: Timestamp) {
         self.interrupted_until = Some(hold_until);
+    }
+
+    pub fn on_dialog_closed(&mut self, now: Timestamp) {
+        self.dialog_closed_at = Some(now);
+    }
+
+    pub fn has_just_closed_dialog(&self, now: Timestamp) -> bool {
+        self.dialog_closed_at
+            .is_some_and(|at| now <= at + Period::seconds(5))
     }
 
     pub fn end_hold(&mut self) {
@@ -76,10 +86,12 @@ impl Person {
             seen: stored.person_seen,
             newest_prompt: stored.newest_prompt.clone(),
             interrupted_until: stored.interrupted_until,
+            dialog_closed_at: stored.dialog_closed_at,
         }
     }
 
     pub fn save(self, stored: &mut StoredState) {
+        stored.dialog_closed_at = self.dialog_closed_at;
         stored.person_seen = self.seen;
         stored.newest_prompt = self.newest_prompt;
         stored.interrupted_until = self.interrupted_until;

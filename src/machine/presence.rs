@@ -21,6 +21,8 @@ pub struct AgentPresence {
     sighting: Sighting,
     restarts: u32,
     restarting: bool,
+    /// The agent has resumed a conversation, and nobody has typed into it since.
+    resume_is_untried: bool,
 }
 
 impl AgentPresence {
@@ -65,7 +67,7 @@ impl AgentPresence {
         self.restarting = true;
     }
 
-    /// Changing to another agent does not count against `max_restarts`.
+    /// A restart that the machine chooses, as for another agent, does not count against `max_restarts`.
     pub fn begin_switch(&mut self) {
         self.restarting = true;
     }
@@ -73,6 +75,14 @@ impl AgentPresence {
     /// Each task of a backlog may take as many restarts as a whole night may.
     pub fn forget_restarts(&mut self) {
         self.restarts = 0;
+    }
+
+    pub fn set_resume_untried(&mut self, is_untried: bool) {
+        self.resume_is_untried = is_untried;
+    }
+
+    pub fn resume_is_untried(&self) -> bool {
+        self.resume_is_untried
     }
 
     pub fn end_restart(&mut self) {
@@ -89,6 +99,7 @@ impl AgentPresence {
             sighting,
             restarts: stored.restarts,
             restarting: stored.restarting,
+            resume_is_untried: stored.resume_is_untried,
         }
     }
 
@@ -98,6 +109,7 @@ impl AgentPresence {
             Sighting::First(fingerprint) => Some(fingerprint),
             Sighting::HasWorked => Some(String::new()),
         };
+        stored.resume_is_untried = self.resume_is_untried;
         stored.restarts = self.restarts;
         stored.restarting = self.restarting;
     }

@@ -91,6 +91,10 @@ pub struct StoredState {
     pub owes_decline_note: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub overrun_reported: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub resume_is_untried: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub dialog_closed_at: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -423,6 +423,17 @@ fn a_persons_interrupt_holds_the_loop_until_they_act_or_five_minutes_have_passed
 }
 
 #[test]
+fn a_dialog_that_a_person_refuses_is_not_an_interrupt() {
+    let mut sim = Sim::new(&[]);
+    sim.show(dialog(Kind::Permission));
+    sim.turn(Verdict {
+        interrupted: true,
+        ..idle()
+    });
+    assert_eq!(sim.types(Step::Update), 3500);
+}
+
+#[test]
 fn a_live_host_waits_only_briefly_at_a_shell() {
     let mut sim = Sim::new(&[]);
     sim.host.is_live = true;

@@ -192,6 +192,19 @@ fn a_resumed_conversation_is_continued_and_not_sent_to_an_older_hand_off() {
 }
 
 #[test]
+fn a_resumed_conversation_that_cannot_be_read_is_given_up_once() {
+    let mut sim = Sim::at(WaitingKickstart, &[]);
+    sim.host.owns_agent = true;
+    sim.feed(Event::AgentRestarted { resumed: true });
+    sim.show(unknown());
+    assert!(matches!(sim.next(), (Action::RestartAgent { .. }, 30_000)));
+    sim.feed(Event::AgentRestarted { resumed: false });
+    sim.show(unknown());
+    sim.does_nothing_for("1h");
+    assert_eq!(sim.calls(), [Attention::UnknownScreen]);
+}
+
+#[test]
 fn restarts_back_off() {
     let mut sim = Sim::new(&[]);
     sim.host.owns_agent = true;

@@ -225,15 +225,17 @@ impl Ledger {
             }
         }
         for notice in &effects.events {
-            let Notice::Task { id, status, .. } = notice else {
+            let Notice::Task {
+                id,
+                job: Some(number),
+                status,
+                ..
+            } = notice
+            else {
                 continue;
             };
-            let jobs = &self.record.session.jobs;
-            let worker = jobs
-                .iter()
-                .position(|job| job.task.as_ref().is_some_and(|task| task.id == *id));
-            if let Some(worker) = worker.filter(|_| status != "running") {
-                let (job, history) = self.record.job_with_history(worker);
+            if status != "running" && (1..=self.record.session.jobs.len()).contains(number) {
+                let (job, history) = self.record.job_with_history(number - 1);
                 history.note_task_ended(id, job);
             }
         }

@@ -219,6 +219,10 @@ impl Driver<'_> {
     /// An unknown screen has been still for `no_output_timeout`.
     pub(super) fn on_silence(&mut self) {
         self.state.stillness.set_silence_handled(true);
+        // A conversation that ends in an unanswered prompt never looks idle, so the agent starts without it.
+        if self.state.presence.resume_is_untried() && self.host.owns_agent {
+            return self.switch_agent();
+        }
         if !self.state.screen.is_named_generic() {
             self.call_person(Attention::UnknownScreen);
         }

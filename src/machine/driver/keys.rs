@@ -80,6 +80,7 @@ impl Driver<'_> {
             doubted: false,
         });
         self.state.testimony.forget_turn_end();
+        self.state.presence.set_resume_untried(false);
         self.state.stillness.on_keys_sent(self.now);
         self.cancel(Timer::Delivery);
         self.cancel_checks();

@@ -63,22 +63,28 @@ impl Driver<'_> {
         if shows_a_turn(new) && new.last_prompt.is_some() && self.state.phase.is_detecting() {
             self.state.hand_off.on_work_began();
         }
-        if new.interrupted
-            && !old.interrupted
-            && old.state != AgentState::Unknown
-            && !self.has_ended_the_turn_itself()
-        {
-            self.state
-                .person
-                .on_interrupt(self.now + self.config.interrupt_hold);
+        if old.state == AgentState::Blocked && new.state != AgentState::Blocked {
+            self.state.person.on_dialog_closed(self.now);
+        }
+        if new.interrupted && !old.interrupted && old.state != AgentState::Unknown {
+            self.on_interrupt_seen();
         }
     }
 
-    fn has_ended_the_turn_itself(&self) -> bool {
-        matches!(
-            self.state.deliveries.pending_step(),
+    /// Agents also call it an interrupt when a dialog is refused, but that is an answer, after which the night goes on.
+    fn on_interrupt_seen(&mut self) {
+        let state = &mut *self.state;
+        let is_our_key = matches!(
+            state.deliveries.pending_step(),
             Some(Step::Interrupt | Step::Decline)
-        ) || self.state.recovery.ended_the_turn()
+        ) || state.recovery.ended_the_turn();
+        let is_an_answer = state.screen.state == AgentState::Blocked
+            || state.person.has_just_closed_dialog(self.now);
+        if !is_our_key && !is_an_answer {
+            state
+                .person
+                .on_interrupt(self.now + self.config.interrupt_hold);
+        }
     }
 
     fn watch_for_persons_prompt(&mut self, old: &Verdict, new: &Verdict) {
@@ -121,6 +127,7 @@ impl Driver<'_> {
             .deliveries
             .hold(self.now + self.config.typing_hold);
         self.state.deliveries.doubt();
+        self.state.presence.set_resume_untried(false);
         self.state.stillness.on_persons_key(self.now);
         self.state.person.set_seen(true);
         self.cancel_quiet_timers();
@@ -145,11 +152,7 @@ impl Driver<'_> {
             }
             Signal::TurnInterrupted => {
                 self.state.testimony.forget_turn();
-                if !self.has_ended_the_turn_itself() {
-                    self.state
-                        .person
-                        .on_interrupt(self.now + self.config.interrupt_hold);
-                }
+                self.on_interrupt_seen();
                 self.cancel_quiet_timers();
             }
             Signal::DialogOpened => {

@@ -235,6 +235,7 @@ impl Driver<'_> {
         self.state.recovery.forget_trouble();
         self.state.agenda.set_step_spoiled(false);
         self.state.attention = None;
+        self.state.presence.set_resume_untried(is_resumed);
         let keeps_context = is_resumed && !self.state.hand_off.context_is_blank();
         if keeps_context {
             self.state.hand_off.on_context_kept();

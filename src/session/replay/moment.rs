@@ -89,19 +89,29 @@ impl Moment {
             .then(|| format!("{}{draft}", self.state.with_kind(self.kind)))
     }
 
-    /// What the machine said and did. `verb` goes before each action.
-    pub fn machine_lines(&self, verb: &str, clock: impl Fn(Timestamp) -> String) -> Vec<String> {
-        let headlines = self
-            .events
-            .iter()
-            .filter_map(|notice| notice.headline(&clock));
-        let actions = self.actions.iter().map(|action| format!("{verb}{action}"));
-        headlines
-            .chain(actions)
-            .chain(
-                self.starts_checks
-                    .then(|| "the turn is over: checking the goal".into()),
-            )
-            .collect()
+    /// What the machine said and did, each with the job that it is about. `verb` goes before each action.
+    pub fn machine_lines(
+        &self,
+        verb: &str,
+        clock: impl Fn(Timestamp) -> String,
+    ) -> Vec<(Option<usize>, String)> {
+        let mut lines = Vec::new();
+        for notice in &self.events {
+            let job = match notice {
+                Notice::Task { job, .. } => self.job.and(*job),
+                Notice::Note { .. } | Notice::Stopped { .. } => None,
+                _ => self.job,
+            };
+            lines.extend(notice.headline(&clock).map(|line| (job, line)));
+        }
+        lines.extend(
+            self.actions
+                .iter()
+                .map(|action| (self.job, format!("{verb}{action}"))),
+        );
+        if self.starts_checks {
+            lines.push((self.job, "the turn is over: checking the goal".into()));
+        }
+        lines
     }
 }

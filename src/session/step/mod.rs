@@ -18,6 +18,7 @@ use crate::agent::signal::Signal;
 use crate::machine::{self, Action, Event, Notice, Step, Surroundings};
 use crate::text::tail;
 use crate::time::Timestamp;
+use crate::verdict::AgentState;
 
 const MOST_REPLY_BYTES: usize = 1500;
 /// Far more than the longest chain: a verdict, its task's report, and an offer for each of the most jobs.
@@ -140,6 +141,10 @@ impl SessionStep<'_> {
             match action {
                 Action::TurnEnded { .. } => self.on_turn_ended(),
                 Action::RestartAgent { .. } => {
+                    // Only a conversation whose agent has died is resumed.
+                    if self.job().machine.screen.state != AgentState::Exited {
+                        self.job_mut().conversation = None;
+                    }
                     self.choose_agent(matches!(event, Event::Switch {}), supply.wants_switch);
                     self.effects.actions.push(action);
                 }

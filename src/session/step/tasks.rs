@@ -200,6 +200,7 @@ impl SessionStep<'_> {
                 BacklogEffect::News(news) => {
                     self.effects.events.push(Notice::Task {
                         id: news.id,
+                        job: news.job.map(|job| job + 1),
                         status: name_of(&news.status),
                         message: news.text,
                     });
