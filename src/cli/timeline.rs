@@ -14,18 +14,17 @@ pub fn clock(at: Timestamp) -> String {
 
 /// The agent's states go in one column, and what codeman does in the next.
 pub fn print(moment: &Moment, verb: &str, clock: impl Fn(Timestamp) -> String) -> Result<()> {
-    let job = moment
-        .job
-        .map(|job| format!("  job {job}"))
-        .unwrap_or_default();
-    let (start, mut agent) = (clock(moment.at) + &job, moment.agent_line());
-    for line in moment.machine_lines(verb, &clock) {
-        output::line(format_args!(
-            "{start}  {:18}  {line}",
-            agent.take().unwrap_or_default()
-        ))?;
+    let start = |job: Option<usize>| match (moment.job, job) {
+        (None, _) => clock(moment.at),
+        (Some(_), Some(job)) => format!("{}  job {job:<2}", clock(moment.at)),
+        (Some(_), None) => format!("{}  {:6}", clock(moment.at), ""),
+    };
+    let mut agent = moment.agent_line();
+    for (job, line) in moment.machine_lines(verb, &clock) {
+        let state = agent.take_if(|_| job == moment.job).unwrap_or_default();
+        output::line(format_args!("{}  {state:18}  {line}", start(job)))?;
     }
     agent.map_or(Ok(()), |agent| {
-        output::line(format_args!("{start}  {agent}"))
+        output::line(format_args!("{}  {agent}", start(moment.job)))
     })
 }

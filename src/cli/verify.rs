@@ -12,7 +12,7 @@ use super::reader::AgentArgs;
 use super::settings::SettingsArgs;
 use crate::os::process::cancel_on_signals;
 use crate::os::work_tree::WorkTree;
-use crate::policy::goal::{CheckResult, Finding, Judgement, Ruling, Standard};
+use crate::policy::goal::{CheckFinding, CheckResult, Judgement, Ruling, Standard};
 use crate::store::goal_file;
 use crate::supervisor::ai::print_profile;
 use crate::supervisor::examiner::Examiner;
@@ -83,8 +83,8 @@ fn verify(args: &Args) -> Result<Verification> {
         task: None,
     };
     let judgement = match checked.finding(standard) {
-        Finding::Decided(judgement) => judgement,
-        Finding::NeedsVerifier(_) | Finding::NeedsClaim => {
+        CheckFinding::Decided(judgement) => judgement,
+        CheckFinding::NeedsVerifier(_) | CheckFinding::NeedsClaim => {
             examiner.verify(&goal, args.result.as_deref()).judgement
         }
     };

@@ -13,7 +13,7 @@ const MOST_REQUESTS: u32 = 2;
 
 /// What holds only for the cycle in progress.
 #[derive(Clone, Debug, Default, PartialEq)]
-struct Attempt {
+struct CycleHandOff {
     request: Option<HandOffRequest>,
     /// Turns that ended without the file being written.
     misses: u32,
@@ -27,7 +27,7 @@ struct Attempt {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct HandOff {
     files: Files,
-    attempt: Attempt,
+    attempt: CycleHandOff,
     /// The agent was just started or cleared. A hand-off from it would overwrite a good one with nothing.
     context_is_blank: bool,
     /// The context holds more than the file, and was not cleared.
@@ -51,7 +51,7 @@ impl HandOff {
     }
 
     pub fn forget_attempt(&mut self) {
-        self.attempt = Attempt::default();
+        self.attempt = CycleHandOff::default();
     }
 
     pub fn on_requested(&mut self) {
@@ -134,7 +134,7 @@ impl HandOff {
     }
 
     pub fn load(stored: &StoredState) -> Self {
-        let attempt = Attempt {
+        let attempt = CycleHandOff {
             request: stored.hand_off_request.clone(),
             misses: stored.hand_off_misses,
             outdated: stored.cycle.as_ref().is_some_and(|cycle| cycle.outdated),

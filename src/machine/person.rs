@@ -4,7 +4,7 @@ use super::echo::{begins_as, is_other_than};
 use super::stillness::shows_a_turn;
 use super::stored::StoredState;
 use crate::time::{Period, Timestamp};
-use crate::verdict::Verdict;
+use crate::verdict::{AgentState, Verdict};
 
 /// The prompts that the machine itself sends between a hand-off and its clear.
 pub struct OwnPrompts {
@@ -72,6 +72,15 @@ impl Person {
                 old.is_at_prompt() && old.draft == Some(true) && new.draft != Some(true);
             return self.seen && draft_has_left && shows_a_turn(new);
         };
+        // A frame that is half drawn can show only the start of the prompt that is known already.
+        if new.state == AgentState::Unknown
+            && self
+                .newest_prompt
+                .as_ref()
+                .is_some_and(|it| it.starts_with(prompt))
+        {
+            return false;
+        }
         let known = self.newest_prompt.replace(prompt.clone());
         // Recorded screens that have nothing to do with each other also differ in their prompts.
         let is_telling = self.seen

@@ -185,3 +185,13 @@ fn a_pause_casts_no_doubt_on_a_delivery() {
     sim.show(idle().after_prompt("from another recording"));
     sim.types(Step::Clear);
 }
+
+#[test]
+fn a_half_drawn_frame_does_not_outdate_the_hand_off() {
+    let mut sim = Sim::at(WaitingUpdate, &[]);
+    let text = sim.text();
+    sim.show(working().after_prompt(&text));
+    sim.show(unknown().after_prompt(&text[..10]));
+    sim.show(idle().after_prompt(&text));
+    sim.types(Step::Clear);
+}

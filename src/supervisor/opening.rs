@@ -86,7 +86,10 @@ fn caps(settings: &Settings, session: &Session) -> Vec<String> {
     let (config, has_tasks) = (&settings.machine, session.backlog.is_some());
     let has_goal = has_tasks || session.first().goal.is_some();
     let caps = [
-        (config.max_cycles > 0, counted(config.max_cycles, "cycle")),
+        (
+            !has_tasks && config.max_cycles > 0,
+            counted(config.max_cycles, "cycle"),
+        ),
         (
             !has_goal && config.max_idle_cycles > 0,
             format!("{} in a row without progress", config.max_idle_cycles),

@@ -115,7 +115,7 @@ pub struct TaskRules {
 }
 
 /// What follows from a goal's checks.
-pub enum Finding {
+pub enum CheckFinding {
     Decided(Judgement),
     /// The checks pass, as this text says, and the verifier must agree.
     NeedsVerifier(String),
@@ -124,22 +124,22 @@ pub enum Finding {
 }
 
 impl Checked {
-    pub fn finding(&self, standard: Standard) -> Finding {
+    pub fn finding(&self, standard: Standard) -> CheckFinding {
         let judgement = self.judgement();
         if judgement.verdict != Ruling::Pass {
-            return Finding::Decided(judgement);
+            return CheckFinding::Decided(judgement);
         }
         let has_only_shared_checks = standard.task.is_some_and(|task| !task.has_own_check);
         let needs_claim =
             self.results.is_empty() || has_only_shared_checks && !standard.uses_verifier;
         if needs_claim && !standard.is_claimed {
-            Finding::NeedsClaim
+            CheckFinding::NeedsClaim
         } else if standard.uses_verifier {
-            Finding::NeedsVerifier(judgement.details)
+            CheckFinding::NeedsVerifier(judgement.details)
         } else if self.results.is_empty() && standard.task.is_none() {
-            Finding::Decided(Judgement::nothing_to_go_by())
+            CheckFinding::Decided(Judgement::nothing_to_go_by())
         } else {
-            Finding::Decided(judgement)
+            CheckFinding::Decided(judgement)
         }
     }
 

@@ -8,7 +8,7 @@ mod tests;
 use serde::{Deserialize, Serialize};
 
 use super::file::Goal;
-use super::judgement::{Checked, Finding, Judgement, Ruling, Standard, TaskRules};
+use super::judgement::{CheckFinding, Checked, Judgement, Ruling, Standard, TaskRules};
 use super::messages::{
     Examination, GoalEffect, GoalEvent, GoalRequest, GoalStatus, PastVerdict, Retry,
 };
@@ -333,12 +333,12 @@ impl GoalStep<'_> {
             is_claimed,
             task: progress.task,
         }) {
-            Finding::NeedsClaim => self.carry_on(),
-            Finding::NeedsVerifier(details) => {
+            CheckFinding::NeedsClaim => self.carry_on(),
+            CheckFinding::NeedsVerifier(details) => {
                 progress.examinations.verify_at = Some(self.now);
                 self.announce(GoalStatus::Verifying, details);
             }
-            Finding::Decided(judgement) => self.on_judgement("checks", &judgement),
+            CheckFinding::Decided(judgement) => self.on_judgement("checks", &judgement),
         }
     }
 

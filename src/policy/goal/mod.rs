@@ -11,7 +11,7 @@ mod policy;
 pub mod prompts;
 
 pub use file::Goal;
-pub use judgement::{CheckResult, Checked, Finding, Judgement, Ruling, Standard, TaskRules};
+pub use judgement::{CheckFinding, CheckResult, Checked, Judgement, Ruling, Standard, TaskRules};
 pub use lifecycle::GoalProgress;
 pub use messages::{
     Examination, GoalEffect, GoalEvent, GoalRequest, GoalStatus, PastVerdict, Retry,

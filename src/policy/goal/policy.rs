@@ -27,18 +27,7 @@ impl Policy for GoalPolicy<'_> {
 
     /// A task that gets nowhere fails by its own bounds, and the run goes on.
     fn before_cycle(&self, tally: &Tally) -> Option<StopReason> {
-        let idle_cycles = if self.progress.is_task() {
-            0
-        } else {
-            tally.idle_cycles
-        };
-        reached_cap(
-            self.kickstart.config,
-            &Tally {
-                idle_cycles,
-                ..*tally
-            },
-        )
+        reached_cap(self.kickstart.config, tally).filter(|_| !self.progress.is_task())
     }
 
     /// The last cycle's turn still gets its checks.

@@ -4,4 +4,4 @@ source ~/rig/scenes/common.sh
 
 start_agent "claude --permission-mode default"
 codeman run --tmux agent "${quick[@]}" --set max_cycles=1 --set send_init=false --set 'continue_prompt=Go on' \
-  --prompt 'Work %%limit:15' >~/out/run.txt
+  --set 'kickstart_prompt=Read HANDOFF.md' --prompt 'Work %%limit:15' >~/out/run.txt
