@@ -1,0 +1,15 @@
+# The agent freezes just before a prompt is typed, and wakes only after the run has tried again.
+# shellcheck source=common.sh
+source ~/rig/scenes/common.sh
+
+codeman run "${quick[@]}" --set completion_confirm=1h --prompt 'Only once' -- claude >~/out/run.txt 2>&1 &
+eventually 90 status_has '"state": ?"idle"'
+agent=$(pgrep -x claude)
+kill -STOP "$agent"
+codeman ctl set completion_confirm=1s
+journal_has() { grep -rqs -- "$1" ~/.local/state/codeman/runs; }
+eventually 90 journal_has 'pasted before'
+kill -CONT "$agent"
+eventually 90 logged '"final"'
+codeman ctl stop
+wait $!
