@@ -10,9 +10,12 @@ use super::output;
 use super::reader::{AgentArgs, SocketArgs};
 use crate::machine::{Event, Outcome};
 use crate::os::files;
-use crate::pane::{DialogAnswer, DialogReply, TmuxPane, Typist, Watcher};
+use crate::pane::{
+    DialogAnswer, DialogReply, TmuxPane, Typist, Watcher, can_be_declined, row_labels, shows_dialog,
+};
 use crate::report::overview::Run;
-use crate::verdict::{AgentState, Kind, Verdict};
+use crate::store::inbox::Message;
+use crate::verdict::Verdict;
 
 /// Show the dialog that an agent has open, or answer it
 ///
@@ -35,7 +38,7 @@ pub struct Args {
     /// Take the answer as text, even if it is a number or a row's label
     #[arg(long, requires = "answer")]
     text: bool,
-    /// The run: its id, the start of its id, or its target [default: this folder's, or the only one]
+    /// The run: its folder's name, its key, its id or its target [default: this folder's, or the only one]
     #[arg(long, value_name = "RUN")]
     run: Option<String>,
     /// The job, in a run with --jobs [default: the only one with a dialog]
@@ -58,7 +61,8 @@ pub struct Args {
 
 /// Who has the agent's keyboard.
 enum Recipient {
-    Run(Box<Run>),
+    /// With the job, counted from 0.
+    Run(Box<Run>, usize),
     Pane(Box<Watcher<TmuxPane>>),
 }
 
@@ -66,7 +70,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut recipient = args.recipient()?;
     let verdict = recipient.verdict()?;
     let shown_file = recipient.shown_file()?;
-    if verdict.state != AgentState::Blocked && verdict.menu.is_none() {
+    if !shows_dialog(&verdict) {
         output::note(format_args!("no dialog is open: the agent is {verdict}"));
         return Ok(ExitCode::FAILURE);
     }
@@ -125,14 +129,39 @@ impl Args {
         };
         // The agent may not even look, since that would replace the dialog that the person has seen.
         run.refuse_own_agent()?;
-        Ok(Recipient::Run(Box::new(run)))
+        let job = self.job_of(&run)?;
+        Ok(Recipient::Run(Box::new(run), job))
+    }
+
+    fn job_of(&self, run: &Run) -> Result<usize> {
+        let jobs = &run.record.session.jobs;
+        if let Some(number) = self.job {
+            let count = jobs.len();
+            ensure!(
+                (1..=count).contains(&number),
+                "there is no job {number}: the run has {count}"
+            );
+            return Ok(number - 1);
+        }
+        let asks = |job: &usize| shows_dialog(&jobs[*job].machine.screen);
+        match (0..jobs.len()).filter(asks).collect::<Vec<_>>()[..] {
+            [] => Ok(0),
+            [job] => Ok(job),
+            ref several => {
+                let numbers: Vec<_> = several.iter().map(|job| (job + 1).to_string()).collect();
+                bail!(
+                    "several jobs have a dialog open; add --job with one of {}",
+                    numbers.join(", ")
+                )
+            }
+        }
     }
 }
 
 impl Recipient {
     fn verdict(&mut self) -> Result<Verdict> {
         Ok(match self {
-            Self::Run(run) => run.record.session.first().machine.screen.clone(),
+            Self::Run(run, job) => run.record.session.jobs[*job].machine.screen.clone(),
             Self::Pane(watcher) => watcher.look()?.verdict.clone(),
         })
     }
@@ -140,8 +169,8 @@ impl Recipient {
     /// Holds the fingerprint of the dialog that was shown last.
     fn shown_file(&self) -> Result<PathBuf> {
         let name = match self {
-            Self::Run(run) => &run.record.id,
-            Self::Pane(watcher) => &watcher.pane.run_id,
+            Self::Run(run, job) => format!("{}.{}", run.record.id, job + 1),
+            Self::Pane(watcher) => watcher.pane.run_id.clone(),
         };
         Ok(files::state_dir("panes")?.join(format!("{name}.shown")))
     }
@@ -149,7 +178,10 @@ impl Recipient {
     /// `Ok(Err)` says why the agent did not get the answer.
     fn deliver(self, answer: DialogAnswer) -> Result<Result<(), String>> {
         match self {
-            Self::Run(_) => bail!("a run does not take answers yet"),
+            Self::Run(run, job) => {
+                let reply = run.dir.inbox().of_job(job).ask(&Message::Answer(answer))?;
+                Ok(reply.and(Ok(())))
+            }
             Self::Pane(mut watcher) => Ok(match Typist(&mut watcher).answer(&answer)? {
                 Event::Sent {
                     outcome: Outcome::Refused | Outcome::Failed,
@@ -160,15 +192,6 @@ impl Recipient {
             }),
         }
     }
-}
-
-fn labels(verdict: &Verdict) -> Vec<&str> {
-    let rows = verdict.menu.iter().flat_map(|menu| &menu.rows);
-    rows.map(|row| row.label.as_str()).collect()
-}
-
-fn takes_text(verdict: &Verdict) -> bool {
-    matches!(verdict.kind, Some(Kind::Permission | Kind::Question))
 }
 
 fn print_dialog(verdict: &Verdict, as_json: bool) -> Result<()> {
@@ -185,10 +208,10 @@ fn print_dialog(verdict: &Verdict, as_json: bool) -> Result<()> {
     let mut lines = vec![format!("{}: {verdict}", verdict.agent)];
     lines.extend(verdict.asks.iter().map(|asks| format!("\n{asks}")));
     lines.push(String::new());
-    for (at, label) in labels(verdict).iter().enumerate() {
+    for (at, label) in row_labels(verdict).iter().enumerate() {
         lines.push(format!("  {}. {label}", at + 1));
     }
-    lines.push(match takes_text(verdict) {
+    lines.push(match can_be_declined(verdict) {
         true => {
             "\nAnswer with a row's number, or with text to decline and say that instead.".into()
         }
@@ -198,7 +221,7 @@ fn print_dialog(verdict: &Verdict, as_json: bool) -> Result<()> {
 }
 
 fn reply_to(verdict: &Verdict, answer: &str, is_text: bool) -> Result<DialogReply> {
-    let (labels, word) = (labels(verdict), answer.trim());
+    let (labels, word) = (row_labels(verdict), answer.trim());
     ensure!(!word.is_empty(), "the answer is empty");
     // A row is shown as `1.`, and may be typed that way.
     let digits = word.trim_end_matches('.');
@@ -215,7 +238,7 @@ fn reply_to(verdict: &Verdict, answer: &str, is_text: bool) -> Result<DialogRepl
     let is_meant = |at: &usize| !is_text && labels[*at].to_lowercase() == word.to_lowercase();
     match (0..labels.len()).filter(is_meant).collect::<Vec<_>>()[..] {
         [at] => Ok(DialogReply::Row(at + 1)),
-        [] if takes_text(verdict) => Ok(DialogReply::Text(answer.to_owned())),
+        [] if can_be_declined(verdict) => Ok(DialogReply::Text(answer.to_owned())),
         [] => bail!("this dialog takes no text; give a row's number"),
         _ => bail!("several rows have that label; give a row's number"),
     }
@@ -224,7 +247,7 @@ fn reply_to(verdict: &Verdict, answer: &str, is_text: bool) -> Result<DialogRepl
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::verdict::{Menu, MenuRow};
+    use crate::verdict::{Kind, Menu, MenuRow};
 
     fn dialog(kind: Kind) -> Verdict {
         let row = |label: &str| MenuRow {

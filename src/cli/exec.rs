@@ -1,3 +1,5 @@
+//! `codeman exec`
+
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -5,7 +7,7 @@ use anyhow::{Result, bail};
 
 use super::output;
 use super::settings::SettingsArgs;
-use crate::os::dir_lock::{self, Claim, DirLock};
+use crate::os::dir_lock::{self, DirLock, LockRequest};
 use crate::os::process::{self, Cancel, End, Job, Outcome};
 use crate::settings::allowlist::command_text;
 use crate::time::{Period, Timestamp};
@@ -107,11 +109,11 @@ impl Args {
     /// `None` if the wait was cancelled, in which case the job will not start.
     fn take_lock(&self, dir: &Path, owner: &str, cancel: &Cancel) -> Result<Option<DirLock>> {
         let acquire = |patience| {
-            let claim = Claim {
+            let request = LockRequest {
                 owner: owner.into(),
                 label: format!("exec {}", command_text(&self.command)),
             };
-            dir_lock::acquire(dir, claim, &dir_lock::entered_owners(), patience, cancel)
+            dir_lock::acquire(dir, request, &dir_lock::entered_owners(), patience, cancel)
         };
         let mut attempt = acquire(Period::ZERO)?;
         if let Err(holder) = &attempt

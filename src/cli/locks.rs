@@ -1,3 +1,5 @@
+//! `codeman locks`
+
 use std::path::PathBuf;
 use std::process::ExitCode;
 

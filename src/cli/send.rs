@@ -84,7 +84,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 /// The parts of a line from `step` that matter here. The rest may be of another release.
 #[derive(Deserialize)]
-struct StepLine {
+struct StepOutputLine {
     actions: Vec<Action>,
     #[serde(default)]
     state: Value,
@@ -94,7 +94,7 @@ fn perform_steps(typist: &mut Typist<TmuxPane>, until_stopped: bool) -> Result<E
     let mut code = ExitCode::SUCCESS;
     for line in lines::numbered(files::open_input(None)?) {
         let (number, line) = line?;
-        let StepLine { actions, state } = serde_json::from_str(&line).with_context(|| {
+        let StepOutputLine { actions, state } = serde_json::from_str(&line).with_context(|| {
             format!(
                 "line {number} is not the output of `codeman step`; for plain text on stdin add --file -"
             )

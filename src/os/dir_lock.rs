@@ -27,7 +27,7 @@ const FORMAT_VERSION: u32 = 1;
 const POLL: Duration = Duration::from_millis(50);
 const REGISTRY_PATIENCE: Duration = Duration::from_secs(10);
 
-pub struct Claim {
+pub struct LockRequest {
     /// The name by which others re-enter the lock. It holds no colon.
     pub owner: String,
     /// What the lock is for, for people to read.
@@ -90,7 +90,7 @@ impl DirLock {
 /// Takes `dir`, or says who is in the way once `patience` has run out or `cancel` is set.
 pub fn acquire(
     dir: &Path,
-    claim: Claim,
+    claim: LockRequest,
     entered: &[String],
     patience: Period,
     cancel: &Cancel,
@@ -241,7 +241,7 @@ impl Registry {
             .collect()
     }
 
-    fn enqueue(&self, dir: &Path, claim: Claim) -> Result<(DirLock, Holder)> {
+    fn enqueue(&self, dir: &Path, claim: LockRequest) -> Result<(DirLock, Holder)> {
         let request = Holder {
             version: FORMAT_VERSION,
             dir: dir.display().to_string(),

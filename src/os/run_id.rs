@@ -1,4 +1,4 @@
-//! The names of runs, which an agent's own calls to codeman must be able to work out.
+//! The ids of runs. When an agent calls codeman, that call works out from its environment which run it belongs to.
 
 use crate::text::Fingerprint;
 

@@ -57,7 +57,7 @@ impl ProcessTracker {
         self.was_confirmed |= self.agent.is_some();
     }
 
-    /// To be called while the pane itself knows that no agent runs.
+    /// To be called when the pane itself knows that the agent has ended.
     pub fn clear(&mut self) {
         *self = Self::default();
     }

@@ -2,7 +2,7 @@
 
 use std::io::{IsTerminal, Read, Write, stdin, stdout};
 use std::sync::mpsc::SyncSender;
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
 use rustix::termios::{self, OptionalActions, Termios};
@@ -57,14 +57,30 @@ struct ConsoleInput {
     agent: Option<SyncSender<Vec<u8>>>,
 }
 
-fn lock(input: &Mutex<ConsoleInput>) -> MutexGuard<'_, ConsoleInput> {
-    input.lock().unwrap_or_else(PoisonError::into_inner)
+/// A read of stdin cannot be cancelled, so one thread serves all the consoles that a run opens one after another.
+fn input() -> MutexGuard<'static, ConsoleInput> {
+    static INPUT: LazyLock<Mutex<ConsoleInput>> = LazyLock::new(|| {
+        std::thread::spawn(forward_keys);
+        Mutex::default()
+    });
+    INPUT.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn forward_keys() {
+    let mut buffer = [0; 4096];
+    while let Ok(count @ 1..) = stdin().read(&mut buffer) {
+        input().pressed.add(&buffer[..count]);
+        let agent = input().agent.clone();
+        if let Some(agent) = agent {
+            // Keys for an agent that has ended are dropped.
+            let _ = agent.send(buffer[..count].to_vec());
+        }
+    }
 }
 
 /// Holds the terminal in raw mode, and restores it when dropped.
 pub struct Console {
     original: Termios,
-    input: Arc<Mutex<ConsoleInput>>,
 }
 
 impl Console {
@@ -80,10 +96,7 @@ impl Console {
         raw.make_raw();
         termios::tcsetattr(stdin(), OptionalActions::Now, &raw)
             .context("cannot put the terminal in raw mode")?;
-        Ok(Some(Self {
-            original,
-            input: Arc::default(),
-        }))
+        Ok(Some(Self { original }))
     }
 
     pub fn size(&self) -> Option<Size> {
@@ -93,31 +106,19 @@ impl Console {
 
     /// From now on the person's keys go to this agent, in place of any earlier one.
     pub(super) fn forward_keys_to(&self, agent: SyncSender<Vec<u8>>) {
-        let is_reading = lock(&self.input).agent.replace(agent).is_some();
-        if is_reading {
-            return;
-        }
-        let input = self.input.clone();
-        std::thread::spawn(move || {
-            let mut buffer = [0; 4096];
-            while let Ok(count @ 1..) = stdin().read(&mut buffer) {
-                lock(&input).pressed.add(&buffer[..count]);
-                let agent = lock(&input).agent.clone();
-                if let Some(agent) = agent {
-                    // Keys for an agent that has ended are dropped.
-                    let _ = agent.send(buffer[..count].to_vec());
-                }
-            }
-        });
+        *input() = ConsoleInput {
+            pressed: Pressed::default(),
+            agent: Some(agent),
+        };
     }
 
     /// Whether the person has pressed a key since the last `take_pressed`.
     pub(super) fn has_typed(&self) -> bool {
-        lock(&self.input).pressed.any
+        input().pressed.any
     }
 
     pub(super) fn take_pressed(&self) -> Pressed {
-        std::mem::take(&mut lock(&self.input).pressed)
+        std::mem::take(&mut input().pressed)
     }
 
     pub(super) fn show(bytes: &[u8]) {

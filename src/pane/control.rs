@@ -121,7 +121,8 @@ struct Listener {
 
 impl Listener {
     fn listen(self, mut source: impl BufRead) {
-        // The time, number and flags of the open reply. A screen's own `%end` line cannot know them.
+        // The time, number and flags of the open reply, and its text so far. Only an `%end` line that repeats them
+        // ends it, since a screen can show `%end` too.
         let mut open: Option<(Vec<u8>, Vec<u8>)> = None;
         let mut line = Vec::new();
         while (&mut source)

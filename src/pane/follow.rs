@@ -13,23 +13,24 @@ use crate::terminal::{Screen, Size, Stream};
 use crate::time::{Period, Timestamp};
 use crate::verdict::Verdict;
 
-/// Output that follows this closely is still the same frame.
+/// Output that comes within this time of the last belongs to the same redraw.
 const FRAME: Duration = Duration::from_millis(20);
 const LONGEST_FRAME: Duration = Duration::from_millis(250);
 const FILE_POLL: Duration = Duration::from_millis(100);
 
-pub type Tell<'a> = &'a mut dyn FnMut(&Verdict, &Reader, &Screen, Timestamp) -> Result<()>;
+/// Gets each verdict, with the reader and the screen that it came from, and its time.
+pub type OnVerdict<'a> = &'a mut dyn FnMut(&Verdict, &Reader, &Screen, Timestamp) -> Result<()>;
 
 pub struct Source {
     pub bytes: Box<dyn Read + Send>,
-    /// The end of a file is only the end so far.
+    /// More may be written later, so reading goes on past the end.
     pub grows: bool,
     pub size: Option<Size>,
     pub starts_at: Option<Timestamp>,
 }
 
-/// Until the pane has closed.
-pub fn pane<P: Pane>(mut watcher: Watcher<P>, tell: Tell) -> Result<()> {
+/// Reports each verdict until the pane has closed.
+pub fn pane<P: Pane>(mut watcher: Watcher<P>, tell: OnVerdict) -> Result<()> {
     watcher.look_for_movement()?;
     loop {
         let look = &watcher.latest;
@@ -44,8 +45,8 @@ pub fn pane<P: Pane>(mut watcher: Watcher<P>, tell: Tell) -> Result<()> {
     }
 }
 
-/// Until the source has ended, and its last screen has stood still.
-pub fn log(source: Source, mut reader: Reader, tell: Tell) -> Result<()> {
+/// Reports each verdict until the source has ended, and its last screen has stood still.
+pub fn log(source: Source, mut reader: Reader, tell: OnVerdict) -> Result<()> {
     let (mut stream, chunks) = (
         Stream::new(source.size),
         read_in_background(source.bytes, source.grows),
@@ -95,17 +96,12 @@ fn read_in_background(
                 Ok(0) if grows => std::thread::sleep(FILE_POLL),
                 Ok(0) => return,
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                read if sender
-                    .send(
-                        read.as_ref()
-                            .map(|count| buffer[..*count].to_vec())
-                            .map_err(|it| it.kind().into()),
-                    )
-                    .is_err() =>
-                {
-                    return;
+                read => {
+                    let chunk = read.map(|count| buffer[..count].to_vec());
+                    if sender.send(chunk).is_err() {
+                        return;
+                    }
                 }
-                _ => {}
             }
         }
     });

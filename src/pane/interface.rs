@@ -12,8 +12,6 @@ use super::recorder::Recorder;
 use crate::terminal::{Screen, Size};
 use crate::time::{Period, Timestamp};
 
-const NOT_OURS: &str = "codeman did not start this agent, so it cannot end or restart it";
-
 /// What is known of the agent's process. This outranks the screen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Presence {
@@ -54,7 +52,7 @@ pub struct Launch {
     pub dir: Option<PathBuf>,
     /// For a run with no terminal. A relaunch keeps the size that the PTY has.
     pub size: Option<Size>,
-    /// A relaunch that names none keeps the recorder that the PTY has.
+    /// A relaunch keeps the recorder that the PTY has.
     pub recorder: Option<Recorder>,
 }
 
@@ -87,14 +85,9 @@ pub trait Pane {
         None
     }
 
-    /// Ends the agent and all that it has started.
-    fn end_agent(&mut self) -> Result<()> {
-        bail!(NOT_OURS)
-    }
-
-    /// Ends the agent, and starts the given command, or else the last one again.
-    fn start_agent(&mut self, _launch: Option<Launch>) -> Result<()> {
-        bail!(NOT_OURS)
+    /// Ends the agent and all that it has started, and starts this command in its place.
+    fn relaunch(&mut self, _launch: Launch) -> Result<()> {
+        bail!("codeman did not start this agent, so it cannot restart it")
     }
 
     fn now(&self) -> Timestamp {

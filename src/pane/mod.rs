@@ -22,7 +22,7 @@ mod tmux_facts;
 mod typist;
 mod watcher;
 
-pub use answer::{DialogAnswer, DialogReply};
+pub use answer::{DialogAnswer, DialogReply, can_be_declined, row_labels, shows_dialog};
 pub use console::Console;
 pub use interface::{Launch, Pane, PersonAction};
 pub use pty::Pty;

@@ -23,7 +23,8 @@ pub fn prepared(text: &str, typing: &Typing) -> String {
     text
 }
 
-/// An agent may fold a long or many-lined paste away and mark it as foreign, but not a series of short ones.
+/// Splits a text into short pastes. An agent may hide one long paste behind a placeholder, and tell the model that
+/// the user did not write it.
 pub fn pieces(text: &str, most_chars: usize) -> Vec<String> {
     if most_chars == 0 || text.len() > MOST_BYTES_IN_PIECES {
         return vec![text.to_owned()];

@@ -1,6 +1,5 @@
 //! A pane of our own: a pseudo-terminal in which codeman starts the agent, with or without a person's console.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
@@ -10,7 +9,8 @@ use super::console::Console;
 use super::interface::{Launch, Pane, PersonAction, Presence, View};
 use super::key::Keystroke;
 use super::pending::PendingPaste;
-use super::pty_agent::{PtyAgent, PtyScreen};
+use super::pty_agent::PtyAgent;
+use super::recorder::Recorder;
 use crate::os::process::has_unread_input;
 use crate::terminal::Size;
 
@@ -22,15 +22,13 @@ const HEADLESS_SIZE: Size = Size {
 const SUSPEND_TIME: Duration = Duration::from_secs(1);
 
 pub struct Pty {
-    launch: Launch,
+    recorder: Option<Recorder>,
     size: Size,
-    /// The newest agent's screen, which stays when the agent has been ended.
-    screen: Arc<PtyScreen>,
     pending: Option<PendingPaste>,
     /// When to wake an agent that was suspended. There is no shell in which the person could type `fg`.
     resume_at: Option<Instant>,
     // This comes before the console, so that the agent has ended when the terminal is restored.
-    agent: Option<PtyAgent>,
+    agent: PtyAgent,
     console: Option<Console>,
 }
 
@@ -40,30 +38,26 @@ impl Pty {
         let size = console_size.or(launch.size).unwrap_or(HEADLESS_SIZE);
         let agent = spawn(&launch, size, console.as_ref())?;
         Ok(Self {
-            launch,
+            recorder: launch.recorder,
             size,
-            screen: agent.screen.clone(),
             pending: None,
             resume_at: None,
-            agent: Some(agent),
+            agent,
             console,
         })
     }
 
     fn write(&self, text: String) -> Result<()> {
-        let agent = self.agent.as_ref().context("the agent has been ended")?;
-        let sent = agent.keys.try_send(text.into_bytes());
+        let sent = self.agent.keys.try_send(text.into_bytes());
         sent.ok().context("the agent does not read its keys")
     }
 
     fn resize(&mut self, size: Size) {
         self.size = size;
-        if let Some(recorder) = &self.launch.recorder {
+        if let Some(recorder) = &self.recorder {
             recorder.resize(size);
         }
-        if let Some(agent) = &self.agent {
-            agent.resize(size);
-        }
+        self.agent.resize(size);
     }
 }
 
@@ -80,11 +74,14 @@ fn spawn(launch: &Launch, size: Size, console: Option<&Console>) -> Result<PtyAg
 
 impl Pane for Pty {
     fn view(&mut self) -> Result<View> {
-        let running = self.agent.as_ref().filter(|it| it.ending().is_none());
+        let running = Some(&self.agent).filter(|it| it.ending().is_none());
         let is_typing = self.console.as_ref().is_some_and(Console::has_typed);
-        self.screen.has_changed.store(false, Ordering::Relaxed);
+        self.agent
+            .screen
+            .has_changed
+            .store(false, Ordering::Relaxed);
         Ok(View {
-            screen: self.screen.emulator().screen(),
+            screen: self.agent.screen.emulator().screen(),
             presence: running.map_or(Presence::Gone, |_| Presence::Running),
             root_pid: running.map(PtyAgent::pid),
             size: Some(self.size),
@@ -93,11 +90,11 @@ impl Pane for Pty {
     }
 
     fn has_changed(&self) -> bool {
-        self.screen.has_changed.load(Ordering::Relaxed)
+        self.agent.screen.has_changed.load(Ordering::Relaxed)
     }
 
     fn paste(&mut self, pieces: &[String]) -> Result<()> {
-        if !self.screen.emulator().bracketed_paste() {
+        if !self.agent.screen.emulator().bracketed_paste() {
             return self.write(pieces.concat());
         }
         let bracketed = pieces.iter().map(|it| format!("\x1b[200~{it}\x1b[201~"));
@@ -105,12 +102,12 @@ impl Pane for Pty {
     }
 
     fn press(&mut self, key: Keystroke) -> Result<()> {
-        let application_cursor = self.screen.emulator().application_cursor();
+        let application_cursor = self.agent.screen.emulator().application_cursor();
         self.write(key.sequence(application_cursor))
     }
 
     fn has_unread_keys(&self) -> Option<bool> {
-        has_unread_input(self.agent.as_ref()?.device.as_ref()?)
+        has_unread_input(self.agent.device.as_ref()?)
     }
 
     fn pending_paste(&self) -> Result<Option<PendingPaste>> {
@@ -131,12 +128,10 @@ impl Pane for Pty {
         if pressed.ctrl_z {
             self.resume_at = Some(Instant::now() + SUSPEND_TIME);
         }
-        if let Some(agent) = &self.agent
-            && self.resume_at.take_if(|at| *at <= Instant::now()).is_some()
-        {
-            agent.resume();
+        if self.resume_at.take_if(|at| *at <= Instant::now()).is_some() {
+            self.agent.resume();
         }
-        let ending = self.agent.as_ref().map_or(Some(false), PtyAgent::ending);
+        let ending = self.agent.ending();
         // With no agent to take it, Ctrl-C is the only way out of a console in raw mode.
         if ending == Some(true) || ending.is_some() && pressed.ctrl_c {
             return Some(PersonAction::Quit);
@@ -147,24 +142,14 @@ impl Pane for Pty {
         pressed.any.then_some(PersonAction::Typed)
     }
 
-    fn end_agent(&mut self) -> Result<()> {
-        let had_agent = self.agent.is_some();
-        (self.agent, self.pending) = (None, None);
-        if had_agent && self.console.is_some() {
+    fn relaunch(&mut self, mut launch: Launch) -> Result<()> {
+        self.agent.end();
+        self.pending = None;
+        if self.console.is_some() {
             Console::reset_modes();
         }
-        Ok(())
-    }
-
-    fn start_agent(&mut self, launch: Option<Launch>) -> Result<()> {
-        self.end_agent()?;
-        if let Some(launch) = launch {
-            let recorder = launch.recorder.or(self.launch.recorder.take());
-            self.launch = Launch { recorder, ..launch };
-        }
-        let agent = spawn(&self.launch, self.size, self.console.as_ref())?;
-        self.screen = agent.screen.clone();
-        self.agent = Some(agent);
+        launch.recorder = self.recorder.clone();
+        self.agent = spawn(&launch, self.size, self.console.as_ref())?;
         Ok(())
     }
 }

@@ -29,11 +29,12 @@ impl PtyScreen {
     }
 }
 
-/// Dropping it ends the agent and all that the agent has started.
+/// Dropping it ends the agent.
 pub struct PtyAgent {
     child: Child,
     master: Arc<Master>,
-    mark: String,
+    /// `None` once the agent has been ended.
+    mark: Option<String>,
     watchdog: Option<Watchdog>,
     /// The terminal's device, as the agent has it.
     pub device: Option<PathBuf>,
@@ -69,13 +70,13 @@ impl PtyAgent {
             keys: write_in_background(master.clone()),
             child,
             master,
-            mark,
+            mark: Some(mark.clone()),
             watchdog: None,
             device,
             screen,
         };
         agent.read_in_background(launch, is_shown);
-        agent.watchdog = Some(Watchdog::start(agent.pid(), &agent.mark)?);
+        agent.watchdog = Some(Watchdog::start(agent.pid(), &mark)?);
         Ok(agent)
     }
 
@@ -99,6 +100,16 @@ impl PtyAgent {
         let _ = self
             .master
             .resize(pty_process::Size::new(size.rows, size.cols));
+    }
+
+    /// Ends the agent and all that it has started.
+    pub fn end(&mut self) {
+        if let Some(mark) = self.mark.take() {
+            watchdog::end_processes(self.pid(), &mark);
+            self.watchdog = None;
+            // This collects the exit status, so that no zombie is left.
+            let _ = self.child.try_wait();
+        }
     }
 
     pub fn resume(&self) {
@@ -135,9 +146,7 @@ impl PtyAgent {
 
 impl Drop for PtyAgent {
     fn drop(&mut self) {
-        watchdog::end_processes(self.pid(), &self.mark);
-        self.watchdog = None;
-        let _ = self.child.try_wait();
+        self.end();
     }
 }
 

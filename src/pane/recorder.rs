@@ -13,9 +13,9 @@ use crate::terminal::Size;
 use crate::time::{Period, Timestamp};
 
 #[derive(Clone)]
-pub struct Recorder(Arc<Mutex<Cast>>);
+pub struct Recorder(Arc<Mutex<CastFile>>);
 
-struct Cast {
+struct CastFile {
     file: File,
     started_at: Timestamp,
     size: Option<Size>,
@@ -38,7 +38,7 @@ impl Recorder {
             .open(path)
             .with_context(|| format!("cannot record to {}", path.display()))?;
         let started_at = Timestamp::from_second(Timestamp::now().as_second())?;
-        Ok(Self(Arc::new(Mutex::new(Cast {
+        Ok(Self(Arc::new(Mutex::new(CastFile {
             file,
             started_at,
             size: None,
@@ -47,7 +47,7 @@ impl Recorder {
         }))))
     }
 
-    fn with<T>(&self, work: impl FnOnce(&mut Cast) -> T) -> T {
+    fn with<T>(&self, work: impl FnOnce(&mut CastFile) -> T) -> T {
         work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
@@ -83,7 +83,7 @@ impl Recorder {
     }
 }
 
-impl Cast {
+impl CastFile {
     fn event(&mut self, kind: &str, data: &str) {
         let seconds =
             Period::between(self.started_at, Timestamp::now()).as_millis() as f64 / 1000.0;

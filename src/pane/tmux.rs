@@ -222,8 +222,8 @@ impl Pane for TmuxPane {
             .is_none_or(Control::has_changed)
     }
 
-    /// As arguments, text would lose a final `;` and be capped near 16 KB. A script in octal has neither fault,
-    /// and tmux runs it to its end even if codeman is killed meanwhile.
+    /// The text goes to tmux in a script, written in octal. As an argument it would lose a final `;` and be cut near
+    /// 16 KB. tmux also runs a script to its end even if codeman is killed meanwhile.
     fn paste(&mut self, pieces: &[String]) -> Result<()> {
         let (buffer, mut script) = (format!("codeman-{}", std::process::id()), String::new());
         for piece in pieces {

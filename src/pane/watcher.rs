@@ -55,8 +55,6 @@ pub struct Watcher<P> {
     keeps_to_one_agent: bool,
     /// The profile that the reader has been told to keep to.
     pinned: Option<String>,
-    /// The reader as it was before it had seen anything.
-    fresh_reader: Reader,
     processes: ProcessTracker,
     /// How far the time that verdicts are read at is from the clock.
     shift: SignedDuration,
@@ -67,7 +65,6 @@ impl<P: Pane> Watcher<P> {
         let output_at = pane.now();
         Self {
             pane,
-            fresh_reader: reader.clone(),
             processes: ProcessTracker::default(),
             reader,
             latest: Look::default(),
@@ -120,31 +117,11 @@ impl<P: Pane> Watcher<P> {
         }
     }
 
-    /// Ends the agent in our own PTY, and all that it has started. The pane then reads `exited`.
-    pub fn end_agent(&mut self) -> Result<()> {
-        self.pane.end_agent()?;
-        self.look()?;
-        Ok(())
-    }
-
-    /// Ends the agent in our own PTY, and starts the same command again.
-    pub fn restart(&mut self) -> Result<()> {
-        self.start_agent(None)
-    }
-
-    /// Ends the agent in our own PTY, and starts another command, which may be another agent.
-    /// `reader` replaces the one that this watcher was made with, since that may name a profile.
-    pub fn relaunch(&mut self, launch: Launch, reader: Option<Reader>) -> Result<()> {
-        if let Some(reader) = reader {
-            self.fresh_reader = reader;
-        }
-        (self.reader, self.pinned) = (self.fresh_reader.clone(), None);
-        self.start_agent(Some(launch))
-    }
-
-    fn start_agent(&mut self, launch: Option<Launch>) -> Result<()> {
-        self.processes = ProcessTracker::default();
-        self.pane.start_agent(launch)?;
+    /// Ends the agent in our own PTY, and starts a command in its place, which may be another agent.
+    pub fn relaunch(&mut self, launch: Launch, reader: Reader) -> Result<()> {
+        (self.reader, self.pinned) = (reader, None);
+        self.processes.clear();
+        self.pane.relaunch(launch)?;
         self.look()?;
         Ok(())
     }

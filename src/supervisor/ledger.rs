@@ -10,7 +10,7 @@ use super::resume::{self, Work};
 use crate::agent::signal::Signal;
 use crate::detect::Profile;
 use crate::machine::{Event, Notice};
-use crate::os::dir_lock::{self, Claim, DirLock};
+use crate::os::dir_lock::{self, DirLock, LockRequest};
 use crate::os::process::Cancel;
 use crate::os::work_tree::WorkTree;
 use crate::pane::Recorder;
@@ -264,7 +264,7 @@ impl Ledger {
 }
 
 fn lock_work_tree(work_tree: &WorkTree, id: &str, target: &str) -> Result<DirLock> {
-    let claim = Claim {
+    let claim = LockRequest {
         owner: id.into(),
         label: format!("run {id} on {target}"),
     };

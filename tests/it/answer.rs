@@ -100,3 +100,36 @@ fn an_answer_does_not_go_to_the_dialog_that_followed_the_one_shown() {
     }
     assert_eq!(acme.prompts(), ["make", "Run make? Yes"]);
 }
+
+#[test]
+fn a_headless_run_takes_a_persons_answer_and_not_its_agents() {
+    let acme = Acme::new();
+    install_asker(&acme);
+    let _run = acme.start(&["run", "--prompt", "make", "--", "asker"]);
+    acme.await_status("state", "blocked");
+    // Otherwise a cycle would follow the last answer.
+    assert_eq!(acme.codeman(&["ctl", "pause"], "").code, 0);
+
+    let mut from_agent = acme.command("codeman");
+    from_agent.env("CODEMAN_RUN", acme.status()["id"].as_str().unwrap());
+    Answer::from(from_agent.args(["answer", "1"]).output().unwrap())
+        .assert_refused("only a person");
+    acme.codeman(&["answer", "--job", "2"], "")
+        .assert_refused("no job 2");
+    answer_both_dialogs(&acme, |words| {
+        acme.codeman(&[&["answer"], words].concat(), "")
+    });
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn an_agent_cannot_answer_its_own_pane() {
+    let acme = Acme::in_tmux();
+    acme.write(
+        "home/turn",
+        "unset TMUX_PANE; codeman answer --tmux agent 1 2>said; touch done",
+    );
+    assert_eq!(acme.codeman(&["send", "--tmux", "agent", "Go"], "").code, 0);
+    eventually("it has tried", || acme.path("work/done").exists());
+    assert!(acme.read("work/said").contains("only a person"));
+}

@@ -7,8 +7,14 @@ const CODEX: &str = "codex-0.177.3";
 /// The scene itself checks that only the approved command has run.
 fn answer_and_decline(release: &str, arguments: &[&str]) {
     let scene = Rig::play(release, "dialogs.sh", arguments);
-    scene.assert_file("permission", &["blocked permission", "touch declined", "1. Yes", "exit 0"]);
-    scene.assert_file("question", &["blocked question", "Which database", "2. Move to", "exit 0"]);
+    scene.assert_file(
+        "permission",
+        &["blocked permission", "touch declined", "1. Yes", "exit 0"],
+    );
+    scene.assert_file(
+        "question",
+        &["blocked question", "Which database", "2. Move to", "exit 0"],
+    );
     scene.assert_prompts(&[
         "Make declined",
         "Leave that file alone",
@@ -19,7 +25,11 @@ fn answer_and_decline(release: &str, arguments: &[&str]) {
     ]);
     let mut results = scene.events("request");
     results.retain(|request| request["round"] != 0);
-    assert_eq!(results.len(), 2, "a declined dialog gave the model a result");
+    assert_eq!(
+        results.len(),
+        2,
+        "a declined dialog gave the model a result"
+    );
     assert!(results[1]["result"].to_string().contains("PostgreSQL"));
 }
 
@@ -56,5 +66,8 @@ fn no_work_outlives_its_run() {
 fn an_agent_behind_wrappers_is_known_by_its_process() {
     let seen = Rig::play(CODEX, "wrapped.sh", &[]).json_lines("seen.jsonl");
     let last = seen.last().unwrap();
-    assert!(seen[0]["agent"] == "codex" && last["state"] == "exited", "{seen:?}");
+    assert!(
+        seen[0]["agent"] == "codex" && last["state"] == "exited",
+        "{seen:?}"
+    );
 }

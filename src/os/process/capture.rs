@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::outcome::Outcome;
-use super::saved::Saved;
+use super::saved::SavedOutput;
 use crate::text;
 
 const MOST_SHOWN_BYTES: usize = 15 << 10;
@@ -23,7 +23,7 @@ pub struct Capture<D> {
     newlines: u64,
     /// Asked for the folder only when there is something to save.
     dir: D,
-    saved: Option<Result<Saved>>,
+    saved: Option<Result<SavedOutput>>,
 }
 
 impl<D: Fn() -> Result<PathBuf>> Capture<D> {
@@ -52,9 +52,9 @@ impl<D: Fn() -> Result<PathBuf>> Capture<D> {
         }
     }
 
-    fn saved(&mut self) -> &mut Result<Saved> {
+    fn saved(&mut self) -> &mut Result<SavedOutput> {
         self.saved.get_or_insert_with(|| {
-            let mut saved = Saved::create(&(self.dir)()?)?;
+            let mut saved = SavedOutput::create(&(self.dir)()?)?;
             saved.add(&self.start);
             Ok(saved)
         })

@@ -10,7 +10,7 @@ use super::cancel::Cancel;
 use super::capture::{Capture, plain_text};
 use super::child::{end_of, spawn_in_new_session};
 use super::outcome::{End, Outcome};
-use super::pipes::{Pipes, Stream};
+use super::pipes::{OutputPipe, Pipes};
 use super::terminate::ProcessFamily;
 use crate::os::files;
 use crate::os::folder::canonical_dir;
@@ -189,9 +189,9 @@ impl Job {
         let mut capture = Capture::new(|| files::state_dir("output"));
         let mut stdout = Vec::new();
         let mut receive = |stream, bytes: &[u8]| match stream {
-            Stream::Output => capture.add(bytes),
-            Stream::SeparateStdout if stdout.len() > MOST_STDOUT_BYTES => {}
-            Stream::SeparateStdout => stdout.extend(bytes),
+            OutputPipe::Output => capture.add(bytes),
+            OutputPipe::SeparateStdout if stdout.len() > MOST_STDOUT_BYTES => {}
+            OutputPipe::SeparateStdout => stdout.extend(bytes),
         };
         let mut pump_until = |limit: Duration, done: &mut dyn FnMut(&Pipes) -> bool| {
             let deadline = Instant::now() + limit;

@@ -16,7 +16,7 @@ pub struct Pipes<'a> {
     buffer: Vec<u8>,
 }
 
-pub enum Stream {
+pub enum OutputPipe {
     Output,
     SeparateStdout,
 }
@@ -59,13 +59,17 @@ impl<'a> Pipes<'a> {
     }
 
     /// Waits up to `patience` for a pipe to be ready, then serves each once. Returns the count of bytes read.
-    pub fn pump(&mut self, patience: Duration, mut receive: impl FnMut(Stream, &[u8])) -> usize {
+    pub fn pump(
+        &mut self,
+        patience: Duration,
+        mut receive: impl FnMut(OutputPipe, &[u8]),
+    ) -> usize {
         self.wait(patience);
         self.feed();
         let mut total = 0;
         for (pipe, stream) in [
-            (&mut self.output, Stream::Output),
-            (&mut self.stdout, Stream::SeparateStdout),
+            (&mut self.output, OutputPipe::Output),
+            (&mut self.stdout, OutputPipe::SeparateStdout),
         ] {
             match pipe.as_mut().map(|pipe| pipe.read(&mut self.buffer)) {
                 Some(Ok(count @ 1..)) => {

@@ -11,19 +11,19 @@ use anyhow::Result;
 const MOST_BYTES: u64 = 16 << 20;
 const PREFIX: &str = "output-";
 
-/// The newest files stay long enough for the morning after a weekend; the others only until they have been read.
+/// The newest files are kept for days, so that they can be read after a weekend. The others are kept for minutes.
 const NEWEST: usize = 32;
 const NEWEST_STAY: Duration = Duration::from_secs(7 * 24 * 3600);
 const OTHERS_STAY: Duration = Duration::from_secs(15 * 60);
 
-pub struct Saved {
+pub struct SavedOutput {
     pub path: PathBuf,
     pub bytes: u64,
     /// Closed after a failed write, so that the file is always a true start of the output.
     file: Option<File>,
 }
 
-impl Saved {
+impl SavedOutput {
     pub fn create(dir: &Path) -> Result<Self> {
         remove_expired(dir);
         let (file, path) = tempfile::Builder::new()
@@ -31,7 +31,7 @@ impl Saved {
             .suffix(".log")
             .tempfile_in(dir)?
             .keep()?;
-        // The lock keeps other processes from cleaning up under a command that still runs. It is only a courtesy.
+        // The lock keeps other processes from cleaning up under a command that still runs. Saving works without it too.
         let _ = file.try_lock();
         Ok(Self {
             path,
@@ -93,7 +93,9 @@ mod tests {
         let (stale, fresh) = (file("stale", 16), file("fresh", 14));
         remove_expired(dir.path());
         assert!(stale.exists());
-        (0..NEWEST).for_each(|number| drop(file(&number.to_string(), 1)));
+        for number in 0..NEWEST {
+            file(&number.to_string(), 1);
+        }
         remove_expired(dir.path());
         assert!(!stale.exists() && fresh.exists());
     }
@@ -101,14 +103,14 @@ mod tests {
     #[test]
     fn an_old_file_goes_unless_it_is_in_use_or_not_ours() {
         let dir = tempfile::tempdir().unwrap();
-        let in_use = Saved::create(dir.path()).unwrap();
+        let in_use = SavedOutput::create(dir.path()).unwrap();
         let paths = [
             dir.path().join("output-old"),
             dir.path().join("notes"),
             in_use.path.clone(),
         ];
         let paths = paths.map(|path| aged(path, 8 * 24 * 60));
-        Saved::create(dir.path()).unwrap();
+        SavedOutput::create(dir.path()).unwrap();
         assert_eq!(paths.map(|path| path.exists()), [false, true, true]);
     }
 }

@@ -4,6 +4,7 @@ use super::keyboard::{
     KEY_GAP, NotSent, REACTION_TIME, check_keys_were_read, fail, press_series, reachable, refuse,
     wait_for,
 };
+use crate::pane::answer::{can_be_declined, row_labels, shows_dialog};
 use crate::pane::interface::Pane;
 use crate::pane::key::Keystroke;
 use crate::pane::watcher::{Look, Watcher};
@@ -22,7 +23,7 @@ pub fn choose_label<P: Pane>(
         if verdict.kind != kind {
             return refuse(format!("the dialog has gone; the agent is now {verdict}"));
         }
-        match labels(verdict).iter().position(|it| *it == label) {
+        match row_labels(verdict).iter().position(|it| *it == label) {
             Some(row) => Ok(row),
             None => refuse(format!("the dialog shows no row {label:?}")),
         }
@@ -36,7 +37,7 @@ pub fn choose_number<P: Pane>(
     number: usize,
 ) -> Result<(), NotSent> {
     let dialog = open_dialog(watcher, fingerprint)?;
-    if !(1..=labels(&dialog).len()).contains(&number) {
+    if !(1..=row_labels(&dialog).len()).contains(&number) {
         return refuse(format!("the dialog has no row {number}"));
     }
     choose(watcher, |verdict| {
@@ -50,7 +51,7 @@ pub fn choose_number<P: Pane>(
 /// Closes the permission dialog or question that has this fingerprint, and grants nothing.
 pub fn decline<P: Pane>(watcher: &mut Watcher<P>, fingerprint: &str) -> Result<(), NotSent> {
     let dialog = open_dialog(watcher, fingerprint)?;
-    if !matches!(dialog.kind, Some(Kind::Permission | Kind::Question)) {
+    if !can_be_declined(&dialog) {
         return refuse("only a permission dialog or a question can be declined");
     }
     let profile = watcher.reader.profile(&dialog.agent)?;
@@ -63,7 +64,7 @@ pub fn decline<P: Pane>(watcher: &mut Watcher<P>, fingerprint: &str) -> Result<(
 fn open_dialog<P: Pane>(watcher: &mut Watcher<P>, fingerprint: &str) -> Result<Verdict, NotSent> {
     check_keys_were_read(watcher)?;
     let verdict = reachable(watcher.look()?)?;
-    if verdict.state != AgentState::Blocked && verdict.menu.is_none() {
+    if !shows_dialog(&verdict) {
         return refuse(format!("the dialog has gone; the agent is now {verdict}"));
     }
     if verdict.fingerprint != fingerprint {
@@ -126,10 +127,5 @@ fn await_closing<P: Pane>(watcher: &mut Watcher<P>, dialog: &Verdict) -> Result<
 
 /// Unlike a fingerprint, this does not depend on which row is selected.
 fn is_same_dialog(one: &Verdict, other: &Verdict) -> bool {
-    (one.kind, &one.asks, labels(one)) == (other.kind, &other.asks, labels(other))
-}
-
-fn labels(verdict: &Verdict) -> Vec<&str> {
-    let rows = verdict.menu.iter().flat_map(|menu| &menu.rows);
-    rows.map(|row| row.label.as_str()).collect()
+    (one.kind, &one.asks, row_labels(one)) == (other.kind, &other.asks, row_labels(other))
 }

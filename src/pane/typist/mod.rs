@@ -46,14 +46,9 @@ impl<P: Pane> Typist<'_, P> {
             } => typist.type_on(text, *on, fingerprint, *typed),
             Action::Choose { label, kind, .. } => dialog::choose_label(typist.0, label, *kind),
             Action::Press { key, .. } => typist.press(*key),
-            Action::Decline { fingerprint, .. } => typist.decline_dialog(fingerprint),
+            Action::Decline { fingerprint, .. } => dialog::decline(typist.0, fingerprint),
             _ => refuse("this action sends no keys"),
         })
-    }
-
-    /// Closes the permission dialog or question that has this fingerprint, and grants nothing.
-    pub fn decline(&mut self, ticket: Option<u64>, fingerprint: &str) -> Result<Event> {
-        self.report(ticket, |typist| typist.decline_dialog(fingerprint))
     }
 
     /// Gives a person's answer to the dialog that they were shown.
@@ -109,15 +104,11 @@ impl<P: Pane> Typist<'_, P> {
         }
     }
 
-    fn decline_dialog(&mut self, fingerprint: &str) -> Result<(), NotSent> {
-        dialog::decline(self.0, fingerprint)
-    }
-
     fn decline_and_say(&mut self, fingerprint: &str, text: &str) -> Result<(), NotSent> {
         if text.trim().is_empty() {
             return refuse("the answer is empty");
         }
-        self.decline_dialog(fingerprint)?;
+        dialog::decline(self.0, fingerprint)?;
         wait_for(self.0, prompt::ECHO_TIME, |look| look.verdict.is_free())?;
         match prompt::type_and_submit(self.0, text) {
             Err(NotSent::Refused(reason) | NotSent::Failed(reason)) => fail(format!(

@@ -104,7 +104,7 @@ impl<P: Pane> JobLoop<'_, '_, P> {
         };
         let ((launch, resumed), reader) = (self.launch(&dir, false)?, self.reader_for_agent()?);
         if let Some(agent) = &mut self.agent {
-            agent.watcher.relaunch(launch, Some(reader))?;
+            agent.watcher.relaunch(launch, reader)?;
         }
         Ok(self.news_of_restart(resumed))
     }
