@@ -1,1 +1,102 @@
-//! Detached runs and the live view.
+//! Detached runs, the live view and the report, with the real Claude Code.
+
+use crate::support::assert_in_order;
+use crate::support::rig::{LATEST, Rig};
+
+#[test]
+#[ignore = "needs root, tmux and a real agent from npm"]
+fn a_detached_run_outlives_its_terminal_is_attached_answered_and_finishes() {
+    let scene = Rig::play(LATEST, "morning_detached.sh", &[]);
+    scene.assert_prompts(&["Write the greeting"]);
+    scene.assert_file("evening", &["07:00", "tmux session codeman-project"]);
+    scene.assert_file(
+        "attached",
+        &["Claude Code", "d leaves", "working | cycle 1"],
+    );
+    scene.assert_file(
+        "status",
+        &[
+            "needs person",
+            "tokens",
+            "on its prompt",
+            "touch greeting.txt",
+            "1. Yes",
+        ],
+    );
+    scene.assert_file(
+        "live",
+        &[
+            "project",
+            "! blocked permission",
+            "left",
+            "1. Yes",
+            "a answer",
+        ],
+    );
+    scene.assert_file("question", &["touch greeting.txt", "1. Yes"]);
+    scene.assert_file(
+        "report",
+        &[
+            "project: finished",
+            "uncommitted work in 1 file",
+            "The greeting is there.",
+        ],
+    );
+}
+
+#[test]
+#[ignore = "needs root, tmux and a real agent from npm"]
+fn the_first_screen_of_a_report_tells_the_night_of_a_backlog_with_one_failure() {
+    let scene = Rig::play(LATEST, "morning_report.sh", &[]);
+    scene.assert_file("run", &["tmux session codeman-shop", "exit 0"]);
+    let report = scene.file("report");
+    let mut first_screen = String::new();
+    let mut rows = 0;
+    for line in report.lines() {
+        rows += line.chars().count().div_ceil(80).max(1);
+        if rows < 24 {
+            first_screen += &format!("{line}\n");
+        }
+    }
+    assert_in_order(
+        &first_screen,
+        &[
+            "shop: 3 of 4 tasks done, 1 failed",
+            "3 commits",
+            "tokens, $",
+            "To do now",
+            "Charge the card",
+            "PAYMENT_KEY is not set",
+            "git diff HEAD...",
+            "done    Add up the cart",
+            "done    Round prices",
+            "failed  Charge the card",
+            "done    Describe the checkout",
+        ],
+    );
+    assert_in_order(
+        &report,
+        &[
+            "job 1",
+            "job 2",
+            "said    I wrote cart.py",
+            "| test_charge: FAILED",
+            "branch  ",
+        ],
+    );
+    scene.assert_file("parked", &["+def charge", "exit 0"]);
+    scene.assert_file(
+        "report.html",
+        &["Job 2", "rounds it to cents", "Quota used", "5h window"],
+    );
+
+    let json = &scene.json_lines("report.json")[0];
+    let stages = json["stages"].as_array().unwrap();
+    let tokens: u64 = stages.iter().map(|it| it["tokens"].as_u64().unwrap()).sum();
+    assert!(
+        tokens <= json["tokens"].as_u64().unwrap()
+            && stages
+                .iter()
+                .all(|it| it["changes"]["added"].as_u64() > Some(0))
+    );
+}

@@ -16,25 +16,33 @@ pub fn name_of(command: &Command) -> &str {
 }
 
 pub fn page(command: &Command) -> Result<String> {
-    let mut page = Vec::new();
     let source = concat!("codeman ", env!("CARGO_PKG_VERSION"));
-    clap_mangen::Man::new(command.clone())
+    let mut page = Vec::new();
+    let without_examples = command.clone().after_help(None).after_long_help(None);
+    clap_mangen::Man::new(without_examples)
         .source(source)
         .render(&mut page)?;
-    // clap_mangen calls the text after the options EXTRA, and lets its lines run together.
-    let mut page =
-        String::from_utf8(page)?.replace(".SH EXTRA\nExamples:\n", ".SH EXAMPLES\n.nf\n");
+    let mut page = String::from_utf8(page)?;
 
     let markdown = markdown_of(name_of(command));
     let (description, sections) =
         markdown.split_at(markdown.find("\n## ").unwrap_or(markdown.len()));
-    for (text, next_section) in [(description, ".SH OPTIONS\n"), (sections, ".SH EXAMPLES\n")] {
+    let sections = format!("{sections}{}", examples(command).unwrap_or_default());
+    for (text, next_section) in [(description, ".SH OPTIONS\n"), (&sections, ".SH VERSION\n")] {
         page.insert_str(
             page.find(next_section).unwrap_or(page.len()),
             &to_roff(text),
         );
     }
-    Ok(page.replace("\n.SH VERSION\n", "\n.fi\n.SH VERSION\n"))
+    Ok(page)
+}
+
+/// The examples in a command's help, as a section. What else follows its flags is told at more length in `pages.md`.
+fn examples(command: &Command) -> Option<String> {
+    let help = command.get_after_help()?.to_string();
+    let block = help.split_once("Examples:\n")?.1.split("\n\n").next()?;
+    let lines: Vec<_> = block.lines().map(str::trim_start).collect();
+    Some(format!("\n## EXAMPLES\n```\n{}\n```\n", lines.join("\n")))
 }
 
 /// The text under a page's heading. What precedes its first section continues the description.
