@@ -11,7 +11,7 @@ order(say="The greeting is there.\n<promise>COMPLETE</promise>")
 PY
 
 # The person's terminals are the sessions of a tmux server that codeman does not use.
-desk() { tmux -u -L desk "$@"; }
+desk() { tmux -u -L person "$@"; }
 open_terminal() { desk new -d -s "$1" -x "$2" -y 30 'env -u TMUX -u TMUX_PANE bash --norc'; }
 terminal_shows() { desk capture-pane -pt "$1" >~/out/"$1" && grep -qF -- "$2" ~/out/"$1"; }
 
