@@ -155,9 +155,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
             .find(|schema| Some(schema.0) == name.as_deref())
         {
             Some((.., schema)) => output::line(serde_json::to_string_pretty(&schema())?)?,
-            None => SCHEMAS.iter().try_for_each(|(name, subject, _)| {
-                output::line(format_args!("{name:12} {subject}"))
-            })?,
+            None => {
+                for (name, subject, _) in SCHEMAS {
+                    output::line(format_args!("{name:12} {subject}"))?;
+                }
+            }
         },
     }
     Ok(ExitCode::SUCCESS)

@@ -36,6 +36,7 @@ fn manual_examples() -> String {
 fn every_example_parses() {
     let mut parsed = 0;
     for line in (help_examples(&whole_command()) + &manual_examples())
+        .replace("\\\n", " ")
         .lines()
         .filter(|it| it.contains("codeman "))
     {

@@ -3,30 +3,17 @@
 //! It lies under `refs/codeman/RUN/NAME`, on no branch. It is made through a copy of the index, so that the user's
 //! index, branch and files stay as they are. Its parent is the HEAD of that moment.
 
-use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::os::git::Git;
+use crate::os::git::{Git, ScratchIndex};
 
 /// A larger untracked file is left out. It is mostly a data set or a build, and would swell the repository.
 const MOST_UNTRACKED_BYTES: u64 = 20 << 20;
 
-/// The user's hooks are for the user's own commits, and a split index would leave files in their repository.
-const OPTIONS: [&str; 8] = [
-    "-c",
-    "core.hooksPath=/dev/null",
-    "-c",
-    "core.splitIndex=false",
-    "-c",
-    "core.fsmonitor=false",
-    "-c",
-    "core.safecrlf=false",
-];
-
 /// The ref of the checkpoint with this name, in the run with this key.
-pub fn reference(run: &str, name: &str) -> String {
+fn reference(run: &str, name: &str) -> String {
     format!("refs/codeman/{run}/{name}")
 }
 
@@ -36,6 +23,7 @@ pub fn save(dir: &Path, run: &str, name: &str) -> Result<Option<String>> {
         return Ok(None);
     };
     let git = Git::at(dir)
+        .without_hooks()
         .env("GIT_AUTHOR_NAME", "codeman")
         .env("GIT_AUTHOR_EMAIL", "codeman@localhost")
         .env("GIT_COMMITTER_NAME", "codeman")
@@ -48,7 +36,7 @@ pub fn save(dir: &Path, run: &str, name: &str) -> Result<Option<String>> {
         arguments.extend(["-p", head]);
     }
     let (commit, reference) = (git.text(&arguments)?, reference(run, name));
-    quietly(&git, &["update-ref", &reference, &commit])?;
+    git.run(&["update-ref", &reference, &commit])?;
     Ok(Some(reference))
 }
 
@@ -56,8 +44,10 @@ pub fn save(dir: &Path, run: &str, name: &str) -> Result<Option<String>> {
 pub fn remove_all(dir: &Path, run: &str) -> Result<()> {
     let prefix = reference(run, "");
     let orders = Git::at(dir).bytes(&["for-each-ref", "--format=delete %(refname)", &prefix])?;
-    quietly(&Git::at(dir).stdin(orders), &["update-ref", "--stdin"])?;
-    Ok(())
+    Git::at(dir)
+        .without_hooks()
+        .stdin(orders)
+        .run(&["update-ref", "--stdin"])
 }
 
 /// The hash of a git tree that holds the files as they are now. Outside git there is none.
@@ -65,18 +55,8 @@ pub fn current_tree(dir: &Path) -> Result<Option<String>> {
     let Ok(root) = Git::at(dir).path(&["rev-parse", "--show-toplevel"]) else {
         return Ok(None);
     };
-    let scratch = tempfile::tempdir()?;
-    let index = scratch.path().join("index");
-    // With the index's record of each file, git reads only those that have changed.
-    if let Ok(mut original) = File::open(Git::at(&root).own_file("index")?) {
-        let mut copy = File::create(&index)?;
-        std::io::copy(&mut original, &mut copy)?;
-        // git trusts an entry only if it is older than the index, so the copy must not look newer.
-        copy.set_modified(original.metadata()?.modified()?)?;
-    }
-    let git = Git::at(&root).env("GIT_INDEX_FILE", index);
-
-    let untracked = quietly(&git, &["ls-files", "-z", "--others", "--exclude-standard"])?;
+    let git = ScratchIndex::copy_of(&Git::at(&root))?;
+    let untracked = git.text(&["ls-files", "-z", "--others", "--exclude-standard"])?;
     let mut left_out = Vec::new();
     for name in untracked.split_terminator('\0') {
         let size = root.join(name).symlink_metadata().map_or(0, |it| it.len());
@@ -87,13 +67,8 @@ pub fn current_tree(dir: &Path) -> Result<Option<String>> {
     }
     let mut add = vec!["add", "--all", "--", "."];
     add.extend(left_out.iter().map(String::as_str));
-    quietly(&git, &add)?;
-    quietly(&git, &["write-tree"]).map(Some)
-}
-
-/// Runs git without the side effects that the user's settings could give it.
-fn quietly(git: &Git, arguments: &[&str]) -> Result<String> {
-    git.text(&[&OPTIONS, arguments].concat())
+    git.run(&add)?;
+    git.text(&["write-tree"]).map(Some)
 }
 
 #[cfg(test)]

@@ -80,6 +80,13 @@ impl RunRepository {
         self.git.resolve(revision).ok().flatten()
     }
 
+    /// The last commit that a branch shares with HEAD.
+    pub fn fork_point(&self, branch: &str) -> Option<String> {
+        self.git
+            .text(&["merge-base", "--end-of-options", "HEAD", branch])
+            .ok()
+    }
+
     /// The tree with no files, which stands for the time before the first commit.
     pub fn empty_tree(&self) -> Option<String> {
         self.git
@@ -154,6 +161,14 @@ impl RunRepository {
 pub fn for_shell(revision: &str) -> String {
     if revision.len() >= 40 && revision.chars().all(|c| c.is_ascii_hexdigit()) {
         return revision[..10].into();
+    }
+    // Within a word, `~` means nothing to a shell.
+    if revision
+        .trim_end_matches('~')
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric())
+    {
+        return revision.into();
     }
     shlex::try_quote(revision).unwrap_or_default().into()
 }

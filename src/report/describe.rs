@@ -75,7 +75,11 @@ pub fn long(run: &RunStatus, clock: &WallClock) -> String {
         ),
     ];
     lines.extend(run.tasks.map(|tasks| field("tasks", words::tasks(tasks))));
-    lines.extend(run.ending.as_ref().map(|ending| field("stopped", ending)));
+    lines.extend(
+        run.ending
+            .as_ref()
+            .map(|ending| field("stopped", one_line(ending, 400))),
+    );
     if let Some(at) = run.deadline.filter(|_| run.ending.is_none()) {
         lines.push(field(
             "deadline",
@@ -123,8 +127,8 @@ fn job_lines(run: &RunStatus, job: &JobStatus, clock: &WallClock) -> Vec<String>
         ));
         lines.push(field("waits", format!("for {}", clock.wait(job))));
         lines.extend(
-            job.context
-                .map(|share| field("context", words::context(share))),
+            job.context_percent
+                .map(|percent| field("context", format!("{percent}% full"))),
         );
     }
     if let Some(dialog) = &job.dialog {

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::changes::Changes;
-use super::status::{QuotaShare, RunStatus, Spent};
+use super::status::{QuotaShare, RunStatus, Spending};
 use crate::session::history::{Activity, Call, PastCycle, Span};
 use crate::time::{Period, Timestamp};
 
@@ -79,7 +79,7 @@ pub struct Stage {
     pub ended_at: Option<Timestamp>,
     pub duration: Option<Period>,
     #[serde(flatten)]
-    pub spent: Spent,
+    pub spent: Spending,
     pub last_words: Option<String>,
     /// The ref of the checkpoint at its end.
     pub checkpoint: Option<String>,
@@ -99,7 +99,10 @@ pub struct AgentSpell {
     #[schemars(with = "String")]
     pub from: Timestamp,
     pub job: usize,
+    /// Its command.
     pub agent: String,
+    /// Why it took over; null for the first.
+    pub reason: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]

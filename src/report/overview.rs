@@ -1,5 +1,6 @@
 //! Finds runs in the state folder.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
@@ -8,9 +9,11 @@ use std::time::SystemTime;
 use anyhow::{Result, bail, ensure};
 
 pub use super::status::GoalView;
-use crate::os::run_id;
+use crate::os::{files, run_id};
+use crate::policy::backlog::TaskList;
 use crate::store::journal_file::older_part;
 use crate::store::runs::{self, Record, RunDir};
+use crate::store::task_list;
 use crate::time::Timestamp;
 
 /// A shorter start of a key could be meant as something else.
@@ -21,13 +24,20 @@ pub struct Run {
     pub dir: RunDir,
     pub record: Record,
     pub alive: bool,
+    /// The frozen list of its backlog, which is read when it is first needed.
+    task_list: OnceCell<Option<TaskList>>,
 }
 
 impl Run {
     fn open(dir: RunDir) -> Result<Option<Self>> {
         // A run saves its end before it lets go of its lock, so in this order a finished run never looks dead.
         let alive = dir.is_alive();
-        Ok(dir.load()?.map(|record| Self { dir, record, alive }))
+        Ok(dir.load()?.map(|record| Self {
+            dir,
+            record,
+            alive,
+            task_list: OnceCell::new(),
+        }))
     }
 
     fn open_each(dirs: Vec<RunDir>) -> (Vec<Self>, Vec<anyhow::Error>) {
@@ -38,7 +48,7 @@ impl Run {
                 Err(error) => errors.push(error),
             }
         }
-        runs.sort_by_key(|run| runs::started_at(&run.record));
+        runs.sort_by_key(|run| run.record.history.started_at);
         (runs, errors)
     }
 
@@ -105,9 +115,8 @@ impl Run {
 
     /// The run of a process that began after `since`. Older runs may have had the same pid.
     pub fn with_pid(pid: u32, since: Timestamp) -> Result<Option<Self>> {
-        let is_its = |run: &Self| {
-            run.record.pid == pid && (run.alive || runs::saved_at(&run.record) >= since)
-        };
+        let is_its =
+            |run: &Self| run.record.pid == pid && (run.alive || run.record.history.until >= since);
         Ok(Self::all()?.0.into_iter().rfind(is_its))
     }
 
@@ -122,6 +131,17 @@ impl Run {
             .unwrap_or(dir.as_os_str())
             .to_string_lossy()
             .into_owned()
+    }
+
+    /// `None` without a backlog, or if its list cannot be read.
+    pub fn task_list(&self) -> Option<&TaskList> {
+        let load = || task_list::load(&self.dir.path).ok().flatten();
+        self.task_list.get_or_init(load).as_ref()
+    }
+
+    /// What the agent of this job, counted from 1, showed last.
+    pub fn screen(&self, job: usize) -> Option<String> {
+        files::read_text(&self.dir.path.join(format!("screen-{job}.txt"))).ok()
     }
 
     /// The files of its journal, the older part first.
@@ -170,7 +190,20 @@ impl RunCache {
             };
             let run = match known.remove(&path) {
                 Some((before, run)) if before == version => Some(Run { alive, ..run }),
-                _ => Run::open(dir).ok().flatten(),
+                Some((_, old)) => {
+                    Run::open(dir)
+                        .ok()
+                        .flatten()
+                        .map(|new| match new.key() == old.key() {
+                            // A run's list of tasks never changes, and can be large.
+                            true => Run {
+                                task_list: old.task_list,
+                                ..new
+                            },
+                            false => new,
+                        })
+                }
+                None => Run::open(dir).ok().flatten(),
             };
             self.0.extend(run.map(|run| (path, (version, run))));
         }

@@ -26,7 +26,8 @@ pub fn clock() -> WallClock {
 
 fn quota(used_percent: f64) -> QuotaShare {
     QuotaShare {
-        window: "5h".into(),
+        agent: None,
+        window: "five_hour".into(),
         used_percent,
         resets_at: Some(at(300)),
     }
@@ -48,7 +49,7 @@ pub fn working(name: &str) -> RunStatus {
         cycle: 2,
         task: Some("Add a login page".into()),
         goal: None,
-        context: None,
+        context_percent: Some(24),
         dialog: None,
         last_reply: None,
     };
@@ -69,7 +70,8 @@ pub fn working(name: &str) -> RunStatus {
         deadline: Some(at(480)),
         stop_reason: None,
         ending: None,
-        spent: Spent {
+        ending_without_counts: None,
+        spent: Spending {
             tokens: Some(1_200_000),
             cost: Some(14.2),
         },
@@ -106,6 +108,7 @@ pub fn backlog(total: usize, text: &str) -> Report {
     let mut status = working("shop");
     (status.alive, status.health) = (false, Health::GaveUp);
     status.ending = Some("no task is left".into());
+    status.ending_without_counts.clone_from(&status.ending);
     status.tasks = Some(TaskCounts {
         total,
         done: total - 1,

@@ -55,9 +55,12 @@ pub struct RunStatus {
     pub stop_reason: Option<StopReason>,
     /// Why it stopped, in words.
     pub ending: Option<String>,
+    /// The same for a report, whose headline has the counts of a backlog already.
+    #[serde(skip)]
+    pub ending_without_counts: Option<String>,
     #[serde(flatten)]
-    pub spent: Spent,
-    /// The newest figure for each window that the agent reports.
+    pub spent: Spending,
+    /// The newest figure for each window of the agents in use.
     pub quota: Vec<QuotaShare>,
     /// Null without a backlog.
     pub tasks: Option<TaskCounts>,
@@ -87,7 +90,8 @@ pub struct JobStatus {
     /// The backlog's task, the goal or the prompt that it works on.
     pub task: Option<String>,
     pub goal: Option<GoalView>,
-    pub context: Option<ContextShare>,
+    /// How full its context is.
+    pub context_percent: Option<u64>,
     pub dialog: Option<OpenDialog>,
     pub last_reply: Option<String>,
 }
@@ -107,22 +111,17 @@ pub struct GoalView {
 
 /// Each is null if the agent does not report it.
 #[derive(Clone, Copy, Default, Serialize, JsonSchema)]
-pub struct Spent {
+pub struct Spending {
     pub tokens: Option<u64>,
     /// In US dollars, as the agent reckons it.
     pub cost: Option<f64>,
 }
 
-/// In tokens.
-#[derive(Clone, Copy, Serialize, JsonSchema)]
-pub struct ContextShare {
-    pub used: u64,
-    pub size: Option<u64>,
-}
-
 #[derive(Clone, Serialize, JsonSchema)]
 pub struct QuotaShare {
-    /// Like `5h` or `7d`.
+    /// The agent's command, in a run with a fallback.
+    pub agent: Option<String>,
+    /// `five_hour`, `weekly`, or a length such as `90m`.
     pub window: String,
     pub used_percent: f64,
     #[schemars(with = "Option<String>")]

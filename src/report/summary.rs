@@ -27,7 +27,7 @@ pub fn outcome(status: &RunStatus) -> String {
 
 /// Why the run stopped, or what it is waiting for.
 pub fn standing(status: &RunStatus, clock: &WallClock) -> String {
-    match (&status.ending, status.health) {
+    match (&status.ending_without_counts, status.health) {
         (Some(ending), _) => format!("Stopped: {ending}"),
         (None, Health::Dead) => "Not finished: codeman was interrupted".into(),
         (None, _) => format!(
@@ -190,11 +190,14 @@ pub fn when_and_who(report: &Report, stage: &Stage, clock: &WallClock) -> String
     text
 }
 
-/// Like `codex, in job 2`.
+/// Like `codex, in job 2: claude is at a usage limit`.
 pub fn spell(report: &Report, spell: &AgentSpell) -> String {
-    let agent = one_line(&spell.agent, 80);
-    match report.status.jobs.len() {
-        1 => agent,
-        _ => format!("{agent}, in job {}", spell.job),
+    let mut text = one_line(&spell.agent, 80);
+    if report.status.jobs.len() > 1 {
+        text += &format!(", in job {}", spell.job);
     }
+    if let Some(reason) = &spell.reason {
+        text += &format!(": {}", one_line(reason, 200));
+    }
+    text
 }

@@ -99,6 +99,7 @@ fn a_status_shows_the_spending_and_the_open_dialog() {
             "quota    5h 82% used, resets 04:00",
             "asks     rm -rf build",
             "2. No",
+            "context  24% full",
             "codeman answer --run shop --job 2",
         ],
     );

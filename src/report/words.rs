@@ -2,7 +2,8 @@
 
 use jiff::tz::TimeZone;
 
-use super::status::{ContextShare, JobStatus, QuotaShare, Spent, TaskCounts};
+use super::status::{JobStatus, QuotaShare, Spending, TaskCounts};
+use crate::text::{counted, one_line};
 use crate::time::{Period, Timestamp};
 
 /// Says times as they are said at one moment and in one place.
@@ -56,10 +57,7 @@ impl WallClock {
 
 /// Like `1 cycle` or `2 cycles`.
 pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
-    match number.try_into().unwrap_or(u64::MAX) {
-        1 => format!("1 {noun}"),
-        number => format!("{number} {noun}s"),
-    }
+    counted(number.try_into().unwrap_or(u64::MAX), noun)
 }
 
 /// To the second, or from ten minutes on to the minute.
@@ -82,7 +80,7 @@ pub fn amount(number: u64) -> String {
 }
 
 /// The tokens and the cost, each if it is known.
-pub fn spent(spent: Spent) -> Vec<String> {
+pub fn spent(spent: Spending) -> Vec<String> {
     let tokens = spent
         .tokens
         .map(|tokens| format!("{} tokens", amount(tokens)));
@@ -94,24 +92,22 @@ pub fn spent(spent: Spent) -> Vec<String> {
     tokens.into_iter().chain(cost).collect()
 }
 
-/// Like `48k of 200k tokens (24%)`.
-pub fn context(ContextShare { used, size }: ContextShare) -> String {
-    match size.filter(|size| *size > 0) {
-        Some(size) => {
-            let percent = 100.0 * used as f64 / size as f64;
-            format!(
-                "{} of {} tokens ({percent:.0}%)",
-                amount(used),
-                amount(size)
-            )
-        }
-        None => format!("{} tokens", amount(used)),
+/// Like `5h`, or `codex week` in a run with a fallback.
+pub fn window(share: &QuotaShare) -> String {
+    let name = match share.window.as_str() {
+        "five_hour" => "5h",
+        "weekly" => "week",
+        other => other,
+    };
+    match &share.agent {
+        Some(command) => format!("{} {name}", one_line(command, 12)),
+        None => name.into(),
     }
 }
 
 /// Like `5h 82%`.
 pub fn quota(share: &QuotaShare) -> String {
-    format!("{} {:.0}%", share.window, share.used_percent)
+    format!("{} {:.0}%", window(share), share.used_percent)
 }
 
 /// Like `4 of 5 tasks done, 1 failed`.
@@ -140,7 +136,7 @@ pub fn last_lines(text: &str, most: usize) -> Vec<&str> {
 
 /// The end of a text on one line, since an agent's conclusion comes last.
 pub fn ending(text: &str, most: usize) -> String {
-    let line = crate::text::one_line(text, usize::MAX);
+    let line = one_line(text, usize::MAX);
     match line.char_indices().rev().nth(most) {
         Some((cut, _)) => match line[cut..].split_once(' ') {
             Some((_, rest)) => format!("… {rest}"),

@@ -22,15 +22,7 @@ const PREVIOUS: &str = "previous";
 
 /// Eight characters that tell a run from all others, also from the earlier runs with its id. Resuming keeps it.
 pub fn key_of(record: &Record) -> String {
-    Fingerprint::of(format!("{} {}", started_at(record), record.id))[..8].to_owned()
-}
-
-pub fn started_at(record: &Record) -> Timestamp {
-    record.history.started_at
-}
-
-pub fn saved_at(record: &Record) -> Timestamp {
-    record.history.until
+    Fingerprint::of(format!("{} {}", record.history.started_at, record.id))[..8].to_owned()
 }
 
 #[derive(Clone, Debug)]
@@ -172,7 +164,10 @@ impl RunDir {
             let written = self.path.metadata().ok()?.modified().ok()?;
             Timestamp::try_from(written).ok()
         };
-        let silent_since = record.as_ref().map(saved_at).or_else(written_at);
+        let silent_since = record
+            .as_ref()
+            .map(|it| it.history.until)
+            .or_else(written_at);
         if silent_since.is_some_and(|since| since + KEPT_FOR < now) && !self.is_alive() {
             if let Some(record) = &record {
                 // The repository may have been moved or removed since, and that must not stop a new run.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::support::{World, repository};
+use crate::support::{World, assert_in_order, repository};
 
 type Files = BTreeMap<String, String>;
 
@@ -36,12 +36,12 @@ fn assert_current(folder: &str, wanted: &Files) {
     let dir = repository(folder);
     if std::env::var_os("UPDATE_GENERATED").is_some() {
         std::fs::create_dir_all(&dir).unwrap();
-        files_in(&dir)
-            .keys()
-            .for_each(|name| std::fs::remove_file(dir.join(name)).unwrap());
-        wanted
-            .iter()
-            .for_each(|(name, content)| std::fs::write(dir.join(name), content).unwrap());
+        for name in files_in(&dir).keys() {
+            std::fs::remove_file(dir.join(name)).unwrap();
+        }
+        for (name, content) in wanted {
+            std::fs::write(dir.join(name), content).unwrap();
+        }
     }
     let found = files_in(&dir);
     let stale = wanted
@@ -110,11 +110,19 @@ fn the_picture_is_of_a_real_replay() {
 }
 
 #[test]
-fn the_main_help_sums_up_each_command() {
+fn the_main_help_sums_up_each_command_with_the_filters_first() {
     let help = World::new().codeman(&["--help"], "").stdout;
-    assert!(
-        help.contains("Keep an agent working") && help.contains("Make man pages"),
-        "{help}"
+    let filters = ["detect", "classify", "check-plan", "step", "replay", "send"]
+        .map(|name| format!("\n  {name} "));
+    assert_in_order(&help, &filters.each_ref().map(String::as_str));
+    assert_in_order(
+        &help,
+        &[
+            "\n  send ",
+            "Run a night:",
+            "Keep an agent working",
+            "Make man pages",
+        ],
     );
 }
 

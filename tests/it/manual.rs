@@ -128,8 +128,8 @@ fn every_link_leads_to_a_page_and_a_heading() {
             } else {
                 repository(&name).with_file_name(file)
             };
-            let target =
-                std::fs::read_to_string(path).unwrap_or_else(|_| panic!("{name} links to {link}"));
+            let target = std::fs::read(path).unwrap_or_else(|_| panic!("{name} links to {link}"));
+            let target = String::from_utf8_lossy(&target);
             let slug = |line: &str| {
                 line.trim_start_matches(['#', ' '])
                     .to_lowercase()
@@ -150,16 +150,13 @@ fn the_loops_make_a_cycle() {
     let the_loop = recipe("The loop", "sh");
     assert!(
         page("README.md").contains(&the_loop)
+            && page("src/cli/man/pages.md").contains(&the_loop)
             && page("tests/rig/scenes/loop.sh").contains(the_loop.trim_end())
     );
     for script in [the_loop, recipe("A pane on another host", "sh")] {
         let acme = one_cycle("");
         acme.script("ssh", "shift; exec sh -c \"$*\"");
-        acme.write("work/loop.json", "");
-        let _running = shell(&acme, &script);
-        eventually("it stops", || {
-            acme.read("work/loop.json").contains(r#""phase":"stopped""#)
-        });
+        assert!(shell(&acme, &script).finish().stderr.contains("max_cycles"));
         assert_eq!(acme.prompts(), CYCLE);
     }
 }
@@ -169,9 +166,9 @@ fn the_loops_make_a_cycle() {
 fn the_queue_sends_each_task() {
     let acme = Acme::in_tmux();
     let tasks = ["One", "Two"];
-    tasks
-        .iter()
-        .for_each(|task| drop(acme.write(&format!("work/tasks/{task}.md"), format!("{task}\n"))));
+    for task in tasks {
+        acme.write(&format!("work/tasks/{task}.md"), format!("{task}\n"));
+    }
     assert_eq!(
         shell(&acme, &recipe("A queue of tasks", "sh"))
             .finish()

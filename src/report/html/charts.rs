@@ -44,9 +44,12 @@ pub fn timelines(page: &mut Markup, report: &Report, clock: &WallClock) {
 }
 
 pub fn quota(page: &mut Markup, report: &Report, clock: &WallClock) {
-    let mut windows = BTreeMap::<&str, Vec<&QuotaPoint>>::new();
+    let mut windows = BTreeMap::<String, Vec<&QuotaPoint>>::new();
     for point in &report.quota_log {
-        windows.entry(&point.share.window).or_default().push(point);
+        windows
+            .entry(words::window(&point.share))
+            .or_default()
+            .push(point);
     }
     if windows.is_empty() {
         return;

@@ -48,7 +48,7 @@ fn opening(page: &mut Markup, report: &Report, clock: &WallClock) {
         .tags(include_str!("page.css"))
         .tags("</style>\n");
     page.element("h1", &headline);
-    page.element("p", summary::standing(status, clock));
+    page.element("p class=wrap", summary::standing(status, clock));
     page.element("p class=faint", summary::period(status, clock));
     page.tags("<div class=totals>");
     for total in summary::totals(report) {

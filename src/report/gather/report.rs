@@ -1,0 +1,171 @@
+//! The report of a run, from its record and its repository.
+
+use std::collections::BTreeMap;
+
+use super::stages::TreeAtMoment;
+use crate::os::checkpoint;
+use crate::report::changes::{Changes, RunRepository};
+use crate::report::morning::{AgentSpell, JobTimeline, QuotaPoint, Report};
+use crate::report::overview::Run;
+use crate::report::status::RunStatus;
+use crate::report::summary;
+use crate::session::history::{Activity, Call, History};
+
+impl Run {
+    /// git is asked about `most_stages` stages, and for their diffs if `with_diffs`.
+    pub fn report(&self, most_stages: usize, with_diffs: bool) -> Report {
+        let (record, status) = (&self.record, self.status());
+        let histories = self.histories_until_now(&status);
+        let repository = RunRepository::open(&record.dir, with_diffs);
+        let repository = repository.as_ref();
+        let head_now = repository.and_then(|it| it.resolve("HEAD"));
+        let end = self.tree_at_end(head_now.clone());
+        let stages = match record.session.backlog {
+            Some(_) => self.task_stages(&status, repository, most_stages),
+            None => self.cycle_stages(&status, &end, repository, most_stages),
+        };
+        let start = record
+            .first_checkpoint
+            .as_ref()
+            .or(record.first_head.as_ref());
+        let uncommitted = repository.and_then(|it| uncommitted(&end, it));
+        let is_still_there = |_: &&Changes| !status.past && end.head == head_now;
+        let to_review = uncommitted
+            .as_ref()
+            .filter(is_still_there)
+            .map_or(0, |it| it.files);
+        let timeline = |(history, job): (&History, usize)| JobTimeline {
+            job,
+            spans: history.spans.clone(),
+        };
+        Report {
+            outcome: summary::outcome(&status),
+            to_do: summary::to_do(&status, &stages, to_review),
+            stages,
+            changes: repository.and_then(|it| it.changes(start?, end.files.as_ref()?)),
+            uncommitted,
+            seconds: seconds(&histories),
+            timeline: histories[0].spans.clone(),
+            job_timelines: histories.iter().zip(1..).map(timeline).collect(),
+            cycle_log: merged(histories.iter().map(|it| it.cycles.clone()), |it| {
+                it.ended_at
+            }),
+            commits: repository.map(|it| {
+                let commits = end
+                    .head
+                    .as_ref()
+                    .and_then(|head| it.commits(record.first_head.as_deref(), head));
+                commits.unwrap_or_default()
+            }),
+            needed_person: calls(&histories, |it| &it.calls),
+            declined: calls(&histories, |it| &it.declined),
+            agents: self.agent_spells(),
+            quota_log: self.quota_log(),
+            status,
+        }
+    }
+
+    /// The record of a live run may be a minute old.
+    fn histories_until_now(&self, status: &RunStatus) -> Vec<History> {
+        let mut histories: Vec<_> = self.record.histories().cloned().collect();
+        if self.is_going() {
+            for (history, job) in histories.iter_mut().zip(&self.record.session.jobs) {
+                history.advance(status.updated_at, Activity::of(&job.machine));
+            }
+        }
+        histories
+    }
+
+    /// As the run left it, or as it is now if the run may still go on.
+    fn tree_at_end(&self, head_now: Option<String>) -> TreeAtMoment {
+        let record = &self.record;
+        if record.has_finished() {
+            let files = record.last_checkpoint.clone().or(record.last_head.clone());
+            return TreeAtMoment {
+                files,
+                head: record.last_head.clone(),
+            };
+        }
+        if self.dir.is_past() {
+            let last = record.history.cycles.last();
+            return TreeAtMoment {
+                files: last.and_then(|it| it.checkpoint.clone()),
+                head: last.and_then(|it| it.head.clone()),
+            };
+        }
+        TreeAtMoment {
+            files: checkpoint::current_tree(&record.dir).ok().flatten(),
+            head: head_now,
+        }
+    }
+
+    fn agent_spells(&self) -> Vec<AgentSpell> {
+        let mut spells = Vec::new();
+        for (history, job) in self.record.histories().zip(1..) {
+            if let Some(first) = self
+                .record
+                .agents
+                .first()
+                .filter(|_| !history.switches.is_empty())
+            {
+                spells.push(AgentSpell {
+                    from: history.started_at,
+                    job,
+                    agent: first.clone(),
+                    reason: None,
+                });
+            }
+            spells.extend(history.switches.iter().map(|switch| AgentSpell {
+                from: switch.at,
+                job,
+                agent: switch.to.clone(),
+                reason: Some(switch.reason.clone()),
+            }));
+        }
+        spells.sort_by_key(|spell| spell.from);
+        spells
+    }
+
+    fn quota_log(&self) -> Vec<QuotaPoint> {
+        let samples = merged(self.record.histories().map(|it| it.quota.clone()), |it| {
+            it.at
+        });
+        let points = samples.iter().map(|sample| QuotaPoint {
+            at: sample.at,
+            share: self.quota_share(sample.agent, &sample.window),
+        });
+        points.collect()
+    }
+}
+
+fn uncommitted(end: &TreeAtMoment, repository: &RunRepository) -> Option<Changes> {
+    let head = end.head.clone().or_else(|| repository.empty_tree())?;
+    let changes = repository.changes(&head, end.files.as_ref()?)?;
+    // Some of it may be the person's own, from before the run, so no command to remove it is offered.
+    Some(Changes {
+        undo: None,
+        ..changes
+    })
+}
+
+fn seconds(histories: &[History]) -> BTreeMap<Activity, f64> {
+    let millis = |activity| -> u64 {
+        let totals = histories.iter().filter_map(|it| it.totals.get(&activity));
+        totals.map(|length| length.as_millis()).sum()
+    };
+    Activity::ALL
+        .into_iter()
+        .map(|activity| (activity, millis(activity) as f64 / 1000.0))
+        .collect()
+}
+
+fn calls(histories: &[History], list: fn(&History) -> &Vec<Call>) -> Vec<Call> {
+    merged(histories.iter().map(|it| list(it).clone()), |call| call.at)
+}
+
+/// The lists of all jobs as one, in order.
+fn merged<T, K: Ord>(lists: impl Iterator<Item = Vec<T>>, key: impl FnMut(&T) -> K) -> Vec<T> {
+    let mut all: Vec<_> = lists.flatten().collect();
+    all.sort_by_key(key);
+    all
+}

@@ -1,0 +1,216 @@
+//! The stages of a run: its tasks, or else its cycles and the work after the last one.
+
+use std::collections::HashMap;
+
+use crate::policy::backlog::{TaskRow, TaskStatus};
+use crate::policy::goal::Ruling;
+use crate::report::changes::{Changes, RunRepository};
+use crate::report::morning::{Stage, StageResult, worth_showing};
+use crate::report::overview::Run;
+use crate::report::status::{Health, RunStatus, Spending};
+use crate::session::history::PastWork;
+use crate::time::Period;
+
+/// The work tree at one moment of a run.
+#[derive(Clone, Default)]
+pub struct TreeAtMoment {
+    /// A checkpoint, or any other commit or tree that holds the files.
+    pub files: Option<String>,
+    pub head: Option<String>,
+}
+
+impl TreeAtMoment {
+    fn changes_until(&self, later: &Self, repository: &RunRepository) -> Option<Changes> {
+        let mut changes = repository.changes(self.files.as_ref()?, later.files.as_ref()?)?;
+        if let Some(head) = later.head.as_ref().filter(|_| later.head != self.head) {
+            changes.commits = repository
+                .commits(self.head.as_deref(), head)
+                .unwrap_or_default();
+        }
+        Some(changes)
+    }
+}
+
+/// Adds the work of one more attempt to a stage.
+fn add_work(stage: &mut Stage, work: &PastWork) {
+    let Spending { tokens, cost } = &mut stage.spent;
+    if work.spent.tokens > 0 {
+        *tokens = Some(tokens.unwrap_or(0).saturating_add(work.spent.tokens));
+    }
+    if work.spent.cost > 0.0 {
+        *cost = Some(cost.unwrap_or(0.0) + work.spent.cost);
+    }
+    stage.agent = Some(work.agent.clone()).filter(|name| !name.is_empty());
+    stage.last_words.clone_from(&work.last_words);
+}
+
+impl Run {
+    /// git is asked about `most` of the stages.
+    pub(super) fn cycle_stages(
+        &self,
+        status: &RunStatus,
+        end: &TreeAtMoment,
+        repository: Option<&RunRepository>,
+        most: usize,
+    ) -> Vec<Stage> {
+        let (record, history) = (&self.record, &self.record.history);
+        // A long run has forgotten its first cycles, and with them where the oldest known one began.
+        let is_whole = history.cycles.first().is_none_or(|first| first.cycle <= 1);
+        let mut moments = vec![TreeAtMoment {
+            files: record.first_checkpoint.clone().filter(|_| is_whole),
+            head: record.first_head.clone(),
+        }];
+        let (mut stages, mut began) = (Vec::new(), is_whole.then_some(history.started_at));
+        for cycle in &history.cycles {
+            let mut stage = Stage {
+                title: format!("Cycle {}", cycle.cycle),
+                ended_at: Some(cycle.ended_at),
+                duration: Some(
+                    began.map_or(cycle.duration, |at| Period::between(at, cycle.ended_at)),
+                ),
+                checkpoint: cycle.checkpoint.clone(),
+                ..Stage::default()
+            };
+            add_work(&mut stage, &cycle.work);
+            stages.push(stage);
+            moments.push(TreeAtMoment {
+                files: cycle.checkpoint.clone(),
+                head: cycle.head.clone(),
+            });
+            began = Some(cycle.ended_at);
+        }
+        let mut last = self.last_stage(status);
+        last.duration = began.map(|at| Period::between(at, status.updated_at));
+        stages.push(last);
+        moments.push(end.clone());
+
+        for at in worth_showing(&stages, most + 1) {
+            stages[at].changes =
+                repository.and_then(|it| moments[at].changes_until(&moments[at + 1], it));
+        }
+        // A run that stops at the end of a cycle has done nothing after it.
+        let is_empty = |last: &mut Stage| {
+            let has_changes = last
+                .changes
+                .as_ref()
+                .is_some_and(|it| it.files > 0 || !it.commits.is_empty());
+            let is_instant = last
+                .duration
+                .is_none_or(|length| length < Period::seconds(5));
+            !history.cycles.is_empty()
+                && !has_changes
+                && last.failure.is_none()
+                && last.spent.tokens.is_none()
+                && is_instant
+        };
+        stages.pop_if(is_empty);
+        stages
+    }
+
+    fn last_stage(&self, status: &RunStatus) -> Stage {
+        let (history, job) = (&self.record.history, self.record.session.first());
+        let verdict = job.goal.as_ref().and_then(|goal| goal.verdicts.last());
+        let failure = verdict
+            .map(|it| &it.judgement)
+            .filter(|it| it.verdict != Ruling::Pass);
+        let mut stage = Stage {
+            title: match history.cycles.last() {
+                Some(cycle) => format!("After cycle {}", cycle.cycle),
+                None => "The work".into(),
+            },
+            result: match status.health {
+                Health::Finished => StageResult::Done,
+                Health::GaveUp => StageResult::Failed,
+                Health::Dead => StageResult::Unfinished,
+                _ => StageResult::Running,
+            },
+            failure: failure.map(|it| it.details.clone()),
+            ended_at: (!self.is_going()).then_some(status.updated_at),
+            checkpoint: self.record.last_checkpoint.clone(),
+            ..Stage::default()
+        };
+        add_work(&mut stage, &history.unbooked_work(job));
+        stage
+    }
+
+    pub(super) fn task_stages(
+        &self,
+        status: &RunStatus,
+        repository: Option<&RunRepository>,
+        most: usize,
+    ) -> Vec<Stage> {
+        let rows = self.task_rows();
+        let mut stages: Vec<_> = rows
+            .iter()
+            .map(|row| self.task_stage(row, status))
+            .collect();
+        let places: HashMap<_, _> = rows
+            .iter()
+            .enumerate()
+            .map(|(at, row)| (&row.task.id, at))
+            .collect();
+        for (job, history) in self.record.session.jobs.iter().zip(self.record.histories()) {
+            for attempt in &history.tasks {
+                if let Some(at) = places.get(&attempt.id) {
+                    add_work(&mut stages[*at], &attempt.work);
+                }
+            }
+            let current = job.task.as_ref().and_then(|task| places.get(&task.id));
+            if let Some(at) = current.filter(|at| rows[**at].record.status == TaskStatus::Running) {
+                add_work(&mut stages[*at], &history.unbooked_work(job));
+            }
+        }
+        for at in worth_showing(&stages, most) {
+            stages[at].changes = repository.and_then(|it| task_changes(&rows[at], it));
+        }
+        stages
+    }
+
+    fn task_stage(&self, TaskRow { task, record, .. }: &TaskRow, status: &RunStatus) -> Stage {
+        let is_running = record.status == TaskStatus::Running;
+        let ended_at = record.ended.filter(|_| !is_running);
+        let until = ended_at.or(is_running.then_some(status.updated_at));
+        Stage {
+            task: Some(task.id.clone()),
+            title: task.title.clone(),
+            result: match record.status {
+                TaskStatus::Done => StageResult::Done,
+                TaskStatus::Failed => StageResult::Failed,
+                TaskStatus::Skipped => StageResult::Skipped,
+                TaskStatus::Open => StageResult::Open,
+                TaskStatus::Running if self.is_going() => StageResult::Running,
+                TaskStatus::Running => StageResult::Unfinished,
+            },
+            reason: record.reason.clone(),
+            failure: record.output.clone(),
+            branch: record.branch.clone(),
+            job: record.job.map(|index| index + 1),
+            ended_at,
+            duration: record
+                .started
+                .zip(until)
+                .map(|(from, to)| Period::between(from, to)),
+            ..Stage::default()
+        }
+    }
+}
+
+/// Those of the commits that landed, or else those on the task's parked branch.
+fn task_changes(TaskRow { record, .. }: &TaskRow, repository: &RunRepository) -> Option<Changes> {
+    if let (Some(first), Some(last)) = (record.commits.first(), record.commits.last()) {
+        let hash = |line: &str| line.split(' ').next().unwrap_or_default().to_owned();
+        let mut changes = repository
+            .changes(&format!("{}~", hash(first)), &hash(last))
+            .unwrap_or_default();
+        changes.commits.clone_from(&record.commits);
+        return Some(changes);
+    }
+    let branch = record.branch.as_ref()?;
+    let base = repository.fork_point(branch)?;
+    Some(Changes {
+        commits: repository.commits(Some(&base), branch)?,
+        // This work is not in the tree, so there is nothing to undo.
+        undo: None,
+        ..repository.changes(&base, branch)?
+    })
+}
