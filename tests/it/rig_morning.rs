@@ -48,7 +48,7 @@ fn a_detached_run_outlives_its_terminal_is_attached_answered_and_finishes() {
 #[ignore = "needs root, tmux and a real agent from npm"]
 fn the_first_screen_of_a_report_tells_the_night_of_a_backlog_with_one_failure() {
     let scene = Rig::play(LATEST, "morning_report.sh", &[]);
-    scene.assert_file("run", &["tmux session codeman-shop", "exit 0"]);
+    scene.assert_file("run", &["tmux session codeman-project", "exit 0"]);
     let report = scene.file("report");
     let mut first_screen = String::new();
     let mut rows = 0;
@@ -61,7 +61,7 @@ fn the_first_screen_of_a_report_tells_the_night_of_a_backlog_with_one_failure() 
     assert_in_order(
         &first_screen,
         &[
-            "shop: 3 of 4 tasks done, 1 failed",
+            "project: 3 of 4 tasks done, 1 failed",
             "3 commits",
             "tokens, $",
             "To do now",

@@ -2,9 +2,6 @@
 # shellcheck source=common.sh
 source ~/rig/scenes/common.sh
 
-mkdir ~/project/shop
-cd ~/project/shop || exit
-git init -q -b main
 git config user.name Dev
 git config user.email dev@example.com
 cat >TODO.md <<'TASKS'
@@ -38,7 +35,7 @@ verifier_says pass 'It is there.'
 keep run codeman run --detach --tasks TODO.md --check true --jobs 2 --reserve 20% --set max_stalled_turns=1 "${quick[@]}" \
   -- claude --permission-mode acceptEdits
 keep status codeman status
-eventually 240 status_has '"alive":false'
+eventually 180 status_has '"alive":false'
 keep report codeman report
 codeman report --json >~/out/report.json
 codeman report --html >~/out/report.html
