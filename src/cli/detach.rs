@@ -101,7 +101,11 @@ fn copy_new_lines(log: &mut impl BufRead) -> Result<()> {
 
 /// An agent that exits before it has shown a prompt was given a wrong flag, or lacks something. Restarts will not help.
 fn give_up(session: &DetachedSession, run: &Run) -> Result<ExitCode> {
-    let screen = session.screen().unwrap_or_default();
+    let screen = match run.record.session.jobs.len() {
+        1 => session.screen().unwrap_or_default(),
+        // The session of several jobs shows none of their agents.
+        _ => run.screen(1).unwrap_or_default(),
+    };
     run.dir.inbox().post(&Message::Stop)?;
     bail!(
         "the agent exited as it started, so the run is stopped. It showed:\n{}",
@@ -116,18 +120,16 @@ fn announce(session: &DetachedSession, run: &Run) -> Result<ExitCode> {
         "run {} goes on in the tmux session {}; `codeman attach` shows it, and `codeman ctl stop` ends it",
         status.key, session.name
     ));
-    if status.health == Health::NeedsPerson {
+    let job = &status.foremost;
+    let state = job.state.with_kind(job.kind);
+    if job.dialog.is_some() {
+        let flags = status.flags_for(job);
         output::note(format_args!(
-            "it already waits for {}",
-            status.foremost.waiting_for
+            "the agent has a dialog open ({state}); `codeman answer {flags}` shows it"
         ));
-    } else if !matches!(
-        status.foremost.state,
-        AgentState::Idle | AgentState::Working
-    ) {
-        let state = status.foremost.state.with_kind(status.foremost.kind);
+    } else if job.needs_person || !matches!(job.state, AgentState::Idle | AgentState::Working) {
         output::note(format_args!(
-            "the agent is {state}; have a look before you leave"
+            "the agent's state is {state}; have a look before you leave"
         ));
     }
     Ok(ExitCode::SUCCESS)

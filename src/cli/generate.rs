@@ -51,6 +51,11 @@ const SCHEMAS: &[(&str, &str, MakeSchema)] = &[
         printed::<crate::report::morning::Report>,
     ),
     (
+        "task",
+        "a line of `tasks --json`",
+        printed::<super::tasks::ListedTask>,
+    ),
+    (
         "journal",
         "a line of a journal, other than a snapshot",
         printed::<crate::session::journal::Entry>,

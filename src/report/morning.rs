@@ -41,9 +41,11 @@ pub struct Report {
     pub quota_log: Vec<QuotaPoint>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct NextStep {
     pub what: String,
+    /// The last lines that a failed check printed.
+    pub output: Vec<String>,
     /// For a shell in the run's folder.
     pub command: Option<String>,
 }
@@ -167,7 +169,7 @@ impl Stage {
     /// A task's id and title, or a cycle's title.
     pub fn heading(&self) -> String {
         match &self.task {
-            Some(id) => format!("{} ({id})", self.title),
+            Some(id) => format!("[{id}] {}", self.title),
             None => self.title.clone(),
         }
     }

@@ -9,10 +9,11 @@ use std::time::SystemTime;
 use anyhow::{Result, bail, ensure};
 
 pub use super::status::GoalView;
-use crate::os::{files, run_id};
+use crate::os::run_id;
 use crate::policy::backlog::TaskList;
 use crate::store::journal_file::older_part;
 use crate::store::runs::{self, Record, RunDir};
+use crate::store::screen_copy::ScreenCopy;
 use crate::store::task_list;
 use crate::time::Timestamp;
 
@@ -141,7 +142,7 @@ impl Run {
 
     /// What the agent of this job, counted from 1, showed last.
     pub fn screen(&self, job: usize) -> Option<String> {
-        files::read_text(&self.dir.path.join(format!("screen-{job}.txt"))).ok()
+        ScreenCopy::of(&self.dir, job).read()
     }
 
     /// The files of its journal, the older part first.

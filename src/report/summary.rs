@@ -90,7 +90,11 @@ pub fn to_do(status: &RunStatus, stages: &[Stage], still_uncommitted: usize) -> 
                 .filter_map(|job| for_live_job(status, job)),
         );
     }
-    let step = |what, command| NextStep { what, command };
+    let step = |what, command| NextStep {
+        what,
+        command,
+        output: Vec::new(),
+    };
     if status.health == Health::Dead && !status.past {
         steps.push(step(
             "Resume the run, with the same `codeman run` command".into(),
@@ -107,11 +111,16 @@ pub fn to_do(status: &RunStatus, stages: &[Stage], still_uncommitted: usize) -> 
         let reason = stage.reason.as_deref().unwrap_or("see below");
         let what = format!(
             "{} failed: {}",
-            one_line(&stage.heading(), 60),
+            one_line(&stage.heading(), 50),
             one_line(reason, 160)
         );
         let look = |branch: &String| format!("git diff HEAD...{}", for_shell(branch));
-        steps.push(step(what, stage.branch.as_ref().map(look)));
+        let output = words::last_lines(stage.failure.as_deref().unwrap_or_default(), 2);
+        steps.push(NextStep {
+            what,
+            output: output.iter().map(|line| one_line(line, 140)).collect(),
+            command: stage.branch.as_ref().map(look),
+        });
     }
     if let more @ 1.. = with(StageResult::Failed)
         .count()
@@ -172,6 +181,7 @@ fn for_live_job(status: &RunStatus, job: &JobStatus) -> Option<NextStep> {
     Some(NextStep {
         what,
         command: Some(command),
+        output: Vec::new(),
     })
 }
 

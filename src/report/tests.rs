@@ -35,7 +35,8 @@ fn the_first_screen_says_what_was_done_what_failed_the_cost_and_what_to_do() {
                 &format!("shop: {} of {total} tasks done, 1 failed", total - 1),
                 "2026-12-25 23:00 to 2026-12-26 01:00 (2h)",
                 "1.2M tokens, $14.20",
-                "Task 3 of the shop (3) failed: `cargo test` exited with 101",
+                "[3] Task 3 of the shop failed: `cargo test` exited with 101",
+                "| test result: FAILED",
                 "git diff HEAD...codeman/parked-3",
                 &format!(
                     "done    Task {} of the shop",

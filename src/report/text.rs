@@ -92,8 +92,11 @@ impl TextPage<'_> {
         }
         for step in &report.to_do {
             self.line(format!("  - {}", step.what));
+            for line in &step.output {
+                self.line(format!("    | {line}"));
+            }
             if let Some(command) = &step.command {
-                self.line(format!("      {command}"));
+                self.line(format!("    {command}"));
             }
         }
     }

@@ -6,6 +6,7 @@ pub mod journal_file;
 pub mod profiles;
 pub mod record;
 pub mod runs;
+pub mod screen_copy;
 pub mod screens;
 pub mod state_file;
 pub mod task_list;

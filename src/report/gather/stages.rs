@@ -31,6 +31,15 @@ impl TreeAtMoment {
     }
 }
 
+/// A reply may end with the tag by which the agent tells codeman that it is done or blocked. That is not for people.
+fn without_signal(reply: &str) -> Option<String> {
+    let words = match reply.trim_end().rsplit_once("<promise>") {
+        Some((words, tag)) if tag.ends_with("</promise>") => words,
+        _ => reply,
+    };
+    Some(words.trim().to_owned()).filter(|words| !words.is_empty())
+}
+
 /// Adds the work of one more attempt to a stage.
 fn add_work(stage: &mut Stage, work: &PastWork) {
     let Spending { tokens, cost } = &mut stage.spent;
@@ -41,7 +50,7 @@ fn add_work(stage: &mut Stage, work: &PastWork) {
         *cost = Some(cost.unwrap_or(0.0) + work.spent.cost);
     }
     stage.agent = Some(work.agent.clone()).filter(|name| !name.is_empty());
-    stage.last_words.clone_from(&work.last_words);
+    stage.last_words = work.last_words.as_deref().and_then(without_signal);
 }
 
 impl Run {

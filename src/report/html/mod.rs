@@ -65,6 +65,9 @@ fn opening(page: &mut Markup, report: &Report, clock: &WallClock) {
     );
     for step in &report.to_do {
         page.tags("<div class='card urgent'>").text(&step.what);
+        if !step.output.is_empty() {
+            page.element("pre class=wrap", step.output.join("\n"));
+        }
         if let Some(command) = &step.command {
             page.element("code class=command", command);
         }

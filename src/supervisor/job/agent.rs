@@ -14,6 +14,7 @@ use crate::os::run_id;
 use crate::pane::{Launch, Pane};
 use crate::session::{Input, Takeover};
 use crate::store::inbox::JOB_VARIABLE;
+use crate::store::screen_copy::ScreenCopy;
 use crate::supervisor::agent_command::AgentCommand;
 use crate::supervisor::folder::Folder;
 use crate::supervisor::witness::{AgentStart, WiringRequest, wire};
@@ -87,6 +88,7 @@ impl<P: Pane> JobLoop<'_, '_, P> {
             watcher,
             folder,
             screen_fed_at: Timestamp::MIN,
+            screen_copy: ScreenCopy::of(&self.run.ledger().dir, self.index + 1),
         });
         let events = match progress {
             Some(fingerprint) => vec![opening.into(), Event::WorkTree { fingerprint }.into()],

@@ -19,6 +19,7 @@ use crate::machine::{Event, StopReason};
 use crate::pane::{Launch, Pane, PersonAction, Watcher};
 use crate::policy::backlog::BacklogEvent;
 use crate::session::{AgentJob, Input};
+use crate::store::screen_copy::ScreenCopy;
 use crate::time::{Period, Timestamp};
 use crate::verdict::{AgentState, Verdict};
 
@@ -35,6 +36,7 @@ struct LiveAgent<P> {
     watcher: Watcher<P>,
     folder: Folder,
     screen_fed_at: Timestamp,
+    screen_copy: ScreenCopy,
 }
 
 pub struct JobLoop<'a, 'tell, P> {
@@ -177,6 +179,7 @@ impl<'a, 'tell, P: Pane> JobLoop<'a, 'tell, P> {
         };
         agent.watcher.poll()?;
         let (latest, now) = (&agent.watcher.latest.verdict, Timestamp::now());
+        agent.screen_copy.update(&agent.watcher.latest.screen, now);
         let mut ledger = self.run.ledger();
         let known = &ledger.record.session.jobs[self.index].machine.screen;
         let goes_on = |it: &Verdict| {
@@ -189,18 +192,9 @@ impl<'a, 'tell, P: Pane> JobLoop<'a, 'tell, P> {
         if known.agent != latest.agent {
             ledger.adopt(&*agent.watcher.reader.profile(&latest.agent)?)?;
         }
-        let screen_file = ledger
-            .dir
-            .path
-            .join(format!("screen-{}.txt", self.index + 1));
         drop(ledger);
-        // This copy only serves the live view, and a full disk will show when the record is saved.
-        let _ = crate::os::files::private()
-            .truncate(true)
-            .open(screen_file)
-            .and_then(|mut file| {
-                std::io::Write::write_all(&mut file, agent.watcher.latest.screen.text().as_bytes())
-            });
+        // A new verdict is copied at once, since it may be the last one before the agent ends.
+        agent.screen_copy.write(&agent.watcher.latest.screen);
         agent.screen_fed_at = now;
         let event = Event::Screen(Box::new(latest.clone()));
         self.feed(event)

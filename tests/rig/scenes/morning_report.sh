@@ -32,7 +32,7 @@ order(say="The check needs PAYMENT_KEY, which I do not have.")
 PY
 verifier_says pass 'It is there.'
 
-keep run codeman run --detach --tasks TODO.md --check true --jobs 2 --reserve 20% --set max_stalled_turns=1 "${quick[@]}" \
+keep run codeman run --detach --tasks TODO.md --check true --jobs 2 --reserve 20% --set max_stalled_turns=2 "${quick[@]}" \
   -- claude --permission-mode acceptEdits
 keep status codeman status
 eventually 180 status_has '"alive":false'
