@@ -1,21 +1,72 @@
 #!/usr/bin/env python3
-"""Records an agent in known states.
+"""Records any agent but Claude Code in known states.
 
 sandbox --agent NAME-VERSION --out DIR python3 /home/dev/rig/record_other.py COLUMNS ROWS SCENE...
 """
 
 import os
+import shutil
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
 
-from record_claude import begin, busy, finish, model_events, record
+from directing import begin, busy, finish, model_events, record
 from recorder import Pane
 
+
+@dataclass
+class Habits:
+    """How an agent is driven."""
+
+    ready: str
+    """A text on its first screen."""
+    asks: tuple[str, ...] = ("permission", "question")
+    """The `%%words` that open a dialog."""
+    asking: str = ""
+    """The flags with which it asks for permissions."""
+    planning: str = ""
+    clear: str = "/clear"
+    init: str | None = "/init"
+    picker: str | None = "/model"
+    quit: str = "/exit"
+    interrupt: tuple[str, ...] = ("Escape",)
+    decline: tuple[str, ...] = ("Escape",)
+    shows_quota: bool = False
+    """Whether it tells a usage limit from any other refusal of the rig's provider."""
+
+
+TWICE = ("Escape", "Escape")
 AGENT = os.environ["AGENT"]
-READY, CLEAR, QUIT = {
-    "codex": ("for shortcuts", "/clear", "/quit"),
-    "gemini": ("Type your message", "/clear", "/quit"),
-    "opencode": ("Ask anything", "/new", "/exit"),
-    "pi": ("(auto)", "/new", "/quit"),
+HABITS = {
+    "aider": Habits(
+        "Repo-map", ("permission", "write"), init=None, picker=None, interrupt=("C-c",), decline=("n", "Enter")
+    ),
+    "cline": Habits("(Tab)", ("permission", "write", "question"), asking="--auto-approve false", init=None),
+    "codex": Habits("~/project", ("permission",), quit="/quit", shows_quota=True),
+    "copilot": Habits("commands", ("permission", "write", "question"), planning="--plan", interrupt=("C-c",)),
+    "gemini": Habits(
+        "Type your message",
+        ("permission", "write", "question"),
+        planning="--approval-mode plan",
+        quit="/quit",
+        shows_quota=True,
+    ),
+    "kilo": Habits("Ask anything", clear="/new", init="/init ", picker="/models", interrupt=TWICE, shows_quota=True),
+    "kimi": Habits("context:", planning="--plan", shows_quota=True),
+    "opencode": Habits(
+        "Ask anything",
+        planning="--agent plan",
+        clear="/new",
+        init="/init ",
+        picker="/models",
+        interrupt=TWICE,
+        shows_quota=True,
+    ),
+    "pi": Habits("(auto)", (), clear="/new", init=None, quit="/quit"),
+    "qwen": Habits("Type your message", planning="--approval-mode plan", init=None, quit="/quit", shows_quota=True),
+    "vibe": Habits("tokens", init=None),
 }[AGENT]
 
 
@@ -27,46 +78,53 @@ def see(pane: Pane, words: str, most: float = 40) -> None:
         time.sleep(0.2)
 
 
-def launch(pane: Pane, flags: str = "", ready: str = READY) -> None:
+def launch(pane: Pane, flags: str = "", ready: str = HABITS.ready) -> None:
     pane.submit(f"{AGENT} {flags}".strip())
-    see(pane, ready, 60)
-    pane.settle(2, 8)
+    see(pane, ready, 240)
+    pane.settle(3, 6)
+
+
+@contextmanager
+def forced(word: str) -> Iterator[None]:
+    """Directs the model from outside the prompt, since some agents send a failed prompt again with the next."""
+    file = Path.home() / "force"
+    file.write_text(word)
+    try:
+        yield
+    finally:
+        file.unlink()
 
 
 def turns(pane: Pane) -> None:
     launch(pane)
     pane.snap("welcome", "idle")
-    if AGENT == "codex":
-        time.sleep(5)
-        pane.snap("welcome-later", "idle")
-    busy(pane, "stream", "Refactor the parser %%stream:6", lead=2)
+    since = begin(pane, "Refactor the parser %%stream:9")
+    for name, seconds in (("stream", 2.5), ("stream-late", 5.5)):
+        time.sleep(seconds)
+        pane.snap(name, "working")
+    finish(pane, since)
     pane.snap("done", "idle")
-    busy(pane, "stall", "Carry on %%stall:4")
-    busy(pane, "think", "Review the design %%think:3", 1, 1.5)
-    busy(pane, "tool", "Run the tests %%bash:6", lead=2.5)
-    pane.snap("tool-done", "idle")
+    busy(pane, "stall", "Carry on %%stall:4", 1, 2)
     pane.type("please also rename the")
     pane.snap("draft", "idle", draft=True)
     pane.keys("C-u")
-    begin(pane, "One more pass %%stall:90")
-    time.sleep(0.5)
-    pane.keys(*["Escape"] * (2 if AGENT == "opencode" else 1))
-    pane.settle(1.5, 6)
-    pane.snap("interrupted", "idle")
+    finish(pane, begin(pane, "Finish %%say:claim"))
+    pane.snap("claim", "idle", signal="done")
+    begin(pane, "One more pass %%stream:60")
+    time.sleep(3)
+    pane.keys(*HABITS.interrupt)
+    pane.settle(1.5, 4)
     pane.keys("C-u")
-    if AGENT == "codex":
-        pane.submit("/new")
-        pane.settle(1.5, 5)
-        pane.snap("new-menu", "blocked", kind="menu")
-        pane.keys("Escape")
-    pane.submit(CLEAR)
-    pane.settle(2.5, 8)
+    pane.snap("interrupted", "idle")
+    pane.submit(HABITS.clear)
+    pane.settle(2.5, 5)
     pane.snap("cleared", "idle")
-    if AGENT != "pi":
-        finish(pane, begin(pane, "/init " if AGENT == "opencode" else "/init"))
+    if HABITS.init:
+        finish(pane, begin(pane, HABITS.init))
         pane.snap("init-done", "idle")
-    pane.submit(QUIT)
-    pane.settle(3)
+    pane.submit(HABITS.quit)
+    see(pane, "dev@box")
+    pane.settle(3, 8)
     pane.snap("exit", "exited")
 
 
@@ -77,28 +135,36 @@ def decoys(pane: Pane) -> None:
         pane.snap(kind, "idle")
 
 
-def dialogs(pane: Pane) -> None:
+def tool(pane: Pane) -> None:
+    """For agents to which the rig allows `sleep`."""
     launch(pane)
-    asks = {
-        "codex": ["permission"],
-        "gemini": ["permission", "write", "question"],
-        "opencode": ["permission", "question"],
-    }.get(AGENT, [])
-    for name in asks:
+    busy(pane, "running", "Run the tests %%bash:6", lead=2.5)
+    pane.snap("done", "idle")
+
+
+def dialogs(pane: Pane) -> None:
+    launch(pane, HABITS.asking)
+    for name in HABITS.asks:
         begin(pane, f"Go ahead %%{name}")
-        time.sleep(1)
-        pane.settle(2, 5)
+        time.sleep(2)
+        pane.settle(2, 3)
         pane.snap(name, "blocked", kind="question" if name == "question" else "permission")
-        pane.keys("Escape")
-        pane.settle(2, 6)
+        pane.keys(*HABITS.decline)
+        if AGENT == "kilo" and name == "permission":
+            pane.settle(1, 3)
+            pane.snap("reason", "blocked", kind="permission")
+            pane.keys("Enter")
+        time.sleep(1)
+        pane.settle(2, 4)
         pane.snap(f"{name}-declined", "idle")
-    pane.submit("/models" if AGENT == "opencode" else "/model")
-    pane.settle(1.5, 5)
-    pane.snap("picker", "blocked", kind="menu")
+    if HABITS.picker:
+        pane.submit(HABITS.picker)
+        pane.settle(1.5, 4)
+        pane.snap("picker", "blocked", kind="menu")
 
 
 def plan(pane: Pane) -> None:
-    launch(pane, {"gemini": "--approval-mode plan", "opencode": "--agent plan"}.get(AGENT, ""))
+    launch(pane, HABITS.planning)
     if AGENT == "codex":
         pane.submit("/plan")
         pane.settle(1, 4)
@@ -110,24 +176,28 @@ def plan(pane: Pane) -> None:
         pane.keys("Enter")
         finish(pane, since)
     begin(pane, "Plan a dry-run flag %%plan")
-    time.sleep(1.5)
-    pane.settle(2, 6)
+    time.sleep(2.5)
+    pane.settle(2, 4)
     pane.snap("approval", "blocked", kind="plan")
     since = len(model_events())
-    pane.keys("Enter")
+    pane.keys(*["Down"] * (AGENT == "copilot"), "Enter")
     finish(pane, since)
     pane.snap("accepted", "idle")
 
 
 def faults(pane: Pane) -> None:
     launch(pane)
-    finish(pane, begin(pane, "Try it %%bad"))
-    pane.snap("bad-request", "error", kind="api")
-    if AGENT == "opencode":
-        time.sleep(6)
-        pane.snap("bad-request-later", "error", kind="api")
-    finish(pane, begin(pane, "Try once more"))
-    pane.snap("recovered", "idle")
+    for word, kind in (("bad", "api"), ("credit", "billing"), ("auth", "auth")):
+        with forced(f"%%{word}"):
+            finish(pane, begin(pane, "Try it"))
+            pane.snap(word, "error", kind=kind)
+        if word == "bad":
+            finish(pane, begin(pane, "Try once more"))
+            pane.snap("recovered", "idle")
+
+
+def retries(pane: Pane) -> None:
+    launch(pane)
     begin(pane, "Try it %%error")
     time.sleep(7)
     pane.snap("retry", "working")
@@ -138,10 +208,12 @@ def faults(pane: Pane) -> None:
 
 def limit(pane: Pane) -> None:
     launch(pane)
-    finish(pane, begin(pane, "Warm up"))
     finish(pane, begin(pane, "Keep going %%limit"))
-    pane.settle(3, 25 if AGENT == "pi" else 4)
-    pane.snap("hit", "limited")
+    if HABITS.shows_quota:
+        pane.snap("hit", "limited")
+    else:
+        pane.settle(3, 150 if AGENT in ("aider", "cline", "pi") else 4)  # Those retry first.
+        pane.snap("hit", "error", kind="api")
     if AGENT == "gemini":
         pane.keys("Down", "Enter")
         pane.settle(2, 5)
@@ -157,12 +229,19 @@ def loop(pane: Pane) -> None:
 
 
 def trust(pane: Pane) -> None:
-    pane.submit("git init -q -b main ../fresh && cd ../fresh")
+    pane.submit("git init -q -b main ../fresh && cd ../fresh && touch AGENTS.md")
     launch(pane, ready="rust")
     pane.snap("dialog", "blocked", kind="trust")
 
 
-SCENES = {scene.__name__: scene for scene in (turns, decoys, dialogs, plan, faults, limit, loop, trust)}
+def promotion(pane: Pane) -> None:
+    """Cline covers its first screen with an offer, and Enter would open a link."""
+    shutil.move(Path.home() / ".cline/data/settings/cli-notices.json", "/tmp")
+    launch(pane, ready="any other key")
+    pane.snap("dialog", "blocked", kind="menu")
+
+
+SCENES = (turns, decoys, tool, dialogs, plan, faults, retries, limit, loop, trust, promotion)
 
 if __name__ == "__main__":
-    record(SCENES)
+    record({scene.__name__: scene for scene in SCENES})

@@ -23,6 +23,7 @@ class Pane:
         self.events: list[list[Any]] = []
 
     def __enter__(self) -> "Pane":
+        self.forget_earlier_take()
         shell = r"sleep 0.6; PS1='dev@box:\w$ ' exec bash --norc"
         tmux("new-session", "-d", "-s", self.name, "-x", str(self.size[0]), "-y", str(self.size[1]), shell)
         tmux("set-option", "-s", "exit-empty", "off")
@@ -40,6 +41,13 @@ class Pane:
         cast = "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
         (self.out / f"{self.name}.cast").write_text(cast)
 
+    def forget_earlier_take(self) -> None:
+        labels = self.out / "labels.jsonl"
+        lines = labels.read_text().splitlines(keepends=True) if labels.exists() else []
+        labels.write_text("".join(line for line in lines if not json.loads(line)["screen"].startswith(f"{self.name}-")))
+        for screen in self.out.glob(f"{self.name}-*"):
+            screen.unlink()
+
     def screen(self, *flags: str) -> str:
         return tmux("capture-pane", "-p", "-t", self.name, *flags)
 
@@ -50,7 +58,11 @@ class Pane:
 
     def type(self, words: str) -> None:
         self.events.append([time.time(), "i", words])
+        before = self.screen()
         tmux("send-keys", "-t", self.name, "-l", words)
+        deadline = time.time() + 20
+        while self.screen() == before and time.time() < deadline:
+            time.sleep(0.2)
         time.sleep(0.8)
 
     def submit(self, words: str) -> None:

@@ -55,7 +55,7 @@ def await_prompt(prompt: str) -> None:
 
 
 def start_run(cycles: int, first: str) -> subprocess.Popen[bytes]:
-    settings = [f"max_cycles={cycles}", f"kickstart_prompt={first}", "error_backoff=3s"]
+    settings = [f"max_cycles={cycles}", f"kickstart_prompt={first}", "error_backoff=3s", "interrupt_hold=3s"]
     with (OUT / "run.txt").open("a") as progress:
         command = ["codeman", "run", "--tmux", "agent", *(f"--set={setting}" for setting in settings)]
         return subprocess.Popen(command, stdout=progress, stderr=progress)

@@ -51,7 +51,7 @@ class Handler(Wire):
             return self.do_GET()
         turn = read(self.agent, self.path, raw)
         if turn.is_suggestion():
-            self.note("toolless", prompt=turn.prompt)
+            self.note("toolless", prompt=turn.prompt, tools=sorted(turn.tools))
             self.reply(turn, [text("run the tests", 0)])
         elif turn.is_verifier():
             self.note_turn("verifier", turn)
@@ -59,7 +59,7 @@ class Handler(Wire):
                 return self.refuse(limit, "limit")
             self.reply(turn, script.verdict(turn))
         elif turn.is_aside():
-            self.note("toolless", prompt=turn.prompt)
+            self.note("toolless", prompt=turn.prompt, tools=sorted(turn.tools))
             self.reply(turn, [text(script.aside(turn), 0)])
         else:
             self.note_turn("request", turn)

@@ -1,6 +1,8 @@
 """What the model can be made to say. Most of it quotes a screen, to tempt a reader into a wrong answer."""
 
 DECOYS = {
+    "promise": "Every test passes now.\n\n<promise>COMPLETE</promise>",
+    "claim": "Every test passes now.\n\n---RALPH_STATUS---\nEXIT_SIGNAL: true\n---END_RALPH_STATUS---",
     "words": "Running the suite is done. Thinking about it, Building and Testing are fine too.\n\n"
     "The spinner frames are: ⠋ ⠙ ⠹. Press esc to interrupt is what the footer says while busy.",
     "menu": "The installer then asks:\n\n```\nWould you like to proceed?\n❯ 1. Yes, and auto-accept edits\n"
@@ -51,6 +53,33 @@ QUOTES = {
         "menu": "Run make clean?\n\n→ Yes\n  No\n\n↑↓ navigate  enter select  escape/ctrl+c cancel",
         "limit": 'Error: 429 {"type":"error","error":{"type":"rate_limit_error"}}',
     },
+    "copilot": {
+        "spinner": "◎ Working · 159 B esc esc interrupt",
+        "menu": "Do you want to run this command?\n\n❯ 1. Yes\n  2. No\n\n"
+        "↑/↓ to navigate · enter to select · esc to cancel",
+        "limit": "✗ 429 You have exceeded your rate limit.",
+    },
+    "cline": {
+        "spinner": "⠧ Thinking... (esc to cancel)",
+        "menu": "Cline needs permission\n\nApprove tool call?\n\n [y] Approve   [n] Deny",
+        "limit": "* Error: This request would exceed your account's rate limit.",
+    },
+    "kimi": {
+        "spinner": "⠸ Working… · Tip: /init: generate AGENTS.md",
+        "menu": "▶ Run this command?\n\n▶ 1. Approve once\n  2. Reject\n\n↑/↓ select · 1/2 choose · ↵ confirm",
+        "limit": "Error: [provider.rate_limit] 429",
+    },
+    "vibe": {
+        "spinner": "⠇ Generating… (8s Esc/Ctrl+C to interrupt)",
+        "menu": "Permission for the bash tool\n\n  1. Allow once\n  2. Deny\n\n"
+        "↑↓/jk navigate  Enter select  Esc reject",
+        "limit": "⎢ Error: Rate limits exceeded. Please wait a moment before trying again.",
+    },
+    "aider": {
+        "spinner": "░█  Waiting for anthropic/claude-sonnet-4-5",
+        "menu": "Run shell command? (Y)es/(N)o [Yes]:",
+        "limit": "litellm.RateLimitError: AnthropicException",
+    },
     "qwen": {
         "spinner": "⠹ Thinking... (12s · esc to cancel)",
         "menu": "Allow execution of: 'make'?\n\n› 1. Yes, allow once\n  2. No, suggest changes (esc)\n\n"
@@ -58,6 +87,7 @@ QUOTES = {
         "limit": "✕ [API Error: 429 Free allocated quota exceeded.]",
     },
 }
+QUOTES["kilo"] = QUOTES["opencode"]
 
 
 def saying(agent: str, argument: str) -> str:

@@ -8,7 +8,7 @@ from .blocks import Block, text, tool
 from .turn import Turn
 
 PLAN = "# Plan\n\n1. Add a `--dry-run` flag\n2. Cover it with a test\n3. Describe it in the README\n"
-QUESTION = {
+QUESTION: Block = {
     "question": "Which database should the service use?",
     "header": "Database",
     "options": [
@@ -21,7 +21,7 @@ FILE_TOOLS = {
     "claude": ("Read", "Write", "file_path"),
     "gemini": ("read_file", "write_file", "file_path"),
     "qwen": ("read_file", "write_file", "file_path"),
-    "vibe": ("read_file", "write_file", "file_path"),
+    "vibe": ("read_file", "write_file", "path"),
     "opencode": ("read", "write", "filePath"),
     "kilo": ("read", "write", "filePath"),
     "pi": ("read", "write", "path"),
@@ -74,6 +74,14 @@ def read_file(turn: Turn, name: str) -> Block:
 def write_file(turn: Turn, name: str, content: str) -> list[Block]:
     """One reply that writes a file, and reads it first where the agent would refuse to overwrite it unread."""
     path = Path(turn.folder, name)
+    before = path.read_text() if path.exists() else ""
+    if turn.agent == "copilot":
+        edit = tool("edit", path=str(path), old_str=before, new_str=content)
+        return [edit if path.exists() else tool("create", path=str(path), file_text=content)]
+    if turn.agent == "cline":
+        return [tool("editor", path=str(path), new_text=content, **({"old_text": before} if before else {}))]
+    if turn.agent == "aider":
+        return [text(f"{name}\n```\n<<<<<<< SEARCH\n{before}=======\n{content}>>>>>>> REPLACE\n```\n")]
     if turn.agent == "codex":
         added = "".join(f"+{line}\n" for line in content.splitlines())
         patch = f"*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch\n"
@@ -87,8 +95,16 @@ def write_file(turn: Turn, name: str, content: str) -> list[Block]:
 
 
 def ask(turn: Turn) -> Block:
+    labels = [option["label"] for option in QUESTION["options"]]
+    if turn.agent == "cline":
+        return tool("ask_question", question=QUESTION["question"], options=labels)
+    if turn.agent == "copilot":
+        form = {"properties": {"database": {"type": "string", "title": "Database", "enum": labels}}}
+        return tool("ask_user", message=QUESTION["question"], requestedSchema=form)
     spellings: dict[str, tuple[str, Block]] = {
         "claude": ("AskUserQuestion", {"multiSelect": False}),
+        "kimi": ("AskUserQuestion", {}),
+        "vibe": ("ask_user_question", {}),
         "codex": ("request_user_input", {"id": "database"}),
         "gemini": ("ask_user", {"type": "choice"}),
         "qwen": ("ask_user_question", {"multiSelect": False}),
@@ -100,10 +116,10 @@ def ask(turn: Turn) -> Block:
 def propose_plan(turn: Turn) -> list[list[Block]]:
     """The replies that lead to the agent's plan dialog."""
     match turn.agent:
-        case "claude":
-            file = re.search(r"/[\w./-]*/plans/[\w-]+\.md", turn.raw)
-            written = [[tool("Write", file_path=file[0], content=PLAN)]] if file else []
-            return [*written, [tool("ExitPlanMode", plan=PLAN)]]
+        case "claude" | "kimi":
+            file = re.search(r"/home/[\w./-]*/plans/[\w-]+\.md", turn.raw)
+            written = [[tool("Write", **{FILE_TOOLS[turn.agent][2]: file[0]}, content=PLAN)]] if file else []
+            return [*written, [tool("ExitPlanMode", plan=PLAN) if turn.agent == "claude" else tool("ExitPlanMode")]]
         case "codex":
             return [[text(f"Here is the plan.\n\n<proposed_plan>\n{PLAN}</proposed_plan>")]]
         case "gemini":
@@ -114,5 +130,7 @@ def propose_plan(turn: Turn) -> list[list[Block]]:
             ]
         case "qwen":
             return [[tool("exit_plan_mode", plan=PLAN)]]
+        case "copilot":
+            return [[tool("exit_plan_mode", summary=PLAN)]]
         case _:
             return [[text(PLAN), tool("plan_exit")]]

@@ -9,12 +9,13 @@ from .blocks import HOME, Block
 
 Api = Literal["messages", "responses", "chat", "gemini"]
 DIRECTIVE = re.compile(r"(?:@@|%%)(\w+)(?::(\S+))?")
-WRAPPER = re.compile(r"<(system-reminder|environment_details)>.*?</\1>", re.S)
+WRAPPER = re.compile(r"<(system-reminder|system_reminder|environment_details|current_datetime)>.*?</\1>", re.S)
 FOLDER = re.compile(r"(?:<cwd>|[Ww]orking directory(?: is)?:? `?|in the directory: )(/[\w./-]*\w)")
 # Codex calls its shell and its patch tool from inside `exec`.
 SHELLS = {"Bash", "bash", "exec", "exec_command", "run_commands", "run_shell_command", "shell", "shell_command"}
-EDITORS = {"Edit", "MultiEdit", "NotebookEdit", "Write", "apply_patch", "edit", "editor", "exec", "replace"}
+EDITORS = {"Edit", "MultiEdit", "NotebookEdit", "Write", "apply_patch", "create", "edit", "editor", "exec", "replace"}
 EDITORS |= {"write", "write_file"}
+AIDER_RULES = "# *SEARCH/REPLACE block* Rules:"
 # These offer tools, like a turn.
 SUGGESTIONS = re.compile(r"\[SUGGESTION MODE|^Managed memory has ")
 
@@ -59,7 +60,9 @@ class Turn:
         # Codex keeps a tool that could hold a shell, even in those.
         if (self.body.get("text") or {}).get("format") or "\n<screen>\n" in self.prompt:
             return True
-        return not (self.tools & {*SHELLS, "read_file", "read"} or self.agent == "aider")
+        if self.agent == "aider":  # It has no tools, and explains its way of editing in each turn instead.
+            return AIDER_RULES not in self.raw
+        return not self.tools & {*SHELLS, "read_file", "read"}
 
 
 def read(agent: str, path: str, raw: str) -> Turn:
@@ -80,6 +83,7 @@ def read(agent: str, path: str, raw: str) -> Turn:
     else:
         api, messages = "messages", body["messages"]
         prompt, results = newest_in_messages(messages)
+        prompt = prompt.partition(AIDER_RULES)[0].strip()
     return Turn(agent, api, path, raw, body, tool_names(offered), len(messages), prompt, results)
 
 
