@@ -34,7 +34,8 @@ macro_rules! built_in {
 
 /// Of two that fit a screen equally well, the earlier wins. The first is the default agent.
 const BUILT_IN: &[BuiltIn] = built_in![
-    "claude", "codex", "gemini", "opencode", "pi", "qwen", "generic"
+    "claude", "codex", "gemini", "opencode", "pi", "qwen", "copilot", "cline", "kilo", "kimi",
+    "vibe", "aider", "generic"
 ];
 
 enum ProfileEntry {
