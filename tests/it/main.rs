@@ -19,7 +19,6 @@ mod recordings;
 mod rig_agents;
 mod rig_backlog;
 mod rig_goal;
-mod rig_more_agents;
 mod rig_morning;
 mod rig_night;
 mod rig_pane;

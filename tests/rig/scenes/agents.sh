@@ -1,10 +1,35 @@
-# Any agent: two cycles through tmux, then its print mode as a checker and as a verifier.
+# Any agent, through tmux: a turn of 25 seconds and a cycle, then its print mode as a checker and as a verifier.
+#
+#   agents.sh [VARIANT...]    with variants of Claude Code's settings, the first prompt ends in an API error
 # shellcheck source=common.sh
 source ~/rig/scenes/common.sh
 
-start_agent "$AGENT"
-codeman run --tmux agent "${quick[@]}" --set max_cycles=2 --prompt 'First task %%stream:4' >~/out/run.txt
-codeman doctor >~/out/doctor.txt
+# The turn streams until its first row has left the screen, runs a tool, and stays silent.
+director <<'EOF'
+report = "\n\n".join(f"Module {n} has {n * 37} lines and {n % 7} tests." for n in range(24))
+if prompt.startswith("First task") and os.path.exists("/home/dev/fail-first"):
+    order("%%error")
+if prompt.startswith(("First task", "Continue with")):
+    if agent == "aider":  # It has no tools.
+        time.sleep(12)
+        order(say=report, seconds=13)
+    if round == 0:
+        order(say=report, seconds=9, run="sleep 8")
+    time.sleep(8)
+    order(say="The first task is done.")
+EOF
+touch ~/log-bodies
+if (($#)); then python3 ~/rig/variants.py "$@" && touch ~/fail-first; fi
+
+# What a user would allow for a night.
+declare -A flags=([claude]='--permission-mode default' [copilot]="--allow-tool 'shell(sleep)' --allow-tool write"
+  [kimi]=--yolo [vibe]=--auto-approve [aider]=HANDOFF.md)
+start_agent "$AGENT ${flags[$AGENT]:-}"
+codeman run --tmux agent "${quick[@]}" --set max_cycles=1 --set error_backoff=2s --prompt 'First task' >~/out/run.txt
+eventually 60 logged '"prompt": "[^"]*Read HANDOFF'
+cp HANDOFF.md ~/.local/state/codeman/runs/*/journal.jsonl ~/out
+codeman wait --tmux agent --timeout 60s >/dev/null
+keep doctor.txt codeman doctor
 
 echo 'IDLE It waits.' >~/toolless-reply
 keep classified codeman classify --tmux agent --set ai_idle_check=always

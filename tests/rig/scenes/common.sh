@@ -20,7 +20,7 @@ start_agent() {
   tmux -u new -d -s agent -x 100 -y 30 'bash --norc'
   tmux send-keys -t agent "$1" Enter
   # Agents draw their prompt before they have finished starting, and each wait needs a second of stillness.
-  for _ in 1 2 3; do codeman wait --tmux agent --timeout 90s >/dev/null; done
+  for _ in 1 2 3; do codeman wait --tmux agent --timeout 180s >/dev/null; done
 }
 
 # agent_pid: the program that the pane's shell is running.

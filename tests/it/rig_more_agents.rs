@@ -1,1 +1,0 @@
-//! Each agent is left alone while it works, and then makes a cycle.
