@@ -52,9 +52,13 @@ fn claude_stalls(settings: &UserSettings) -> Vec<String> {
             .iter()
             .any(|it| it.split('(').next() == Some("Edit"));
     if !may_edit {
-        let mode = mode.unwrap_or("default");
+        // Which mode it starts in by itself depends on its version and on the account.
+        let when = match mode {
+            Some(mode) => format!("In its {mode} mode"),
+            None => "Unless it starts in auto mode".into(),
+        };
         sentences.push(format!(
-            "Claude Code {verb} each edit in its {mode} mode. Add `--permission-mode acceptEdits` to its command."
+            "{when}, Claude Code {verb} each edit. Add `--permission-mode acceptEdits` to its command."
         ));
     }
     let is_sandboxed = settings.get("/sandbox/enabled") == true
@@ -72,7 +76,7 @@ fn claude_stalls(settings: &UserSettings) -> Vec<String> {
     }
     if !names.is_empty() {
         sentences.push(format!(
-            "Claude Code {verb} {}, even when it accepts edits. Add `--allowedTools {}` to its command, \
+            "Even in the mode acceptEdits, Claude Code {verb} {}. Add `--allowedTools {}` to its command, \
              with a rule for your tests too.",
             names.join(" and "),
             rules.join(" "),
