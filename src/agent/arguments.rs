@@ -82,6 +82,13 @@ pub fn launcher<'a>(argv: &'a [String], program: &Program) -> Option<&'a [String
     Some(&argv[..=argv.iter().position(names_it)?])
 }
 
+/// Whether `argv` starts this program through a tool that passes all of its arguments on, such as `env` or `npx`.
+pub fn is_launched_by_a_tool(argv: &[String], program: &Program) -> bool {
+    const TOOLS: [&str; 7] = ["env", "npx", "bunx", "pnpm", "nice", "nohup", "caffeinate"];
+    let tool = argv.first().and_then(|it| it.rsplit('/').next());
+    tool.is_some_and(|it| TOOLS.contains(&it)) && launcher(argv, program).is_some()
+}
+
 /// The values that follow each use of a flag, whether as `--flag=VALUE` or as the words up to the next flag.
 pub fn values_of<'a>(argv: &'a [String], names: &[&str]) -> Vec<Vec<&'a str>> {
     let words: Vec<&str> = argv.iter().map(String::as_str).collect();
@@ -118,7 +125,7 @@ pub fn has(argv: &[String], argument: &str) -> bool {
 
 /// An agent's command line, cut into its parts.
 #[derive(Debug)]
-pub struct AgentCommand<'a> {
+pub struct AgentArguments<'a> {
     program: &'a Program,
     launcher: Vec<String>,
     /// Each is a flag with its values, or one operand.
@@ -129,7 +136,7 @@ pub struct AgentCommand<'a> {
     is_wrapped: bool,
 }
 
-impl<'a> AgentCommand<'a> {
+impl<'a> AgentArguments<'a> {
     pub fn new(argv: &[String], program: &'a Program, help: &KnownFlags) -> Self {
         let mut flags = help.clone();
         for usage in &program.first_start_only {
@@ -262,7 +269,7 @@ mod tests {
             _ => YARGS,
         };
         let program = built_in_program(agent);
-        let mut command = AgentCommand::new(&words(line), &program, &KnownFlags::from_help(help));
+        let mut command = AgentArguments::new(&words(line), &program, &KnownFlags::from_help(help));
         command.start_again();
         if let Some(id) = conversation {
             command.resume(id);
@@ -329,6 +336,14 @@ mod tests {
         ] {
             assert_eq!(restarted(agent, line, None), again);
         }
+    }
+
+    #[test]
+    fn an_agent_is_known_behind_a_tool_but_not_on_another_host() {
+        let codex = built_in_program("codex");
+        let is_known = |line| is_launched_by_a_tool(&words(line), &codex);
+        assert!(is_known("npx -y @openai/codex@1.2.3") && is_known("/usr/bin/env A=1 codex"));
+        assert!(!is_known("ssh host codex") && !is_known("env A=/bin/codex vim"));
     }
 
     #[test]

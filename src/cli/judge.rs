@@ -82,6 +82,7 @@ pub fn second_opinion(
         check,
         &reading.screen,
         &print_profile(&reading.reader, &reading.verdict.agent),
+        &[],
     );
     let word = match verdict {
         AiVerdict::Idle => "IDLE",

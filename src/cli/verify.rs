@@ -60,6 +60,7 @@ impl ExaminerArgs {
             work_tree,
             run_id: None,
             agent_argv: Vec::new(),
+            agent_env: Vec::new(),
             cancel: cancel_on_signals()?,
         })
     }

@@ -49,7 +49,6 @@ pub struct ModelReply {
 pub struct SecondOpinion {
     pub verdict: AiVerdict,
     pub reason: String,
-    pub limit: Option<UsageLimit>,
     pub spent: Spent,
 }
 
@@ -65,11 +64,12 @@ impl Runner<'_> {
             .env(hook::MUTE, "1")
     }
 
-    /// Asks the user's `command`, or `print_mode` if that is empty.
+    /// Asks the user's `command`, or else the agent's `print_mode` with the variables that choose its account.
     pub fn ask(
         &self,
         command: &str,
         print_mode: &[String],
+        agent_env: &[(String, String)],
         prompt: String,
         timeout: Period,
     ) -> ModelReply {
@@ -79,7 +79,13 @@ impl Runner<'_> {
                     "this agent's profile has no print mode; set ai_command or verifier",
                 );
             }
-            ("", argv) => Job::new(argv),
+            ("", argv) => {
+                let mut job = Job::new(argv);
+                for (name, value) in agent_env {
+                    job = job.env(name, value);
+                }
+                job
+            }
             (command, _) => Job::shell(command),
         };
         let job = self.prepare(job).stdin(prompt).timeout(timeout);
@@ -91,6 +97,7 @@ impl Runner<'_> {
         check: Check,
         screen: &Screen,
         profile: &Profile,
+        agent_env: &[(String, String)],
     ) -> SecondOpinion {
         let settings = self.settings;
         let mut argv = profile.print.check.clone();
@@ -105,7 +112,7 @@ impl Runner<'_> {
             settings.machine.ai_plan_timeout
         };
         let question = opinion::question(check, screen, settings.ai_context);
-        let reply = self.ask(&settings.ai_command, &argv, question, timeout);
+        let reply = self.ask(&settings.ai_command, &argv, agent_env, question, timeout);
         let (verdict, reason) = match reply.text {
             Ok(text) => opinion::answer(check, &text),
             Err(reason) => (AiVerdict::Error, reason),
@@ -113,7 +120,6 @@ impl Runner<'_> {
         SecondOpinion {
             verdict,
             reason,
-            limit: reply.limit,
             spent: reply.spent,
         }
     }

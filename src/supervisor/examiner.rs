@@ -21,6 +21,8 @@ pub struct Examiner {
     pub run_id: Option<String>,
     /// The agent's command as the user gave it, or nothing. What it forbids the agent is forbidden to the verifier.
     pub agent_argv: Vec<String>,
+    /// The variables that choose the agent's account, which the verifier uses too.
+    pub agent_env: Vec<(String, String)>,
     pub cancel: Cancel,
 }
 
@@ -128,7 +130,9 @@ impl Examiner {
         };
         let timeout = self.settings.verifier_timeout;
         match print_mode {
-            Ok(argv) => self.runner().ask(command, &argv, prompt, timeout),
+            Ok(argv) => self
+                .runner()
+                .ask(command, &argv, &self.agent_env, prompt, timeout),
             Err(error) => {
                 ModelReply::none(format!("it cannot be given the project's rules: {error:#}"))
             }

@@ -317,6 +317,7 @@ fn announce_commands(run: &SharedRun) -> Result<()> {
         let (argv, hooks, figures) = (&command.argv, settings.hooks, settings.needs_figures());
         let wiring = wire(&WiringRequest {
             argv,
+            env: &command.env,
             profile,
             dir: &dir,
             private_dir: &private_dir,

@@ -179,6 +179,7 @@ impl<P: Pane> JobLoop<'_, '_, P> {
             };
             let wiring = wire(&WiringRequest {
                 argv: &command.argv,
+                env: &command.env,
                 profile,
                 dir,
                 private_dir: &private_dir,

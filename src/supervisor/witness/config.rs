@@ -24,6 +24,8 @@ pub struct AgentConfig<'a> {
     dir: &'a Path,
     /// That of a running agent. An agent that is yet to start gets ours.
     environment: &'a [OsString],
+    /// Those that are set for this agent on top of that.
+    variables: &'a [(&'static str, String)],
 }
 
 impl<'a> AgentConfig<'a> {
@@ -34,7 +36,12 @@ impl<'a> AgentConfig<'a> {
             argv,
             dir,
             environment: &[],
+            variables: &[],
         }
+    }
+
+    pub(super) fn with_variables(self, variables: &'a [(&'static str, String)]) -> Self {
+        Self { variables, ..self }
     }
 
     pub(super) fn of_process(program: &'a Program, process: &'a ProcessDetails) -> Self {
@@ -45,6 +52,9 @@ impl<'a> AgentConfig<'a> {
     }
 
     fn variable(&self, name: &str) -> Option<OsString> {
+        if let Some((_, value)) = self.variables.iter().find(|it| it.0 == name) {
+            return Some(value.into());
+        }
         let start = format!("{name}=");
         // As in `env NAME=VALUE agent`.
         let launcher = arguments::launcher(self.argv, self.program).unwrap_or_default();
@@ -234,6 +244,16 @@ pub fn known_figures(profile: &Profile, agent_pid: Option<u32>, dir: &Path) -> K
 pub fn likely_stalls(argv: &[String], profile: &Profile, dir: &Path) -> Vec<String> {
     let settings = AgentConfig::new(&profile.program, argv, dir).settings();
     stalls::likely_stalls(&profile.program, &settings)
+}
+
+/// The variable that gives a running agent a folder of its own, and with it an account and settings.
+pub fn agent_home_variable(program: &Program, pid: u32) -> Option<(String, String)> {
+    let (name, process) = (
+        program.home_variable.clone()?,
+        process::details(pid, ".".as_ref())?,
+    );
+    let value = AgentConfig::of_process(program, &process).variable(&name)?;
+    Some((name, value.into_string().ok()?))
 }
 
 /// The command line of an agent that codeman has not started.

@@ -13,10 +13,12 @@ mod wiring;
 use std::path::{Path, PathBuf};
 
 use self::account::Account;
-pub use self::config::{AgentConfig, KnownFigures, agent_argv, known_figures, likely_stalls};
+pub use self::config::{
+    AgentConfig, KnownFigures, agent_argv, agent_home_variable, known_figures, likely_stalls,
+};
 use self::files::{AgentFiles, SessionFile};
 use self::tail::TranscriptTail;
-pub use self::wiring::{AgentStart, Wiring, WiringRequest, wire};
+pub use self::wiring::{AgentStart, WiringRequest, wire};
 use crate::agent::program::{Dialect, Program};
 use crate::agent::signal::Signal;
 use crate::agent::transcript::TranscriptFact;

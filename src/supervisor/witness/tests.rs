@@ -243,10 +243,10 @@ impl Project {
     /// The wiring, whose `argv` has only what follows the program.
     fn wire(&self, arguments: &str, figures: bool, start: AgentStart) -> Wiring {
         let root = self.path("").display().to_string();
-        let command =
-            format!("/usr/bin/env CLAUDE_CONFIG_DIR={root}home /bin/sh {root}claude {arguments}");
+        let command = format!("/bin/sh {root}claude {arguments}");
         let mut wiring = wire(&WiringRequest {
             argv: &shlex::split(&command).unwrap(),
+            env: &[("CLAUDE_CONFIG_DIR", format!("{root}home"))],
             profile: &Profiles::built_in().get("claude").unwrap(),
             dir: &self.path(""),
             private_dir: &self.path("job"),
@@ -255,7 +255,7 @@ impl Project {
             start,
         })
         .unwrap();
-        let own = wiring.argv[4..].iter().map(|it| it.replace(&root, ""));
+        let own = wiring.argv[2..].iter().map(|it| it.replace(&root, ""));
         wiring.argv = own.collect();
         wiring
     }

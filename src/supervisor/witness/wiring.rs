@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::config::{AgentConfig, KnownFigures, is_inline};
 use super::files::transcript_of;
-use crate::agent::arguments::{self, AgentCommand, KnownFlags};
+use crate::agent::arguments::{self, AgentArguments, KnownFlags};
 use crate::agent::hook_settings;
 use crate::agent::program::Hooks;
 use crate::agent::user_settings::UserSettings;
@@ -33,6 +33,8 @@ pub enum AgentStart<'a> {
 pub struct WiringRequest<'a> {
     /// As the user gave it.
     pub argv: &'a [String],
+    /// The variables that the user sets for this agent alone.
+    pub env: &'a [(&'static str, String)],
     pub profile: &'a Profile,
     /// Where the agent will work.
     pub dir: &'a Path,
@@ -55,14 +57,14 @@ pub struct Wiring {
 
 pub fn wire(request: &WiringRequest) -> Result<Wiring> {
     let (argv, program) = (request.argv, &request.profile.program);
-    let config = AgentConfig::new(program, argv, request.dir);
+    let config = AgentConfig::new(program, argv, request.dir).with_variables(request.env);
     let hooks = (request.profile.hooks.as_ref()).filter(|_| request.hooks || request.figures);
     let needs_help = hooks.is_some()
         || !program.add.is_empty()
         || matches!(request.start, AgentStart::Again(_)) && !program.first_start_only.is_empty();
     let help = needs_help.then(|| ask_program(request, "--help")).flatten();
     let help = KnownFlags::from_help(&help.unwrap_or_default());
-    let mut command = AgentCommand::new(argv, program, &help);
+    let mut command = AgentArguments::new(argv, program, &help);
 
     let mut resumed = false;
     if let AgentStart::Again(conversation) = request.start {
@@ -126,7 +128,11 @@ struct HookWirer<'a> {
 
 impl HookWirer<'_> {
     /// Adds the hooks and the status line that were asked for. The inner `Err` says why there is no status line.
-    fn add_to(&self, command: &mut AgentCommand, help: &KnownFlags) -> Result<Result<(), String>> {
+    fn add_to(
+        &self,
+        command: &mut AgentArguments,
+        help: &KnownFlags,
+    ) -> Result<Result<(), String>> {
         // A mistake in the user's own flag is reported now, and not by an agent that cannot start.
         let given = self.config.flag_layer(&self.hooks.flag)?;
         if let Some(switch) = self.settings.hooks_switched_off_by() {
