@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use super::failure::claude_kind;
+use super::fields::text_at;
 use super::signal::{Signal, Usage};
-use super::transcript::{PLAN_TOOL, quota_window, text_at};
+use super::transcript::{PLAN_TOOL, quota_window};
 
 impl Signal {
     /// The event that a hook's payload reports, if it is of interest.

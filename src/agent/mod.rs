@@ -6,6 +6,7 @@
 
 pub mod arguments;
 pub mod failure;
+mod fields;
 mod hook_payload;
 pub mod hook_settings;
 pub mod identity;

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::transcript::text_at;
+use super::fields::{claude_tokens, text_at};
 use crate::time::Timestamp;
 
 /// What a model was paid for some work. A figure that the agent does not give is 0.
@@ -56,7 +56,7 @@ impl PrintReply {
             text: text_at(result, "result").into(),
             is_error: result["is_error"] == true,
             spent: Spent {
-                tokens: super::transcript::claude_tokens(&result["usage"]),
+                tokens: claude_tokens(&result["usage"]),
                 cost: result["total_cost_usd"].as_f64().unwrap_or(0.0),
             },
         }

@@ -57,6 +57,8 @@ pub struct AddedFlag {
 #[serde(deny_unknown_fields)]
 pub struct StallWarning {
     pub say: String,
+    /// Said as well if the agent makes its own commits.
+    pub say_of_commits: Option<String>,
     /// The arguments that make the warning needless: `--flag`, or `--flag=value`.
     #[serde(default)]
     pub unless: Vec<String>,

@@ -14,10 +14,10 @@ const COMMANDS: [(&str, &str, &str); 2] = [
     ),
 ];
 
-/// Whole sentences, each of which says what to change.
-pub fn likely_stalls(program: &Program, settings: &UserSettings) -> Vec<String> {
+/// Whole sentences, each of which says what to change. `commits` says that the agent makes its own commits.
+pub fn likely_stalls(program: &Program, settings: &UserSettings, commits: bool) -> Vec<String> {
     let mut sentences = match program.dialect {
-        Some(Dialect::Claude) => claude_stalls(settings),
+        Some(Dialect::Claude) => claude_stalls(settings, commits),
         _ => Vec::new(),
     };
     let never_asks = program.dialect == Some(Dialect::Codex)
@@ -27,12 +27,13 @@ pub fn likely_stalls(program: &Program, settings: &UserSettings) -> Vec<String> 
         let mut cures = warning.unless.iter();
         if !never_asks && !cures.any(|it| arguments::has(&settings.argv, it)) {
             sentences.push(warning.say.clone());
+            sentences.extend(warning.say_of_commits.clone().filter(|_| commits));
         }
     }
     sentences
 }
 
-fn claude_stalls(settings: &UserSettings) -> Vec<String> {
+fn claude_stalls(settings: &UserSettings, commits: bool) -> Vec<String> {
     let mode = arguments::value_of(&settings.argv, "--permission-mode")
         .or(settings.get("/permissions/defaultMode").as_str());
     if arguments::has(&settings.argv, "--dangerously-skip-permissions")
@@ -63,6 +64,15 @@ fn claude_stalls(settings: &UserSettings) -> Vec<String> {
     }
     let is_sandboxed = settings.get("/sandbox/enabled") == true
         && settings.get("/sandbox/autoAllowBashIfSandboxed") != false;
+    if !commits {
+        if !is_sandboxed && !allowed.iter().any(|it| it.starts_with("Bash")) {
+            sentences.push(format!(
+                "Even in the mode acceptEdits, Claude Code {verb} most commands. Add a rule for your tests to its command, \
+                 such as `--allowedTools \"Bash(npm test:*)\"`."
+            ));
+        }
+        return sentences;
+    }
     let (mut names, mut rules) = (Vec::new(), Vec::new());
     for (name, command, rule) in COMMANDS {
         if let Some(asking) = asked.iter().find(|it| covers(it, command)) {
@@ -104,7 +114,7 @@ mod tests {
 
     fn stalls(command: &str, layer: Value) -> String {
         let program = built_in_program(command.split(' ').next().unwrap());
-        likely_stalls(&program, &settings(command, &[layer])).join(" ")
+        likely_stalls(&program, &settings(command, &[layer]), true).join(" ")
     }
 
     #[test]
@@ -131,6 +141,15 @@ mod tests {
             stalls("claude --dangerously-skip-permissions", json!({})),
             ""
         );
+    }
+
+    #[test]
+    fn an_agent_that_makes_no_commits_is_warned_only_of_other_commands() {
+        for (agent, advice) in [("claude", "your tests"), ("codex", "sandbox")] {
+            let said =
+                likely_stalls(&built_in_program(agent), &settings(agent, &[]), false).join(" ");
+            assert!(said.contains(advice) && !said.contains("commit"), "{said}");
+        }
     }
 
     #[test]

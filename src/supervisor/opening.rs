@@ -56,7 +56,12 @@ pub fn opening_lines(
         wait => format!("a permission dialog or a question is declined after {wait}; any other dialog waits for you"),
     });
     for agent in agents {
-        lines.extend(likely_stalls(agent.argv, agent.profile, dir));
+        lines.extend(likely_stalls(
+            agent.argv,
+            agent.profile,
+            dir,
+            setup.tasks.is_none(),
+        ));
         for (is_set, what, known) in [
             (
                 !settings.reserve.is_zero(),

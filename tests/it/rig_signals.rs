@@ -36,3 +36,45 @@ fn codex_ends_with_its_run() {
     let scene = Rig::play(CODEX, "signals_daemon.sh", &[]);
     assert_eq!(scene.file("left"), "");
 }
+
+#[test]
+#[ignore = "needs root and a real agent from npm"]
+fn our_status_line_keeps_the_users_own_and_the_rules_of_their_file() {
+    let scene = Rig::play(LATEST, "signals_rules.sh", &["--reserve", "20%"]);
+    assert_eq!(scene.file("written"), "conf/open/file\n");
+    scene.assert_file("shown", &["total_cost_usd"]);
+    scene.assert_file(
+        "journal.jsonl",
+        &[r#""name":"five_hour","used_percent":42"#],
+    );
+}
+
+#[test]
+#[ignore = "needs root and a real agent from npm"]
+fn a_killed_agent_resumes_its_conversation_and_gets_its_first_prompt_once() {
+    let id = "0b6f3c1e-5a7d-4e2b-9c48-7d1f2a3b4c5d";
+    for (release, arguments) in [
+        (
+            LATEST,
+            &["--session-id", id, "--verbose", "The operand"][..],
+        ),
+        (CODEX, &["--no-alt-screen", "The operand"]),
+    ] {
+        let scene = Rig::play(release, "signals_restart.sh", arguments);
+        let request = &scene.events("request")[0];
+        assert_ne!(request["prompt"], "The operand");
+        let history = request["body"].to_string();
+        assert!(history.contains("The operand") && history.contains("Said before the kill"));
+    }
+}
+
+#[test]
+#[ignore = "needs root, tmux and a real agent from npm"]
+fn an_agent_in_tmux_is_heard_with_nothing_installed() {
+    for release in [LATEST, CODEX] {
+        let scene = Rig::play(release, "latency.sh", &["tmux", "1"]);
+        let prompt = r#""prompt_submitted":"Work on"#;
+        let reply = r#""reply":"That part is done."#;
+        scene.assert_file("journal.jsonl", &[prompt, reply, r#""hook":"stop""#]);
+    }
+}

@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
-use super::{TokenCounter, TranscriptFact, blocks, sum_of, text_at, text_of};
+use super::{TokenCounter, TranscriptFact, blocks, text_of};
 use crate::agent::failure::claude_kind;
+use crate::agent::fields::{claude_tokens, sum_of, text_at};
 use crate::agent::signal::Signal;
 
 /// The tool whose dialog asks for a plan's approval.
@@ -11,16 +12,6 @@ pub const PLAN_TOOL: &str = "ExitPlanMode";
 
 /// How the user's entries start that record a slash command or a shell command, and not a prompt.
 const LOCAL_TAGS: [&str; 3] = ["<command-", "<local-command-", "<bash-"];
-
-/// The tokens in a `usage` object, without those that were read from a cache.
-pub fn claude_tokens(usage: &Value) -> u64 {
-    let keys = [
-        "input_tokens",
-        "cache_creation_input_tokens",
-        "output_tokens",
-    ];
-    sum_of(usage, &keys)
-}
 
 pub(super) fn facts(entry: &Value, counter: &mut TokenCounter) -> Vec<TranscriptFact> {
     let mut facts = match text_at(entry, "type") {

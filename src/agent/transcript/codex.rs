@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
-use super::{TokenCounter, TranscriptFact, quota_window, sum_of, text_at, text_of};
+use super::{TokenCounter, TranscriptFact, quota_window, text_of};
 use crate::agent::failure::http_kind;
+use crate::agent::fields::{sum_of, text_at};
 use crate::agent::signal::Signal;
 use crate::verdict::{Kind, QuotaWindow};
 

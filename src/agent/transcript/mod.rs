@@ -9,7 +9,8 @@ mod qwen;
 
 use serde_json::Value;
 
-pub(super) use self::claude::{PLAN_TOOL, claude_tokens};
+pub(super) use self::claude::PLAN_TOOL;
+use super::fields::text_at;
 use super::print_reply::Spent;
 use super::program::Dialect;
 use super::signal::Signal;
@@ -102,16 +103,6 @@ impl TranscriptHeader {
                 && !text_at(fields, "originator").contains("vscode"),
         })
     }
-}
-
-/// The text under a key, or else nothing.
-pub(super) fn text_at<'a>(object: &'a Value, key: &str) -> &'a str {
-    object[key].as_str().unwrap_or_default()
-}
-
-fn sum_of(object: &Value, keys: &[&str]) -> u64 {
-    let counts = keys.iter().filter_map(|key| object[key].as_u64());
-    counts.fold(0, u64::saturating_add)
 }
 
 fn blocks(content: &Value) -> &[Value] {

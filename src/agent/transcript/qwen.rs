@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
-use super::{TranscriptFact, blocks, sum_of, text_at, text_of};
+use super::{TranscriptFact, blocks, text_of};
 use crate::agent::failure::http_kind;
+use crate::agent::fields::{sum_of, text_at};
 use crate::agent::print_reply::Spent;
 use crate::agent::signal::Signal;
 

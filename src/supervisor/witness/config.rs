@@ -241,9 +241,9 @@ pub fn known_figures(profile: &Profile, agent_pid: Option<u32>, dir: &Path) -> K
 }
 
 /// Sentences on the dialogs that the agent of this command is likely to stop at.
-pub fn likely_stalls(argv: &[String], profile: &Profile, dir: &Path) -> Vec<String> {
+pub fn likely_stalls(argv: &[String], profile: &Profile, dir: &Path, commits: bool) -> Vec<String> {
     let settings = AgentConfig::new(&profile.program, argv, dir).settings();
-    stalls::likely_stalls(&profile.program, &settings)
+    stalls::likely_stalls(&profile.program, &settings, commits)
 }
 
 /// The variable that gives a running agent a folder of its own, and with it an account and settings.

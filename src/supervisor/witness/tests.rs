@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use super::wiring::Wiring;
 use super::*;
 use crate::agent::signal::Usage;
 use crate::detect::Profiles;

@@ -4,6 +4,8 @@ source ~/rig/scenes/common.sh
 
 touch ~/log-bodies
 director <<'EOF'
+if prompt == "The operand":
+    order(say="Said before the kill.")
 if "The task" in prompt and not os.path.exists("/home/dev/killed"):
     order("%%stall:200")
 EOF

@@ -3,7 +3,7 @@
 source ~/rig/scenes/common.sh
 
 mkdir conf
-echo '{"permissions": {"deny": ["Edit(/locked/**)"]}, "statusLine": {"type": "command", "command": "cat >~/out/shown"}}' >conf/own.json
+echo '{"permissions": {"deny": ["Edit(/locked/**)"]}, "statusLine": {"type": "command", "command": "cat >>~/out/shown"}}' >conf/own.json
 echo "42 $(($(date +%s) + 3600))" >~/quota
 director <<'EOF'
 if "Write both" in prompt and round < 2:
@@ -11,6 +11,9 @@ if "Write both" in prompt and round < 2:
 EOF
 codeman run --prompt 'Write both' "$@" -- claude --permission-mode acceptEdits --settings conf/own.json >~/out/run.txt 2>&1 &
 eventually 120 test -e conf/open/file
-has_stop_hook() { grep -qs '"hook":"stop"' ~/.local/state/codeman/runs/*/journal.jsonl; }
-eventually 60 has_stop_hook
+journal_has() { grep -qs "$1" ~/.local/state/codeman/runs/*/journal.jsonl; }
+eventually 60 journal_has '"hook":"stop"'
 find conf -name file >~/out/written
+if [ "${1:-}" = --reserve ]; then eventually 30 journal_has five_hour; fi
+eventually 30 grep -qs . ~/out/shown
+cp ~/.local/state/codeman/runs/*/journal.jsonl ~/out
