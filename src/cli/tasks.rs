@@ -102,8 +102,7 @@ fn stdin_has_text() -> bool {
 fn tasks_of_run(which: &WhichArgs) -> Result<(TaskList, Backlog)> {
     let run = which.any()?;
     let list = task_list::load(&run.dir.path)?;
-    let backlog = serde_json::from_value(serde_json::to_value(&run.record)?["backlog"].take())?;
-    list.zip(backlog)
+    list.zip(run.record.session.backlog)
         .with_context(|| format!("run {} was not started with --tasks", run.record.id))
 }
 

@@ -10,11 +10,11 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::goal_file;
+use crate::format::{VERSION, check_version};
 use crate::os::files;
 use crate::policy::backlog::{Task, TaskList};
 use crate::policy::task_file::{self, MOST_FILE_BYTES, MOST_TASKS};
 
-const VERSION: u32 = 1;
 const FILE_NAME: &str = "tasks.json";
 const DONE_FOLDER: &str = "done";
 
@@ -96,13 +96,10 @@ pub fn load(run_dir: &Path) -> Result<Option<TaskList>> {
     if !path.exists() {
         return Ok(None);
     }
-    let load = || {
+    let load = || -> Result<_> {
         let json = std::fs::read(&path)?;
         let StoredList::<serde::de::IgnoredAny> { version, .. } = serde_json::from_slice(&json)?;
-        ensure!(
-            version == VERSION,
-            "it has format version {version}, and this codeman reads version {VERSION}; upgrade it"
-        );
+        check_version("it", u64::from(version))?;
         Ok(Some(
             serde_json::from_slice::<StoredList<TaskList>>(&json)?.list,
         ))

@@ -120,6 +120,7 @@ impl Backlog {
     }
 
     /// Whether the job's task is in its agent's hands, so that `Verified`, `Failed` or `Interrupted` is due.
+    #[cfg(test)]
     pub fn is_with_agent(&self, job: usize) -> bool {
         self.attempt(job).is_some_and(|it| it.is_with_agent)
     }

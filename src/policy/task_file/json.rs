@@ -162,7 +162,7 @@ fn status_of(task: &Value) -> TaskStatus {
 fn texts(value: &Value) -> Vec<String> {
     match value {
         Value::String(text) if !text.trim().is_empty() => vec![text.trim().to_owned()],
-        Value::Number(number) => vec![number.to_string()],
+        Value::Number(number) => vec![number.to_string().trim_end_matches(".0").to_owned()],
         Value::Array(values) => values.iter().flat_map(texts).collect(),
         _ => Vec::new(),
     }

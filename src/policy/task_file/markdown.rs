@@ -36,6 +36,10 @@ pub(super) fn read(text: &str) -> Result<Contents> {
     }
     contents.warnings = near_misses(&outline, &spans)?;
     if spans.is_empty() {
+        ensure!(
+            !text.contains("\"userStories\"") && !text.contains("\"tasks\""),
+            "it has no tasks; JSON must start with `{{`, with no comment or code fence before it"
+        );
         let usual = "a task is a list item with a box, like `- [ ] Add a flag`, outside code blocks and comments";
         bail!(
             "it has no tasks; {}",
@@ -259,9 +263,9 @@ fn read_plan(outline: &Outline, contents: &mut Contents) -> Result<Vec<Range<usi
                     let end = outline.text[..section.start].trim_end().len();
                     let is_crlf = outline.text[end..section.start].contains('\r');
                     let line_end = if is_crlf { "\r\n" } else { "\n" };
-                    entry
-                        .to_done
-                        .push((end..end, format!("{line_end}- [x] Done{line_end}")));
+                    // The comment ends the list, so that what follows does not become a part of it.
+                    let mark = format!("{line_end}- [x] Done{line_end}<!-- marked by codeman -->");
+                    entry.to_done.push((end..end, mark));
                 }
                 (false, _) => {}
             }
@@ -368,6 +372,19 @@ fn near_misses(outline: &Outline, tasks: &[Range<usize>]) -> Result<Vec<String>>
                 "this check is not nested under a task, so it is not run",
             ));
         }
+    }
+    if let Some(offset) = outline.never_closed() {
+        doubts.push((
+            offset,
+            "this code block or comment is never closed, so nothing after it is a task",
+        ));
+    }
+    let mut escapes = text.match_indices("\n\x1b").map(|(offset, _)| offset + 1);
+    if let Some(offset) = escapes.find(|offset| !outline.is_code(*offset)) {
+        doubts.push((
+            offset,
+            "this line starts with a terminal's colour code, so it is read as plain text",
+        ));
     }
     doubts.sort_unstable();
     let first = doubts.into_iter().take(MOST_WARNINGS);

@@ -144,8 +144,11 @@ fn decode(bytes: &[u8]) -> Result<(String, &'static Encoding)> {
     let (encoding, bom_length) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
     let text = encoding
         .decode_without_bom_handling_and_without_replacement(&bytes[bom_length..])
-        .filter(|text| !text.contains('\0'))
         .context("it is not UTF-8 text; save it as UTF-8")?;
+    ensure!(
+        !text.contains('\0'),
+        "it has zero bytes, so it is not UTF-8 text; save it as UTF-8"
+    );
     Ok((text.into_owned(), encoding))
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
-use crate::text::line_at;
+use crate::text::{head, line_at};
 
 const MOST_DEPTH: usize = 32;
 
@@ -53,6 +53,8 @@ impl<'a> Outline<'a> {
         // Whether the text that comes now belongs to the first paragraph of the last item, or to a code block.
         let (mut is_in_lead, mut is_in_code) = (false, false);
         for (event, span) in Parser::new(&source).into_offset_iter() {
+            // The parser may cut between the two spaces that stand for a no-break space.
+            let span = head(text, span.start).len()..head(text, span.end).len();
             match event {
                 Event::Start(Tag::BlockQuote(_)) => (quotes, is_in_lead) = (quotes + 1, false),
                 Event::End(TagEnd::BlockQuote(_)) => quotes -= 1,
@@ -189,6 +191,27 @@ impl<'a> Outline<'a> {
         };
         let blocks = &self.code_blocks[index(span.start)..index(span.end)];
         blocks.iter().map(|(_, code)| code.as_str())
+    }
+
+    pub fn is_code(&self, offset: usize) -> bool {
+        let after = self.code_blocks.partition_point(|(it, _)| it.end <= offset);
+        self.code_blocks
+            .get(after)
+            .is_some_and(|(it, _)| it.contains(&offset))
+    }
+
+    /// The start of a fenced block or a comment that runs to the end of the file.
+    pub fn never_closed(&self) -> Option<usize> {
+        let last_block = self.code_blocks.last().map(|(span, _)| span);
+        let mut spans = last_block.into_iter().chain(self.comments.last());
+        let open = spans.find(|span| {
+            let text = self.text[span.start..span.end].trim();
+            let pairs = [("```", "```"), ("~~~", "~~~"), ("<!--", "-->")];
+            pairs
+                .iter()
+                .any(|(start, end)| text.starts_with(start) && !text.ends_with(end))
+        });
+        open.map(|span| span.start)
     }
 
     /// What follows this heading, up to the next one of its level or a higher one.

@@ -212,11 +212,13 @@ fn boxes_and_checks_are_read_as_people_type_them() {
 
 #[test]
 fn what_may_have_been_meant_as_a_task_is_pointed_out() {
-    let list = list("- [ ] One\n- check: true\n- Later\n  - [ ] Two\n\n[ ] Three");
+    let list = list(
+        "- [ ] One\n- check: true\n- Later\n  - [ ] Two\n\n[ ] Three\n\x1b[32m- [ ] Four\n```\n- [ ] Five",
+    );
     let lines: Vec<_> = list.warnings.iter().map(|it| &it[..6]).collect();
     assert_eq!(
         (list.tasks.len(), lines),
-        (1, vec!["line 2", "line 4", "line 6"])
+        (1, vec!["line 2", "line 4", "line 6", "line 7", "line 8"])
     );
 }
 
@@ -252,6 +254,7 @@ fn mistakes_are_refused_with_their_place() {
         ("{\"userStories\": []}", ["line 1", "no tasks"]),
         ("{\"tasks\": [],\n}", ["line 2", "trailing comma"]),
         ("{\"name\": 1}", ["no tasks", "userStories"]),
+        ("// Tonight\n{\"tasks\": []}", ["no tasks", "no comment"]),
         ("", ["no tasks", "- [ ]"]),
         ("    - [ ] Indented", ["no tasks", "code blocks"]),
         ("- [ ] One\n-[ ] Two", ["line 2", "a hyphen and a space"]),

@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::site::{ChoreSite, literal};
 use crate::os::git::{ScratchIndex, await_locks, nested_repositories};
 use crate::policy::backlog::{ChoreResult, StartPoint};
+use crate::text::tail;
 
 impl ChoreSite<'_> {
     pub fn commit(
@@ -71,7 +72,8 @@ impl ChoreSite<'_> {
             self.set_marks(source, done);
         }
         self.git.run(&["reset", "-q"])?;
-        let said = format!("{}{}", String::from_utf8_lossy(&stdout), outcome.output);
+        let stdout = String::from_utf8_lossy(&stdout);
+        let said = format!("{}{}", tail(&stdout, 2000), outcome.output);
         Ok(ChoreResult::Refused {
             reason: "a git hook or git itself refused the commit".into(),
             output: format!(

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use anyhow::{Context, Result};
 
 use super::site::{ChoreSite, literal};
+use crate::os::files;
 use crate::os::git::{Rebase, Rebased, ScratchIndex, await_locks};
 use crate::policy::backlog::ChoreResult;
 
@@ -111,19 +112,22 @@ impl ChoreSite<'_> {
         if self.memo.is_repeat {
             staged.extend(self.already_written(new)?);
         }
+        // In a file, since without any names, as from the pipe of a killed codeman, `reset` would move the branch.
+        let names = self.job_file(".staged");
+        files::replace(&names, &staged.join(&0))?;
+        let names = format!("--pathspec-from-file={}", names.display());
         let stage = |commit| {
-            let reset = [
+            if staged.is_empty() {
+                return Ok(());
+            }
+            project.run(&[
                 "--literal-pathspecs",
                 "reset",
                 "-q",
-                "--pathspec-from-file=-",
+                &names,
                 "--pathspec-file-nul",
                 commit,
-            ];
-            match staged.join(&0) {
-                names if names.is_empty() => Ok(()),
-                names => project.clone().stdin(names).run(&reset),
-            }
+            ])
         };
         stage(new)?;
         let flags = [

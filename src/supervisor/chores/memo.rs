@@ -6,10 +6,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::format::VERSION;
 use crate::os::files;
 use crate::policy::backlog::{ChoreOrder, ChoreResult};
-
-const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Memo {

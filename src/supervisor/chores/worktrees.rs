@@ -91,8 +91,7 @@ impl ChoreSite<'_> {
     }
 
     fn set_up(&self, job: usize) -> Result<Option<String>> {
-        let settings = serde_json::to_value(&self.runner.settings)?;
-        let setup = settings["setup"].as_str().unwrap_or_default().trim();
+        let setup = self.runner.settings.setup.trim();
         if setup.is_empty() {
             return Ok(None);
         }
