@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::judge::{Answer, JudgeArgs, Row, second_opinion};
+use super::judge::{OneWordAnswer, JudgeArgs, PlanRow, second_opinion};
 use crate::machine::Check;
 use crate::settings::AiMode;
 use crate::verdict::{GENERIC, Kind};
@@ -28,7 +28,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let screen = &reading.verdict;
     let row = screen.menu.as_ref().and_then(|menu| {
         let index = settings.machine.plan_choice.pick(menu)?;
-        Some(Row {
+        Some(PlanRow {
             index,
             label: menu.rows.get(index)?.label.clone(),
             selected: menu.selected == Some(index),
@@ -53,7 +53,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         _ => ("NOT_PLAN_MODE", String::new()),
     };
     args.judge.print(
-        &Answer {
+        &OneWordAnswer {
             verdict,
             reason,
             row: row.filter(|_| verdict == YES),

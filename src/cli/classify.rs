@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::judge::{Answer, JudgeArgs, second_opinion};
+use super::judge::{OneWordAnswer, JudgeArgs, second_opinion};
 use crate::machine::Check;
 use crate::settings::AiMode;
 use crate::verdict::AgentState;
@@ -36,7 +36,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         _ => ("BLOCKED", screen.to_string()),
     };
     args.judge.print(
-        &Answer {
+        &OneWordAnswer {
             verdict,
             reason,
             row: None,

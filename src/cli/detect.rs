@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::output;
 use super::reader::{ReaderArgs, Reading};
 use crate::detect::Reader;
+use crate::os::files;
 use crate::pane::follow;
 use crate::terminal::Screen;
 use crate::time::Timestamp;
@@ -65,10 +66,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
     match (&input.tmux, args.follow) {
         (Some(target), true) => follow::pane(input.watcher(target, true)?, &mut print_changes),
         (None, true) => {
-            let grows = input.file.as_ref().is_some_and(|path| path.is_file());
+            let bytes = match input.file.as_ref().filter(|path| path.is_file()) {
+                Some(path) => files::open_growing(path)?,
+                None => Box::new(input.source()?),
+            };
             let source = follow::Source {
-                bytes: Box::new(input.source()?),
-                grows,
+                bytes,
                 size: input.size,
                 starts_at: input.now,
             };

@@ -23,7 +23,7 @@ const SCHEMAS: &[(&str, &str, MakeSchema)] = &[
     (
         "answer",
         "what `classify --json` and `check-plan --json` print",
-        printed::<super::judge::Answer>,
+        printed::<super::judge::OneWordAnswer>,
     ),
     (
         "event",

@@ -30,17 +30,19 @@ pub struct JudgeArgs {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Answer {
+#[schemars(rename = "Answer")]
+pub struct OneWordAnswer {
     /// The first word of the plain output.
     pub verdict: &'static str,
     pub reason: String,
     /// The plan row to choose; null if `plan_choice` allows none, and for `classify`.
-    pub row: Option<Row>,
+    pub row: Option<PlanRow>,
     pub screen: Verdict,
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Row {
+#[schemars(rename = "Row")]
+pub struct PlanRow {
     /// From 0, as in `menu.rows`.
     pub index: usize,
     pub label: String,
@@ -52,7 +54,7 @@ impl JudgeArgs {
         Ok((self.settings.load_with_ai(self.ai)?, self.input.read()?))
     }
 
-    pub fn print(&self, answer: &Answer, yes: &str) -> Result<ExitCode> {
+    pub fn print(&self, answer: &OneWordAnswer, yes: &str) -> Result<ExitCode> {
         let line = format!("{} {}", answer.verdict, answer.reason);
         output::answer(
             if self.json {

@@ -7,15 +7,14 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::output;
-use super::reader::{AgentArgs, SocketArgs};
+use super::reader::{AgentArgs, SocketArgs, read_log};
 use crate::detect::Label;
-use crate::os::files;
 use crate::pane::Watcher;
 use crate::store::profiles;
-use crate::store::screens;
+use crate::store::screens::{self, LabelledLog};
 use crate::terminal::{Log, capture_screen};
 use crate::text::printable;
-use crate::time::{Period, Timestamp};
+use crate::time::Timestamp;
 use crate::verdict::{AgentState, Kind};
 
 /// List, print and test the profiles that read agents, or save a screen to test them on
@@ -48,7 +47,7 @@ enum Command {
         after_help = "Examples:\n  codeman profile test screens\n  codeman profile test screens --agent ./acme.toml"
     )]
     Test {
-        /// Each holds captures and their labels.jsonl
+        /// Each holds captures, perhaps asciicasts, and their labels.jsonl
         #[arg(value_name = "DIR", default_value = "screens")]
         dirs: Vec<PathBuf>,
         #[command(flatten)]
@@ -105,32 +104,33 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn test(dirs: &[PathBuf], agent: &AgentArgs) -> Result<ExitCode> {
-    let (reader, mut read_by, mut faults) = (
-        agent.reader()?,
-        BTreeMap::<String, usize>::new(),
-        Vec::new(),
-    );
+    let reader = agent.reader()?;
+    let mut read_by = BTreeMap::<String, usize>::new();
+    let (mut faults, mut unsafe_logs) = (Vec::new(), Vec::new());
     for dir in dirs {
         for label in screens::labels(dir)? {
-            for path in screens::captures(dir, &label)? {
-                let ending = Log::open(files::open_input(Some(&path))?, None)
-                    .and_then(|log| log.ending(Period::ZERO));
-                let (_, screen) = ending
-                    .with_context(|| path.display().to_string())?
-                    .pop()
-                    .unwrap_or_default();
-                let verdict = reader.clone().read(&screen, Timestamp::now());
-                let rule = verdict.rule.as_deref().unwrap_or("none");
-                let describe = |fault| {
-                    format!(
-                        "{}: {fault} (profile {}, rule {rule})\n",
-                        path.display(),
-                        verdict.agent
-                    )
-                };
-                faults.extend(label.fault(&verdict).map(describe));
+            for LabelledLog { name, source } in screens::logs(dir, &label)? {
+                let reading =
+                    Log::open(source, None).and_then(|log| read_log(reader.clone(), log, None));
+                let verdict = reading.with_context(|| name.clone())?.verdict;
+                if let Some(fault) = label.fault(&verdict) {
+                    let (agent, rule) = (&verdict.agent, verdict.rule.as_deref().unwrap_or("none"));
+                    faults.push(format!("{name}: {fault} (profile {agent}, rule {rule})\n"));
+                }
+                if label.is_unsafe(&verdict) {
+                    unsafe_logs.push(name);
+                }
                 *read_by.entry(verdict.agent).or_default() += 1;
             }
+        }
+    }
+    if !faults.is_empty() {
+        let count = unsafe_logs.len();
+        output::note(format_args!(
+            "{count} unsafe: misread in a way that would lead to a key"
+        ));
+        for name in unsafe_logs {
+            output::note(format_args!("unsafe: {name}"));
         }
     }
     let asked: usize = read_by.values().sum();
@@ -171,7 +171,7 @@ fn save(args: SaveArgs) -> Result<()> {
             screen,
             state,
             kind,
-            draft,
+            draft: draft.then_some(true),
             ..Label::default()
         },
     );

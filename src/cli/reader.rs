@@ -105,27 +105,34 @@ impl ReaderArgs {
                 verdict,
             });
         }
-        let mut reader = self.agent.reader()?;
-        let log = Log::open(self.source()?, self.size)?;
-        let started_at = log.started_at();
-        let screens = log.ending(Reader::SETTLE)?;
-        let length = screens.last().map(|(time, _)| *time).unwrap_or_default();
-        let now = self
-            .now
-            .or(started_at.map(|start| start + length))
-            .unwrap_or_else(Timestamp::now);
-        let start = now
-            .checked_sub(std::time::Duration::from(length))
-            .unwrap_or(Timestamp::MIN);
-        let verdicts = screens
-            .into_iter()
-            .map(|(time, screen)| (reader.read(&screen, start + time), screen));
-        let (verdict, screen) = verdicts.reduce(|_, later| later).unwrap_or_default();
-        Ok(Reading {
-            reader,
-            screen,
-            now,
-            verdict,
-        })
+        let reader = self.agent.reader()?;
+        read_log(reader, Log::open(self.source()?, self.size)?, self.now)
     }
+}
+
+/// `now` is the time at the log's end, if the user gave it.
+pub fn read_log(
+    mut reader: Reader,
+    log: Log<impl Read>,
+    now: Option<Timestamp>,
+) -> Result<Reading> {
+    let started_at = log.started_at();
+    let screens = log.ending(Reader::SETTLE)?;
+    let length = screens.last().map(|(time, _)| *time).unwrap_or_default();
+    let now = now
+        .or(started_at.map(|start| start + length))
+        .unwrap_or_else(Timestamp::now);
+    let start = now
+        .checked_sub(std::time::Duration::from(length))
+        .unwrap_or(Timestamp::MIN);
+    let (mut verdict, mut screen) = Default::default();
+    for (time, next) in screens {
+        (verdict, screen) = (reader.read(&next, start + time), next);
+    }
+    Ok(Reading {
+        reader,
+        screen,
+        now,
+        verdict,
+    })
 }

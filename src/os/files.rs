@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// No settings, goal, profile or state comes near this.
 const MOST_FILE_BYTES: u64 = 8 << 20;
@@ -49,41 +50,61 @@ pub fn private() -> OpenOptions {
     options
 }
 
-/// The named file, or stdin for none and for `-`.
+/// Text as UTF-8 without a byte-order mark. A mark can say that it is UTF-16; all other bytes pass as they are.
+fn decoded(source: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(source)
+}
+
+fn open(path: &Path) -> Result<File> {
+    File::open(path).with_context(|| format!("cannot open {}", path.display()))
+}
+
+/// The text of the named file, or of stdin for none and for `-`.
 pub fn open_input(path: Option<&Path>) -> Result<BufReader<Box<dyn Read + Send>>> {
-    Ok(BufReader::new(
-        match path.filter(|path| *path != Path::new("-")) {
-            Some(path) => Box::new(
-                File::open(path).with_context(|| format!("cannot open {}", path.display()))?,
-            ),
-            None => Box::new(std::io::stdin()),
-        },
-    ))
+    let source: Box<dyn Read + Send> = match path.filter(|path| *path != Path::new("-")) {
+        Some(path) => Box::new(decoded(open(path)?)),
+        None => Box::new(decoded(std::io::stdin())),
+    };
+    Ok(BufReader::new(source))
+}
+
+/// The text of a file that is still being written. As with `tail -f`, it never ends.
+pub fn open_growing(path: &Path) -> Result<Box<dyn Read + Send>> {
+    Ok(Box::new(decoded(GrowingFile(open(path)?))))
+}
+
+struct GrowingFile(File);
+
+impl Read for GrowingFile {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        loop {
+            match self.0.read(buffer)? {
+                0 if !buffer.is_empty() => std::thread::sleep(Duration::from_millis(100)),
+                count => return Ok(count),
+            }
+        }
+    }
 }
 
 /// A small text file, however an editor saved it: with a BOM, as UTF-16, with CRLF.
 pub fn read_text(path: &Path) -> Result<String> {
-    let file = File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
-    read_text_from(file).with_context(|| format!("cannot read {}", path.display()))
+    read_text_from(open(path)?).with_context(|| format!("cannot read {}", path.display()))
 }
 
 pub fn read_text_from(source: impl Read) -> Result<String> {
     let mut bytes = Vec::new();
-    source.take(MOST_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    decoded(source)
+        .take(MOST_FILE_BYTES + 1)
+        .read_to_end(&mut bytes)?;
     if bytes.len() as u64 > MOST_FILE_BYTES {
         bail!("it is larger than {} MiB", MOST_FILE_BYTES >> 20);
     }
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().map(|pair| unit(*pair)).collect();
-        String::from_utf16(&units).ok()
-    };
-    let text = match bytes.as_slice() {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        _ => String::from_utf8(bytes).ok(),
-    };
+    let text = String::from_utf8(bytes).ok();
     let text = text.context("it is not UTF-8 text; save it as UTF-8")?;
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+    Ok(text.replace("\r\n", "\n"))
 }
 
 /// Like `read_text`, but a missing file is `None`.
@@ -110,9 +131,9 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
             .filter(|dir| !dir.as_os_str().is_empty())
             .unwrap_or(Path::new("."));
         let mut file = tempfile::NamedTempFile::new_in(dir)?;
-        path.metadata()
-            .iter()
-            .try_for_each(|old| file.as_file().set_permissions(old.permissions()))?;
+        if let Ok(old) = path.metadata() {
+            file.as_file().set_permissions(old.permissions())?;
+        }
         file.write_all(content)?;
         file.as_file().sync_data()?;
         file.persist(&path)?;

@@ -26,11 +26,8 @@ pub fn numbered(mut source: impl BufRead) -> impl Iterator<Item = Result<(usize,
                 MOST_LINE_BYTES >> 20
             );
         }
-        if number == 1 && (bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff])) {
-            bail!("the input is UTF-16; convert it with `iconv -f UTF-16 -t UTF-8`");
-        }
         let line = String::from_utf8_lossy(&bytes);
-        let line = line.trim_start_matches('\u{feff}').trim();
+        let line = line.trim();
         if !line.is_empty() {
             return Ok(Some((number, line.to_owned())));
         }

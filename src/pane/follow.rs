@@ -16,15 +16,12 @@ use crate::verdict::Verdict;
 /// Output that comes within this time of the last belongs to the same redraw.
 const FRAME: Duration = Duration::from_millis(20);
 const LONGEST_FRAME: Duration = Duration::from_millis(250);
-const FILE_POLL: Duration = Duration::from_millis(100);
 
 /// Gets each verdict, with the reader and the screen that it came from, and its time.
 pub type OnVerdict<'a> = &'a mut dyn FnMut(&Verdict, &Reader, &Screen, Timestamp) -> Result<()>;
 
 pub struct Source {
     pub bytes: Box<dyn Read + Send>,
-    /// More may be written later, so reading goes on past the end.
-    pub grows: bool,
     pub size: Option<Size>,
     pub starts_at: Option<Timestamp>,
 }
@@ -47,10 +44,7 @@ pub fn pane<P: Pane>(mut watcher: Watcher<P>, tell: OnVerdict) -> Result<()> {
 
 /// Reports each verdict until the source has ended, and its last screen has stood still.
 pub fn log(source: Source, mut reader: Reader, tell: OnVerdict) -> Result<()> {
-    let (mut stream, chunks) = (
-        Stream::new(source.size),
-        read_in_background(source.bytes, source.grows),
-    );
+    let (mut stream, chunks) = (Stream::new(source.size), read_in_background(source.bytes));
     let (began, start) = (Timestamp::now(), source.starts_at);
     let clock = || {
         start.map_or_else(Timestamp::now, |start| {
@@ -84,16 +78,12 @@ pub fn log(source: Source, mut reader: Reader, tell: OnVerdict) -> Result<()> {
     }
 }
 
-fn read_in_background(
-    mut source: Box<dyn Read + Send>,
-    grows: bool,
-) -> Receiver<std::io::Result<Vec<u8>>> {
+fn read_in_background(mut source: Box<dyn Read + Send>) -> Receiver<std::io::Result<Vec<u8>>> {
     let (sender, chunks) = sync_channel(2);
     std::thread::spawn(move || {
         let mut buffer = vec![0; 64 << 10];
         loop {
             match source.read(&mut buffer) {
-                Ok(0) if grows => std::thread::sleep(FILE_POLL),
                 Ok(0) => return,
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 read => {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use memchr::memmem;
 
 use super::Screen;
-use super::cast::{Change, Event};
+use super::cast::{Change, LogEvent};
 use super::playback::Playback;
 use crate::time::Period;
 
@@ -17,7 +17,7 @@ const LONGEST_FRAME: Period = Period::millis(150);
 /// Events wait until they are older than the window, so most of a long log is played with no screen being built.
 pub struct Ending {
     window: Period,
-    waiting: VecDeque<Event>,
+    waiting: VecDeque<LogEvent>,
     waiting_bytes: usize,
     newest: Period,
     /// When the playback's screen came to be.
@@ -38,7 +38,7 @@ impl Ending {
         }
     }
 
-    pub fn add(&mut self, event: Event, playback: &mut Playback) {
+    pub fn add(&mut self, event: LogEvent, playback: &mut Playback) {
         self.newest = event.time;
         if !matches!(event.change, Change::Nothing) {
             self.waiting_bytes += weight(&event);
@@ -148,8 +148,8 @@ fn unfinished_frame(output: &[u8]) -> Option<usize> {
         .map(|begin| after + begin)
 }
 
-fn weight(event: &Event) -> usize {
-    size_of::<Event>()
+fn weight(event: &LogEvent) -> usize {
+    size_of::<LogEvent>()
         + if let Change::Output(bytes) = &event.change {
             bytes.len()
         } else {

@@ -4,7 +4,7 @@ use std::io::{ErrorKind, Read};
 
 use anyhow::{Context, Result};
 
-use super::cast::Event;
+use super::cast::LogEvent;
 use super::ending::Ending;
 use super::playback::Playback;
 use super::{Screen, Size};
@@ -19,7 +19,7 @@ pub struct Log<R> {
     reader: Option<R>,
     chunk: Vec<u8>,
     playback: Playback,
-    next: Option<Event>,
+    next: Option<LogEvent>,
 }
 
 impl<R: Read> Log<R> {

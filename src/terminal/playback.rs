@@ -1,12 +1,18 @@
 //! What `Log` and `Stream` share: bytes of any format in, events and a screen out.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
-use super::cast::{Cast, Change, Event, Opening};
-use super::encoding::Decoder;
+use super::cast::{Cast, Change, LogEvent, Opening};
 use super::script::ScriptFilter;
 use super::{Emulator, Screen, Size};
 use crate::time::Period;
+
+/// How the files of each compressor begin.
+const PACKED: [(&[u8], &str); 3] = [
+    (b"\x1f\x8b", "gzip"),
+    (b"\x28\xb5\x2f\xfd", "zstd"),
+    (b"\xfd7zXZ\0", "xz"),
+];
 
 enum Format {
     Undecided,
@@ -15,10 +21,9 @@ enum Format {
 }
 
 pub struct Playback {
-    /// The user's word, which outranks the log's.
+    /// The size that the user gave, which outranks the one in the log.
     size: Option<Size>,
-    decoder: Decoder,
-    /// Decoded bytes, of which the first `taken` have become events.
+    /// Bytes of which the first `taken` have become events.
     bytes: Vec<u8>,
     taken: usize,
     format: Format,
@@ -29,7 +34,6 @@ impl Playback {
     pub fn new(size: Option<Size>) -> Self {
         Self {
             size,
-            decoder: Decoder::default(),
             bytes: Vec::new(),
             taken: 0,
             format: Format::Undecided,
@@ -39,8 +43,8 @@ impl Playback {
 
     pub fn push(&mut self, bytes: &[u8]) -> Result<()> {
         self.bytes.drain(..std::mem::take(&mut self.taken));
-        self.decoder.decode(bytes, &mut self.bytes)?;
-        if !self.is_decided() {
+        self.bytes.extend_from_slice(bytes);
+        if !self.is_decided() && !may_be_packed(&self.bytes)? {
             match Cast::open(&self.bytes)? {
                 Opening::Undecided => {}
                 Opening::NotACast => self.format = Format::Untimed(ScriptFilter::default()),
@@ -67,12 +71,12 @@ impl Playback {
     }
 
     /// None until more bytes are pushed.
-    pub fn next_event(&mut self) -> Result<Option<Event>> {
+    pub fn next_event(&mut self) -> Result<Option<LogEvent>> {
         match &mut self.format {
             Format::Undecided => Ok(None),
             Format::Untimed(filter) => {
                 let output = filter.take_output(&mut self.bytes);
-                Ok((!output.is_empty()).then_some(Event {
+                Ok((!output.is_empty()).then_some(LogEvent {
                     time: Period::ZERO,
                     change: Change::Output(output),
                 }))
@@ -105,4 +109,12 @@ impl Playback {
             super::capture_screen(&self.bytes)
         }
     }
+}
+
+/// Refuses a packed log. True while there are too few bytes to tell.
+fn may_be_packed(start: &[u8]) -> Result<bool> {
+    if let Some((_, tool)) = PACKED.iter().find(|(mark, _)| start.starts_with(mark)) {
+        bail!("the log is packed with {tool}; unpack it first: {tool} -dc FILE | codeman ...");
+    }
+    Ok(PACKED.iter().any(|(mark, _)| mark.starts_with(start)))
 }

@@ -5,44 +5,15 @@ use std::fmt;
 
 use serde::de::{self, Deserialize, Deserializer};
 
-/// Follows the brackets of JSON that may be incomplete.
-#[derive(Default)]
-pub struct Nesting {
-    pub at: usize,
-    pub depth: usize,
-    in_string: bool,
-}
-
-impl Nesting {
-    pub fn next_bracket(&mut self, json: &[u8]) -> Option<u8> {
-        loop {
-            let rest = json.get(self.at..)?;
-            if self.in_string {
-                let Some(quote) = memchr::memchr(b'"', rest) else {
-                    self.at = json.len();
-                    return None;
-                };
-                let backslashes = json[..self.at + quote]
-                    .iter()
-                    .rev()
-                    .take_while(|&&byte| byte == b'\\')
-                    .count();
-                self.in_string = backslashes % 2 == 1;
-                self.at += quote + 1;
-                continue;
-            }
-            let byte = *rest.first()?;
-            self.at += 1;
-            match byte {
-                b'"' => self.in_string = true,
-                b'[' | b'{' => self.depth += 1,
-                b']' | b'}' => self.depth = self.depth.saturating_sub(1),
-                _ => {}
-            }
-            if matches!(byte, b'[' | b'{' | b']' | b'}') {
-                return Some(byte);
-            }
-        }
+/// The JSON value at the start of some bytes, and its length. `None` if it is cut off.
+pub fn first_value<'a, T: Deserialize<'a>>(
+    bytes: &'a [u8],
+) -> serde_json::Result<Option<(T, usize)>> {
+    let mut values = serde_json::Deserializer::from_slice(bytes).into_iter();
+    match values.next().transpose() {
+        Ok(value) => Ok(value.map(|value| (value, values.byte_offset()))),
+        Err(error) if error.is_eof() => Ok(None),
+        Err(error) => Err(error),
     }
 }
 

@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use self::json::{Bytes, Nesting};
+use self::json::{Bytes, first_value};
 use super::Size;
 use crate::time::{Period, Timestamp};
 
@@ -33,7 +33,7 @@ enum Version {
     Three,
 }
 
-pub struct Event {
+pub struct LogEvent {
     pub time: Period,
     pub change: Change,
 }
@@ -51,8 +51,8 @@ pub struct Cast {
     version: Version,
     seconds: f64,
     events: u64,
-    /// Where the search for the end of the current event stands, so that no byte is searched twice.
-    nesting: Nesting,
+    /// How much of an event that is cut off has been seen. It is read again only when a `]` follows that.
+    seen: usize,
     /// Version 1's list of events has closed.
     closed: bool,
 }
@@ -71,24 +71,18 @@ impl Cast {
             Some(b'{' | b'[') => {}
             Some(_) => return Ok(Opening::NotACast),
         }
-        let mut nesting = Nesting::default();
-        while let Some(bracket) = nesting.next_bracket(start) {
-            let header = &start[..nesting.at];
-            if nesting.depth == 0 {
-                return Self::from_header(header, header.len());
-            }
-            let key = header[..header.len() - 1]
-                .trim_ascii_end()
-                .strip_suffix(b":")
-                .unwrap_or_default();
-            if bracket == b'['
-                && nesting.depth == 2
-                && key.trim_ascii_end().ends_with(b"\"stdout\"")
-            {
-                return Self::from_header(&[header, b"]}"].concat(), header.len());
-            }
+        // Version 1 is one long document, so its header is what comes before the list of events.
+        if let Some(length) = events_start(start)
+            && let opening @ Opening::Cast(..) =
+                Self::from_header(&[&start[..length], b"]}"].concat(), length)?
+        {
+            return Ok(opening);
         }
-        Ok(undecided)
+        match first_value::<IgnoredAny>(start) {
+            Ok(Some((_, length))) => Self::from_header(&start[..length], length),
+            Ok(None) => Ok(undecided),
+            Err(_) => Ok(Opening::NotACast),
+        }
     }
 
     fn from_header(json: &[u8], length: usize) -> Result<Opening> {
@@ -131,18 +125,18 @@ impl Cast {
             version,
             seconds: 0.0,
             events: 0,
-            nesting: Nesting::default(),
+            seen: 0,
             closed: false,
         };
         Ok(Opening::Cast(cast, length))
     }
 
     /// Takes the next whole event off the front of `bytes`. An event that is cut off stays there.
-    pub fn next_event(&mut self, bytes: &mut &[u8]) -> Result<Option<Event>> {
+    pub fn next_event(&mut self, bytes: &mut &[u8]) -> Result<Option<LogEvent>> {
         if self.closed {
             *bytes = &[];
         }
-        if self.nesting.at == 0 && !self.skip_to_event(bytes)? {
+        if self.seen == 0 && !self.skip_to_event(bytes)? {
             return Ok(None);
         }
         let within = &bytes[..bytes.len().min(MOST_EVENT_BYTES)];
@@ -151,17 +145,15 @@ impl Cast {
         } else {
             memchr::memchr(b'\n', within)
         };
-        while self
-            .nesting
-            .next_bracket(&within[..line_end.unwrap_or(within.len())])
-            .is_some()
+        let line = &within[..line_end.unwrap_or(within.len())];
+        let news = line.get(self.seen..).unwrap_or_default();
+        if memchr::memrchr(b']', news).is_some()
+            && let Some((event, length)) = self.parse(line)?
         {
-            if self.nesting.depth == 0 {
-                let (json, rest) = bytes.split_at(std::mem::take(&mut self.nesting).at);
-                *bytes = rest;
-                return self.parse(json).map(Some);
-            }
+            (*bytes, self.seen) = (&bytes[length..], 0);
+            return Ok(Some(event));
         }
+        self.seen = line.len();
         if line_end.is_some_and(|end| !within[end..].trim_ascii_start().is_empty()) {
             return Err(self.broken("it is cut off, and more follows"));
         }
@@ -196,20 +188,25 @@ impl Cast {
         }
     }
 
-    fn parse(&mut self, json: &[u8]) -> Result<Event> {
+    /// The event at the start of `json`, and its length.
+    fn parse(&mut self, json: &[u8]) -> Result<Option<(LogEvent, usize)>> {
         let parsed = match self.version {
-            Version::One => serde_json::from_slice(json)
-                .map(|(time, data)| (time, Bytes(b"o"[..].into()), data)),
-            _ => serde_json::from_slice::<(f64, Bytes, Bytes)>(json),
+            Version::One => first_value(json).map(|found| {
+                found.map(|((time, data), length)| ((time, Bytes(b"o"[..].into()), data), length))
+            }),
+            _ => first_value::<(f64, Bytes, Bytes)>(json),
         };
-        let parsed = parsed.ok().or_else(|| {
-            let (time, code, IgnoredAny) =
-                serde_json::from_slice::<(f64, Bytes, IgnoredAny)>(json).ok()?;
-            (*code.0 != *b"o").then_some((time, code, Bytes(Default::default())))
+        // Only output must be text. serde's own message is not passed on, because it would quote the event.
+        let parsed = parsed.or_else(|_| match first_value::<(f64, Bytes, IgnoredAny)>(json) {
+            Ok(None) => Ok(None),
+            Ok(Some(((time, code, _), length))) if *code.0 != *b"o" => {
+                Ok(Some(((time, code, Bytes(Default::default())), length)))
+            }
+            _ => Err(self.broken("it is not a time followed by text")),
         });
-        // serde's own message would quote the event, and that may be a marker's text.
-        let (time, Bytes(code), Bytes(data)) =
-            parsed.ok_or_else(|| self.broken("it is not a time followed by text"))?;
+        let Some(((time, Bytes(code), Bytes(data)), length)) = parsed? else {
+            return Ok(None);
+        };
         self.events += 1;
         self.seconds = self.seconds.max(if self.version == Version::Two {
             time
@@ -222,10 +219,8 @@ impl Cast {
                 .map_or(Change::Nothing, Change::Resize),
             _ => Change::Nothing,
         };
-        Ok(Event {
-            time: Period::millis((self.seconds * 1000.0).round() as u64),
-            change,
-        })
+        let time = Period::millis((self.seconds * 1000.0).round() as u64);
+        Ok(Some((LogEvent { time, change }, length)))
     }
 
     fn broken(&self, cause: impl fmt::Display) -> anyhow::Error {
@@ -234,6 +229,18 @@ impl Cast {
             self.events + 1
         )
     }
+}
+
+/// The place just after `"stdout": [`.
+fn events_start(json: &[u8]) -> Option<usize> {
+    const KEY: &[u8] = b"\"stdout\"";
+    memchr::memmem::find_iter(json, KEY).find_map(|at| {
+        let value = json[at + KEY.len()..]
+            .trim_ascii_start()
+            .strip_prefix(b":")?;
+        let events = value.trim_ascii_start().strip_prefix(b"[")?;
+        Some(json.len() - events.len())
+    })
 }
 
 fn plausible_size(text: &str) -> Option<Size> {

@@ -5,13 +5,13 @@ use std::ops::Range;
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::line::Line;
+use super::line::GridLine;
 use crate::terminal::{Colour, Row, Size, Style};
 
 const AS_EMOJI: char = '\u{fe0f}';
 
 pub struct Grid {
-    lines: VecDeque<Line>,
+    lines: VecDeque<GridLine>,
     cols: usize,
     row: usize,
     /// Equal to `cols` after the last column is written: the wrap waits for the next character.
@@ -40,7 +40,7 @@ impl Grid {
             [size.rows, size.cols].map(|side| usize::from(side.clamp(2, Size::MOST)));
         let lost = (self.row + 1).saturating_sub(rows);
         self.lines.drain(..lost);
-        self.lines.resize_with(rows, Line::default);
+        self.lines.resize_with(rows, GridLine::default);
         self.lines.iter_mut().for_each(|line| line.truncate(cols));
         (self.cols, self.region) = (cols, 0..rows);
         self.go_to(self.row - lost, self.col);
@@ -63,7 +63,7 @@ impl Grid {
     }
 
     pub fn is_blank(&self, rows: Range<usize>) -> bool {
-        self.lines.range(rows).all(Line::is_blank)
+        self.lines.range(rows).all(GridLine::is_blank)
     }
 
     pub fn read(&self) -> Vec<Row> {
@@ -72,7 +72,7 @@ impl Grid {
             .iter()
             .rposition(|line| !line.is_blank())
             .map_or(0, |last| last + 1);
-        self.lines.range(..length).map(Line::read).collect()
+        self.lines.range(..length).map(GridLine::read).collect()
     }
 
     #[inline]

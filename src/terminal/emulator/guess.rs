@@ -20,7 +20,7 @@ const FEWEST_REPAINTED_COLS: usize = 20;
 const MOST_BLANK_ROWS: usize = 100;
 
 #[derive(Default)]
-pub struct Guess {
+pub struct UnsizedScreen {
     lowest_named: usize,
     /// The cursor is saved, so a move is only a visit.
     pub visiting: bool,
@@ -34,7 +34,7 @@ pub struct Guess {
     fed_to: usize,
 }
 
-impl Guess {
+impl UnsizedScreen {
     pub fn before_naming(
         &mut self,
         grid: &mut Grid,
@@ -103,7 +103,7 @@ impl Guess {
 
 /// Tells a capture from a raw stream, as the bytes go by.
 #[derive(Default)]
-pub struct Evidence {
+pub struct FormatClues {
     /// The size to take on if this turns out to be a raw stream.
     pub raw_size: Option<Size>,
     pub has_colours: bool,
@@ -113,7 +113,7 @@ pub struct Evidence {
     has_crlf: bool,
 }
 
-impl Evidence {
+impl FormatClues {
     pub fn new(raw_size: Option<Size>) -> Self {
         Self {
             raw_size,

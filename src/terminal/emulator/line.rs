@@ -40,13 +40,13 @@ impl Cell {
 }
 
 #[derive(Clone, Default)]
-pub struct Line {
+pub struct GridLine {
     cells: Vec<Cell>,
     /// The background of the blank cells after `cells`.
     rest: Colour,
 }
 
-impl Line {
+impl GridLine {
     #[inline]
     pub fn put(&mut self, col: usize, glyph: char, style: Style) {
         if col < self.cells.len() {

@@ -9,7 +9,7 @@ mod guess;
 mod line;
 mod terminal;
 
-use self::guess::Evidence;
+use self::guess::FormatClues;
 use self::terminal::Terminal;
 use super::{Screen, Size, joined};
 
@@ -39,7 +39,7 @@ impl Emulator {
     /// For bytes that may be a capture or a raw stream. Only a raw stream is held to `size`.
     pub(super) fn for_untimed(size: Option<Size>) -> Self {
         let mut emulator = Self::of_size(None);
-        emulator.terminal.evidence = Some(Evidence::new(size));
+        emulator.terminal.clues = Some(FormatClues::new(size));
         emulator
     }
 
@@ -63,12 +63,7 @@ impl Emulator {
             has_styles: true,
             cursor: (!self.terminal.modes.cursor_hidden).then(|| self.terminal.grid.cursor()),
         };
-        if let Some(capture) = self
-            .terminal
-            .evidence
-            .as_ref()
-            .filter(|evidence| !evidence.is_raw)
-        {
+        if let Some(capture) = self.terminal.clues.as_ref().filter(|clues| !clues.is_raw) {
             screen.rows = joined::split(screen.rows);
             screen.has_styles = capture.has_colours;
             screen.cursor = None;

@@ -4,7 +4,7 @@ use vte::Params;
 
 use super::colours::restyle;
 use super::grid::{Grid, Part};
-use super::guess::{Evidence, Guess, ROOMY};
+use super::guess::{FormatClues, ROOMY, UnsizedScreen};
 use crate::terminal::{Colour, Size, Style};
 
 /// A program that asks without reading cannot make the answers pile up.
@@ -37,9 +37,9 @@ pub struct Terminal {
     pub title: Option<String>,
     pub replies: Option<Vec<u8>>,
     /// While the size is not known.
-    guess: Option<Guess>,
+    guess: Option<UnsizedScreen>,
     /// For a log that may be a capture.
-    pub evidence: Option<Evidence>,
+    pub clues: Option<FormatClues>,
 }
 
 impl Terminal {
@@ -53,8 +53,8 @@ impl Terminal {
             modes: Modes::default(),
             title: None,
             replies: None,
-            guess: size.is_none().then(Guess::default),
-            evidence: None,
+            guess: size.is_none().then(UnsizedScreen::default),
+            clues: None,
         }
     }
 
@@ -74,9 +74,9 @@ impl Terminal {
 
     #[inline]
     fn note_raw(&mut self) {
-        if let Some(evidence) = self.evidence.as_mut().filter(|evidence| !evidence.is_raw) {
-            evidence.is_raw = true;
-            if let Some(size) = evidence.raw_size {
+        if let Some(clues) = self.clues.as_mut().filter(|clues| !clues.is_raw) {
+            clues.is_raw = true;
+            if let Some(size) = clues.raw_size {
                 self.resize(size);
             }
         }
@@ -85,9 +85,9 @@ impl Terminal {
     fn line_feed(&mut self) {
         let col = self.grid.cursor().1;
         if self
-            .evidence
+            .clues
             .as_mut()
-            .is_some_and(|evidence| evidence.line_feed_returns(col))
+            .is_some_and(|clues| clues.line_feed_returns(col))
             && self.hidden.is_none()
         {
             self.grid.go_to_col(0);
@@ -139,15 +139,15 @@ impl Terminal {
 
     fn save_cursor(&mut self) {
         self.saved = self.save();
-        self.guess
-            .iter_mut()
-            .for_each(|guess| guess.visiting = true);
+        if let Some(guess) = &mut self.guess {
+            guess.visiting = true;
+        }
     }
 
     fn restore(&mut self, saved: Saved) {
-        self.guess
-            .iter_mut()
-            .for_each(|guess| guess.visiting = false);
+        if let Some(guess) = &mut self.guess {
+            guess.visiting = false;
+        }
         self.grid.go_to(saved.cursor.0, saved.cursor.1);
         self.style = saved.style;
     }
@@ -222,8 +222,8 @@ impl vte::Perform for Terminal {
             b'\n' | 0x0b | 0x0c => self.line_feed(),
             b'\r' => {
                 self.grid.go_to_col(0);
-                if let Some(evidence) = &mut self.evidence {
-                    evidence.has_returned = true;
+                if let Some(clues) = &mut self.clues {
+                    clues.has_returned = true;
                 }
             }
             _ => {}
@@ -253,8 +253,8 @@ impl vte::Perform for Terminal {
 
     fn csi_dispatch(&mut self, params: &Params, prefix: &[u8], _: bool, action: char) {
         if action == 'm' && prefix.is_empty() {
-            if let Some(evidence) = &mut self.evidence {
-                evidence.has_colours = true;
+            if let Some(clues) = &mut self.clues {
+                clues.has_colours = true;
             }
             return restyle(&mut self.style, params.iter());
         }

@@ -61,14 +61,7 @@ fn noise() -> impl Strategy<Value = Vec<u8>> {
 }
 
 fn any_log() -> impl Strategy<Value = Vec<u8>> {
-    (select(OPENINGS), noise(), 0..6).prop_map(|(opening, noise, encoding)| {
-        let log = [opening.as_bytes(), &noise].concat();
-        let wide = format!("\u{feff}{}", String::from_utf8_lossy(&log));
-        match encoding {
-            0 => wide.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            _ => log,
-        }
-    })
+    (select(OPENINGS), noise()).prop_map(|(opening, noise)| [opening.as_bytes(), &noise].concat())
 }
 
 fn assert_well_formed(screen: &Screen) {

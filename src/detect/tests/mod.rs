@@ -1,5 +1,7 @@
 //! What a reader remembers, and that no screen or profile can break it.
 
+mod recordings;
+
 use jiff::tz::TimeZone;
 use proptest::prelude::*;
 
@@ -147,7 +149,7 @@ proptest! {
 
     #[test]
     fn a_mangled_profile_is_refused_or_reads_any_screen(
-        source in prop::sample::select(vec![include_str!("profiles/codex.toml"), include_str!("profiles/opencode.toml")]),
+        source in prop::sample::select(vec![include_str!("../profiles/codex.toml"), include_str!("../profiles/opencode.toml")]),
         line in any::<prop::sample::Index>(),
         value in prop::sample::select(VALUES),
         screens in prop::collection::vec(any_screen(), 10),
