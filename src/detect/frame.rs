@@ -97,9 +97,13 @@ impl Frame<'_> {
             };
             let died_before = dead.liveness.stray_row() < Some(live.rows.start);
             let is_only_doubt = matches!(dead.liveness, Liveness::Doubtful(_));
-            let live_wins = died_before
-                || live.rows.end > dead.rows.end
-                || !live.clipped && (overlap || is_only_doubt || dead.clipped);
+            let is_lower = live.rows.end > dead.rows.end;
+            let live_wins = match (live.clipped, dead.clipped) {
+                _ if died_before => true,
+                (true, false) => false,
+                (false, true) => true,
+                _ => is_lower || overlap || is_only_doubt,
+            };
             return Some(live_wins == self.is_live());
         }
         if self.is_live() && self.clipped != other.clipped {
@@ -276,19 +280,13 @@ fn dialog<'a>(
     })
 }
 
-/// The row that an agent prints as it quits. Some print it after a clear too, and then a footer ends the screen.
+/// The row that an agent prints as it quits. Some print it after a clear too, so a shell's prompt must follow.
 fn farewell<'a>(profile: &Profile, rows: &[RowPart<'a>]) -> Option<Frame<'a>> {
-    let (last, earlier) = rows.split_last()?;
-    let at = earlier
+    let at = rows
         .iter()
         .rposition(|row| fits(&profile.farewell, row.text))?;
-    let liveness = if last.text.starts_with("  ") {
-        Liveness::of(rows, Some(at))
-    } else {
-        Liveness::Gone(at)
-    };
     Some(Frame {
         rows: at..at + 1,
-        ..Frame::bare(rows, liveness)
+        ..Frame::bare(rows, Liveness::of(rows, Some(at)))
     })
 }

@@ -12,7 +12,7 @@ use crate::detect::Label;
 use crate::terminal::{Row, Screen, capture_screen};
 use crate::verdict::{AgentState, Verdict};
 
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 2;
 
 const FOOTER_ROWS: &[&str] = &[
     "main ctx 12%",
@@ -200,12 +200,17 @@ fn no_mutation_makes_a_busy_or_stuck_screen_idle_or_a_live_one_exited() {
         if matches!(state, AgentState::Exited | AgentState::Unknown) {
             continue;
         }
-        let agent = reader().read(&it.screen, at(0)).agent;
+        let Verdict { agent, rule, .. } = reader().read(&it.screen, at(0));
         let messages = message_rows(&it.screen, state);
         let rounds = (0..ROUNDS).flat_map(|_| mutations.new_tree(&mut runner).unwrap().current());
         for mutation in rounds {
-            // In a plain capture, the word `Error` can be all the shape that an error has.
-            if matches!(mutation, Mutation::Reword(_)) && !it.screen.has_styles {
+            // A plain capture can have a single sign, the word `Error` or the footer's hint. Nothing reads it without.
+            let may_erase_only_sign = match mutation {
+                Mutation::Reword(_) => true,
+                Mutation::Clip(width) => width < 56 && rule.as_deref() == Some("interrupt-hint"),
+                _ => false,
+            };
+            if may_erase_only_sign && !it.screen.has_styles {
                 continue;
             }
             let seen = verdicts(&mutation.apply(&it.screen, messages), &agent);

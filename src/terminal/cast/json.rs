@@ -9,6 +9,9 @@ use serde::de::{self, Deserialize, Deserializer};
 pub fn first_value<'a, T: Deserialize<'a>>(
     bytes: &'a [u8],
 ) -> serde_json::Result<Option<(T, usize)>> {
+    // serde_json calls a number that is cut off at its sign or point invalid, so that part is held back.
+    let whole = bytes.iter().rposition(|byte| !b"+-.eE".contains(byte));
+    let bytes = &bytes[..whole.map_or(0, |last| last + 1)];
     let mut values = serde_json::Deserializer::from_slice(bytes).into_iter();
     match values.next().transpose() {
         Ok(value) => Ok(value.map(|value| (value, values.byte_offset()))),

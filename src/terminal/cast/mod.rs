@@ -72,11 +72,11 @@ impl Cast {
             Some(_) => return Ok(Opening::NotACast),
         }
         // Version 1 is one long document, so its header is what comes before the list of events.
-        if let Some(length) = events_start(start)
-            && let opening @ Opening::Cast(..) =
-                Self::from_header(&[&start[..length], b"]}"].concat(), length)?
-        {
-            return Ok(opening);
+        for length in event_list_starts(start) {
+            let header = [&start[..length], b"]}"].concat();
+            if let opening @ Opening::Cast(..) = Self::from_header(&header, length)? {
+                return Ok(opening);
+            }
         }
         match first_value::<IgnoredAny>(start) {
             Ok(Some((_, length))) => Self::from_header(&start[..length], length),
@@ -231,10 +231,10 @@ impl Cast {
     }
 }
 
-/// The place just after `"stdout": [`.
-fn events_start(json: &[u8]) -> Option<usize> {
+/// Each place just after `"stdout": [`.
+fn event_list_starts(json: &[u8]) -> impl Iterator<Item = usize> {
     const KEY: &[u8] = b"\"stdout\"";
-    memchr::memmem::find_iter(json, KEY).find_map(|at| {
+    memchr::memmem::find_iter(json, KEY).filter_map(|at| {
         let value = json[at + KEY.len()..]
             .trim_ascii_start()
             .strip_prefix(b":")?;

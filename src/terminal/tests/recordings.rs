@@ -88,8 +88,13 @@ fn a_raw_stream_ends_as_it_does_at_its_true_size_whatever_came_before() {
                 } else if code == "m" {
                     let (sized, raw) = (sized.screen(), raw.screen());
                     let (found, expected) = (wrapped(&raw, size), text(&sized));
+                    // An agent that names its rows paints over the earlier output, not below the shell's command.
+                    let expected = match expected.split_once('\n') {
+                        Some((first, rest)) if scrollback > 0 && first.contains("$ ") => rest,
+                        _ => &expected,
+                    };
                     assert!(
-                        found.ends_with(&expected),
+                        found.ends_with(expected),
                         "{path:?} at {data}:\n{found}\n\n{expected}"
                     );
                     assert_eq!(
@@ -132,6 +137,7 @@ fn a_capture_has_the_same_text_with_and_without_colours() {
     for path in files("txt")
         .into_iter()
         .map(|plain| plain.with_extension("ansi"))
+        .filter(|coloured| coloured.exists())
     {
         let plain = std::fs::read_to_string(path.with_extension("txt"))
             .unwrap()

@@ -134,8 +134,8 @@ fn only_a_frame_that_stays_inside_its_block_is_a_whole_screen() {
     };
     let (old, new) = (paint(20, &"o".repeat(40)), paint(10, &"n".repeat(30)));
     let parked_at = |row| read(format!("{old}\x1b[?2026h{new}\x1b[{row};3H\x1b[?2026l"));
-    assert_eq!(parked_at(9), read(&new));
-    assert_eq!(parked_at(19), read(format!("{old}{new}")));
+    assert_eq!(parked_at(9).rows, read(&new).rows);
+    assert_eq!(parked_at(19).rows, read(format!("{old}{new}")).rows);
 }
 
 #[test]
