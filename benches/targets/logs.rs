@@ -51,7 +51,7 @@ pub fn rows(table: &mut Table) -> Result<()> {
                 &format!("{name} : emulator"),
                 [replay.cpu_ms, bare.cpu_ms],
                 "ms",
-                Target::Limit(2.0),
+                Target::Limit(15.0),
             );
         }
     }

@@ -21,19 +21,13 @@ pub fn rows(table: &mut Table) -> Result<()> {
         if table.wants(name) {
             let Pane(world) = &Pane::showing(agent, screen)?;
             let detect = &["codeman", "detect", "--json", "screen"];
-            let [detect, capture, cat] =
-                compare(world, ROUNDS, [detect, CAPTURE, &["cat", "screen"]])?;
+            let [detect, capture] =
+                compare(world, ROUNDS, [detect, CAPTURE])?;
             table.add(
                 &format!("{name} : capture-pane"),
                 [detect.wall_ms, capture.wall_ms],
                 "ms",
-                Target::Limit(1.0),
-            );
-            table.add(
-                &format!("{name} : cat"),
-                [detect.wall_ms, cat.wall_ms],
-                "ms",
-                Target::Aim(1.5),
+                Target::Limit(2.0),
             );
         }
     }

@@ -28,16 +28,25 @@ pub fn describe(verdict: &mut Verdict, profile: &Profile, regions: &Regions, fra
         let menu_row = menu.as_ref().map(|found| found.rows.start);
         verdict.asks = asks(verdict.kind, regions, menu_row);
     }
-    if verdict.is_at_prompt() {
+    let ended_well = verdict.state == AgentState::Idle && !verdict.interrupted;
+    // If nothing marks a prompt, the text above an error or an interrupt may well be one.
+    if ended_well || verdict.is_at_prompt() && profile.transcript.prompt.is_some() {
         let (reply, ends_turn) = newest_reply(profile, regions);
-        if verdict.state == AgentState::Idle && ends_turn {
+        if ended_well && ends_turn {
             verdict.signal = claim::ending(&reply);
         }
         // Without a box, nothing tells a reply from any other output.
-        if !reply.is_empty() && !profile.boxes.is_empty() {
+        if !reply.is_empty() && !profile.boxes.is_empty() && !shows_only_welcome(regions) {
             verdict.last_reply = Some(tail(&reply, MOST_REPLY_BYTES).trim().to_owned());
         }
     }
+}
+
+/// A logo in block characters or a framed greeting is in sight, and no prompt follows it.
+fn shows_only_welcome(regions: &Regions) -> bool {
+    let is_drawing = |c: char| ('▀'..='▟').contains(&c) || c == '╭';
+    let mut entries = (0..regions.entry_count()).map(|index| regions.entry(index));
+    regions.get(Region::Prompt).text.is_empty() && entries.any(|entry| entry.text.contains(is_drawing))
 }
 
 /// The length of the newest turn, if its completion line ends the transcript.

@@ -21,6 +21,8 @@ pub enum FrameContent<'a> {
     Dialog {
         lines: Vec<RowPart<'a>>,
         menu: Option<FoundMenu>,
+        /// Its first row on screen, which is above the frame's own if it has several sections.
+        opens_at: usize,
     },
     /// Nothing but transcript.
     Bare,
@@ -237,9 +239,12 @@ fn dialog<'a>(
 ) -> Option<Frame<'a>> {
     let text = |index: usize| rows[index].text;
     let mark = (0..rows.len()).rfind(|&at| shape.mark.fits(text(at)))?;
-    let floor = (0..mark)
-        .rfind(|&at| fits(&shape.outside, text(at)))
-        .map_or(0, |outside| outside + 1);
+    let outside = (0..mark).rfind(|&at| fits(&shape.outside, text(at)));
+    // With no row to open it, a dialog starts after the blank row that ends the transcript's last entry.
+    let blank = outside
+        .filter(|_| shape.top.is_none())
+        .and_then(|outside| (outside..mark).find(|&at| text(at).is_empty()));
+    let floor = blank.or(outside).map_or(0, |row| row + 1);
     let top_above = |row: usize| (floor..=row).rfind(|&at| fits(&shape.top, text(at)));
     let content = |index: usize| {
         let line = rows[index];
@@ -270,10 +275,12 @@ fn dialog<'a>(
     if !shape.needs.fits(&own.join("\n")) {
         return None;
     }
+    let is_outer_top = |&at: &usize| fits(&shape.top, text(at)) && !fits(&shape.section, text(at));
+    let opens_at = top.and_then(|top| (floor..=top).rfind(is_outer_top)).unwrap_or(floor);
     let stray = (body..rows.len()).find(|&at| !text(at).is_empty() && !shape.rest.fits(text(at)));
     Some(Frame {
         rows: top.unwrap_or(floor)..mark + 1,
-        content: FrameContent::Dialog { lines, menu },
+        content: FrameContent::Dialog { lines, menu, opens_at },
         liveness: Liveness::of(rows, stray),
         tested_rows: 0,
         clipped,

@@ -135,6 +135,8 @@ pub(super) struct DialogShape {
     pub mark: Test,
     /// The row above its content.
     pub top: Option<Test>,
+    /// A `top` that only divides the dialog, so that what it asks starts further up.
+    pub section: Option<Test>,
     /// A row of the transcript, which cannot lie between `top` and `mark`.
     pub outside: Option<Test>,
     /// Every row from its menu, or else its mark, to the end of the screen.
@@ -216,7 +218,7 @@ pub enum Region {
     /// The rows between the transcript and the box.
     Status,
     Input,
-    /// The rows of the box around its text, or the row that opens a dialog.
+    /// The rows of the box around its text, or those of a dialog down to its `top`.
     Border,
     /// The first row of the text in the box, with its prompt.
     Caret,

@@ -1,5 +1,6 @@
 //! The profiles by name: the user's, then the built-in ones.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::path::Path;
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -17,6 +18,23 @@ const MOST_PROFILE_BYTES: usize = 64 << 10;
 struct BuiltIn {
     name: &'static str,
     source: &'static str,
+}
+
+impl BuiltIn {
+    fn load(&self) -> Result<Arc<Profile>> {
+        Ok(by_priority(toml::from_str(&self.merged_source()?)?))
+    }
+
+    /// A fork's profile can extend that of the agent it was forked from.
+    fn merged_source(&self) -> Result<Cow<'static, str>> {
+        let extends = |base: &&Self| self.source.contains(&format!("\nextends = \"{}\"", base.name));
+        let Some(base) = BUILT_IN.iter().filter(|_| self.source.contains("\nextends")).find(extends) else {
+            return Ok(self.source.into());
+        };
+        let mut table = extended(toml::from_str(base.source)?, toml::from_str(self.source)?);
+        table.remove("extends");
+        Ok(toml::to_string(&table)?.into())
+    }
 }
 
 macro_rules! built_in {
@@ -57,10 +75,9 @@ impl ProfileEntry {
 
     #[expect(clippy::expect_used, reason = "a test loads each built-in profile")]
     fn profile(&self) -> Arc<Profile> {
-        let load =
-            |source| by_priority(toml::from_str(source).expect("a built-in profile is valid"));
+        let load = |built_in: &BuiltIn| built_in.load().expect("a built-in profile is valid");
         match self {
-            Self::BuiltIn(built_in, loaded) => loaded.get_or_init(|| load(built_in.source)).clone(),
+            Self::BuiltIn(built_in, loaded) => loaded.get_or_init(|| load(built_in)).clone(),
             Self::Users { profile, .. } => profile.clone(),
         }
     }
@@ -117,10 +134,10 @@ impl Profiles {
         })
     }
 
-    pub fn source(&self, name: &str) -> Result<&str> {
+    pub fn source(&self, name: &str) -> Result<Cow<'_, str>> {
         Ok(match &**self.entry(name)? {
-            ProfileEntry::BuiltIn(built_in, _) => built_in.source,
-            ProfileEntry::Users { source, .. } => source,
+            ProfileEntry::BuiltIn(built_in, _) => built_in.merged_source()?,
+            ProfileEntry::Users { source, .. } => source.into(),
         })
     }
 
@@ -155,7 +172,7 @@ impl Profiles {
         let own = checking(|| toml::from_str::<Profile>(source))?;
         check_rules(&own, source)?;
         if let Some(base) = &own.extends {
-            table = extended(toml::from_str(self.source(base)?)?, table);
+            table = extended(toml::from_str(&self.source(base)?)?, table);
             table.remove("extends");
         }
         let stem = &*file.file_stem().unwrap_or_default().to_string_lossy();

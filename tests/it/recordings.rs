@@ -32,7 +32,7 @@ fn classify_and_check_plan_say_yes_only_to_a_free_prompt_and_a_plan() {
         ("turns-exit", false, false),
     ] {
         let capture = recording(&format!("claude-2.1.358-100x30/{screen}.ansi"));
-        let says_yes = |command| world.codeman(&[command], &capture).code == 0;
+        let says_yes = |command| world.codeman(&[command], capture.as_str()).code == 0;
         let answers = (says_yes("classify"), says_yes("check-plan"));
         assert_eq!(answers, (is_free, is_plan), "{screen}");
     }
