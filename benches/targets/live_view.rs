@@ -7,7 +7,7 @@ use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::support::acme::Acme;
 use crate::support::background::{Background, eventually};
-use crate::table::{Table, Target};
+use crate::table::Table;
 
 const NAME: &str = "watch/fifty : share of a core";
 const RUNS: usize = 50;
@@ -63,7 +63,7 @@ pub fn rows(table: &mut Table) -> Result<()> {
         shows_all() && acme.prompts().len() > prompts_before + RUNS,
         "the runs did not keep going"
     );
-    table.add(NAME, [percent, MOST_PERCENT], "%", Target::Limit(1.0));
+    table.add(NAME, [percent, MOST_PERCENT], "%", 1.0);
     Ok(())
 }
 

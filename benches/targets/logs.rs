@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::meter::{self, compare};
 use crate::recordings::{Agent, write_raw};
-use crate::table::{Table, Target};
+use crate::table::Table;
 
 const ROUNDS: usize = 5;
 const NIGHT_SECONDS: f64 = 8.0 * 3600.0;
@@ -30,7 +30,7 @@ pub fn rows(table: &mut Table) -> Result<()> {
                 &format!("{name} : sed"),
                 [detect.cpu_ms, sed.cpu_ms],
                 "ms",
-                Target::Limit(1.0),
+                1.0,
             );
         }
     }
@@ -51,7 +51,7 @@ pub fn rows(table: &mut Table) -> Result<()> {
                 &format!("{name} : emulator"),
                 [replay.cpu_ms, bare.cpu_ms],
                 "ms",
-                Target::Limit(15.0),
+                15.0,
             );
         }
     }

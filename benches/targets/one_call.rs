@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::meter::compare;
 use crate::pane::Pane;
 use crate::recordings::USUAL;
-use crate::table::{Table, Target};
+use crate::table::Table;
 
 const ROUNDS: usize = 200;
 const CAPTURE: &[&str] = &["tmux", "capture-pane", "-ep"];
@@ -21,13 +21,12 @@ pub fn rows(table: &mut Table) -> Result<()> {
         if table.wants(name) {
             let Pane(world) = &Pane::showing(agent, screen)?;
             let detect = &["codeman", "detect", "--json", "screen"];
-            let [detect, capture] =
-                compare(world, ROUNDS, [detect, CAPTURE])?;
+            let [detect, capture] = compare(world, ROUNDS, [detect, CAPTURE])?;
             table.add(
                 &format!("{name} : capture-pane"),
                 [detect.wall_ms, capture.wall_ms],
                 "ms",
-                Target::Limit(2.0),
+                2.0,
             );
         }
     }
@@ -49,7 +48,7 @@ pub fn rows(table: &mut Table) -> Result<()> {
             "step : capture-pane",
             [step.wall_ms, capture.wall_ms],
             "ms",
-            Target::Limit(1.0),
+            1.0,
         );
     }
     Ok(())

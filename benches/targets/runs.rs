@@ -11,7 +11,7 @@ use crate::pane::{Pane, world_with_screen};
 use crate::recordings::{USUAL, outputs_of};
 use crate::support::acme::Acme;
 use crate::support::{Answer, repository};
-use crate::table::{Table, Target};
+use crate::table::Table;
 
 pub const PLAY: &str = "--play";
 
@@ -76,13 +76,13 @@ pub fn rows(table: &mut Table) -> Result<()> {
             &format!("{name} : share of a core"),
             [percent, most_percent],
             "%",
-            Target::Limit(1.0),
+            1.0,
         );
         table.add(
             &format!("{name} : memory cap"),
             [cost.peak_mb, MOST_MB],
             "MB",
-            Target::Limit(1.0),
+            1.0,
         );
     }
     if table.wants("run/fifty") {
@@ -90,7 +90,7 @@ pub fn rows(table: &mut Table) -> Result<()> {
             "run/fifty : latest after its timers",
             [worst_of_fifty()?, 1000.0],
             "ms",
-            Target::Limit(1.0),
+            1.0,
         );
     }
     Ok(())

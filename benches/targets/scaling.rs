@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::meter::{self, compare};
 use crate::recordings::{Agent, write_raw};
-use crate::table::{Table, Target};
+use crate::table::Table;
 
 const ROUNDS: usize = 5;
 const MOST_MB: f64 = 32.0;
@@ -62,20 +62,20 @@ pub fn rows(table: &mut Table) -> Result<()> {
             &format!("{name} : time"),
             [large.cpu_ms, small.cpu_ms],
             "ms",
-            Target::Limit(11.0),
+            11.0,
         );
         // The peak of one and the same run varies by a few hundred kilobytes.
         table.add(
             &format!("{name} : memory"),
             [large.peak_mb, small.peak_mb],
             "MB",
-            Target::Limit(1.1),
+            1.1,
         );
         table.add(
             &format!("{name} : memory cap"),
             [large.peak_mb, MOST_MB],
             "MB",
-            Target::Limit(1.0),
+            1.0,
         );
     }
     Ok(())

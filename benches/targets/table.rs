@@ -4,14 +4,6 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 
-#[derive(Clone, Copy)]
-pub enum Target {
-    /// A ratio above this fails the benchmark.
-    Limit(f64),
-    /// Only shown.
-    Aim(f64),
-}
-
 pub struct Table {
     words: Vec<String>,
     rows: usize,
@@ -35,15 +27,12 @@ impl Table {
         self.words.is_empty() || self.words.iter().any(|word| name.contains(word))
     }
 
-    pub fn add(&mut self, name: &str, [measured, against]: [f64; 2], unit: &str, target: Target) {
+    /// A ratio above the limit fails the benchmark.
+    pub fn add(&mut self, name: &str, [measured, against]: [f64; 2], unit: &str, limit: f64) {
         let ratio = measured / against;
-        let (kind, most, over) = match target {
-            Target::Limit(most) => ("limit", most, "MISSED"),
-            Target::Aim(most) => ("aim", most, "not reached"),
-        };
-        let outcome = if ratio <= most { "ok" } else { over };
+        let outcome = if ratio <= limit { "ok" } else { "MISSED" };
         println!(
-            "{name:<44}{measured:>10.2} {unit:<2}{against:>10.2} {unit:<2}{ratio:>8.2}  {kind} {most}: {outcome}"
+            "{name:<44}{measured:>10.2} {unit:<2}{against:>10.2} {unit:<2}{ratio:>8.2}  limit {limit}: {outcome}"
         );
         self.rows += 1;
         self.missed += usize::from(outcome == "MISSED");

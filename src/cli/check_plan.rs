@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::judge::{OneWordAnswer, JudgeArgs, PlanRow, second_opinion};
+use super::judge::{JudgeArgs, OneWordAnswer, PlanRow, second_opinion};
 use crate::machine::Check;
 use crate::settings::AiMode;
 use crate::verdict::{GENERIC, Kind};

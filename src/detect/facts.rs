@@ -46,7 +46,8 @@ pub fn describe(verdict: &mut Verdict, profile: &Profile, regions: &Regions, fra
 fn shows_only_welcome(regions: &Regions) -> bool {
     let is_drawing = |c: char| ('▀'..='▟').contains(&c) || c == '╭';
     let mut entries = (0..regions.entry_count()).map(|index| regions.entry(index));
-    regions.get(Region::Prompt).text.is_empty() && entries.any(|entry| entry.text.contains(is_drawing))
+    regions.get(Region::Prompt).text.is_empty()
+        && entries.any(|entry| entry.text.contains(is_drawing))
 }
 
 /// The length of the newest turn, if its completion line ends the transcript.

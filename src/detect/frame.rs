@@ -276,11 +276,17 @@ fn dialog<'a>(
         return None;
     }
     let is_outer_top = |&at: &usize| fits(&shape.top, text(at)) && !fits(&shape.section, text(at));
-    let opens_at = top.and_then(|top| (floor..=top).rfind(is_outer_top)).unwrap_or(floor);
+    let opens_at = top
+        .and_then(|top| (floor..=top).rfind(is_outer_top))
+        .unwrap_or(floor);
     let stray = (body..rows.len()).find(|&at| !text(at).is_empty() && !shape.rest.fits(text(at)));
     Some(Frame {
         rows: top.unwrap_or(floor)..mark + 1,
-        content: FrameContent::Dialog { lines, menu, opens_at },
+        content: FrameContent::Dialog {
+            lines,
+            menu,
+            opens_at,
+        },
         liveness: Liveness::of(rows, stray),
         tested_rows: 0,
         clipped,

@@ -7,18 +7,16 @@ use std::borrow::Cow;
 use std::cell::Cell;
 use std::fmt;
 use std::ops::Range;
-use std::sync::OnceLock;
 
-use regex::{Regex, RegexBuilder};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::hue::Hue;
+use super::lazy_regex::{Groups, LazyRegex};
 
 const MOST_SOURCE_BYTES: usize = 4096;
-const MOST_COMPILED_BYTES: usize = 1 << 20;
 
 thread_local! {
     /// Serde passes no context down, and only an error raised while a value is read gets its line number.
@@ -33,43 +31,13 @@ pub fn checking<T>(parse: impl FnOnce() -> T) -> T {
     parsed
 }
 
-#[derive(Debug)]
-struct LazyRegex {
-    source: String,
-    compiled: OnceLock<Option<Regex>>,
-}
-
-impl LazyRegex {
-    fn compile(&self) -> Result<Regex, regex::Error> {
-        RegexBuilder::new(&self.source)
-            .multi_line(true)
-            .size_limit(MOST_COMPILED_BYTES)
-            .build()
-    }
-
-    /// The regex, if it matches this text.
-    fn matching(&self, text: &str) -> Option<&Regex> {
-        let regex = self.compiled.get_or_init(|| self.compile().ok());
-        regex.as_ref().filter(|regex| regex.is_match(text))
-    }
-}
-
-/// Where a match's first and last groups are. With no groups, both are the whole match.
-struct Groups {
-    first: Range<usize>,
-    last: Range<usize>,
-}
-
 /// `^` and `$` match at each row. Written as a string, or as a list of alternatives.
 #[derive(Debug)]
 pub struct Pattern(Vec<LazyRegex>);
 
 impl Pattern {
     pub fn new(source: impl Into<String>) -> Self {
-        Self(vec![LazyRegex {
-            source: source.into(),
-            compiled: OnceLock::new(),
-        }])
+        Self(vec![LazyRegex::new(source.into())])
     }
 
     fn read<E: de::Error>(source: &str) -> Result<Self, E> {
@@ -86,7 +54,7 @@ impl Pattern {
     }
 
     pub fn is_match(&self, text: &str) -> bool {
-        self.0.iter().any(|regex| regex.matching(text).is_some())
+        self.0.iter().any(|regex| regex.is_match(text))
     }
 
     /// For each match, one alternative after another: its last group, or else all of it.
@@ -99,16 +67,7 @@ impl Pattern {
     }
 
     fn matches(&self, text: &str) -> impl Iterator<Item = Groups> {
-        let regexes = self.0.iter().filter_map(|regex| regex.matching(text));
-        let captures = regexes.flat_map(|regex| regex.captures_iter(text));
-        captures.map(|captures| {
-            let mut groups = captures.iter().skip(1).flatten();
-            let first = groups.next().unwrap_or(captures.get_match());
-            Groups {
-                first: first.range(),
-                last: groups.last().unwrap_or(first).range(),
-            }
-        })
+        self.0.iter().flat_map(|regex| regex.matches(text))
     }
 }
 

@@ -9,7 +9,7 @@ use super::activity;
 use super::explain::Explanation;
 use super::judge::{Judgement, judge};
 use super::profile::Profile;
-use super::recognise::recognise;
+use super::recognise::{Candidate, Recogniser};
 use super::registry::Profiles;
 use super::reset::Reset;
 use crate::terminal::{Row, Screen};
@@ -29,6 +29,7 @@ pub struct Reader {
     named: Option<Arc<Profile>>,
     /// The profile of the agent that was found in the terminal.
     pinned: Option<Arc<Profile>>,
+    recogniser: Recogniser,
     zone: TimeZone,
     movement: Movement,
     /// The draft that the box held when it was last seen.
@@ -47,6 +48,7 @@ impl Reader {
             named: named.map(|name| profiles.get(name)).transpose()?,
             profiles,
             pinned: None,
+            recogniser: Recogniser::default(),
             zone,
             movement: Movement::default(),
             draft: None,
@@ -98,11 +100,11 @@ impl Reader {
     }
 
     fn observe(&mut self, screen: &Screen, now: Timestamp) -> Judgement {
-        let (only, named) = (
-            self.pinned.as_ref().or(self.named.as_ref()),
-            self.named.is_some(),
-        );
-        let candidate = recognise(&self.profiles, only, named, newest_rows(screen));
+        let (rows, named) = (newest_rows(screen), self.named.is_some());
+        let candidate = match self.pinned.as_ref().or(self.named.as_ref()) {
+            Some(profile) => Candidate::known(profile.clone(), rows, named),
+            None => self.recogniser.recognise(&self.profiles, rows),
+        };
         let mut judgement = judge(&candidate, screen, named);
         self.follow_draft(&mut judgement);
         self.movement.follow(&mut judgement, now);

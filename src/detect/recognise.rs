@@ -33,33 +33,47 @@ pub struct Candidate<'a> {
     pub frame: Frame<'a>,
 }
 
-/// `only` is the profile to keep to, and `named` says that the user chose it.
-pub fn recognise<'a>(
-    profiles: &Profiles,
-    only: Option<&Arc<Profile>>,
-    named: bool,
-    rows: &'a [Row],
-) -> Candidate<'a> {
-    let generic = || profiles.get(GENERIC).unwrap_or_else(|_| profiles.first());
-    let mut best = match only {
-        Some(profile) => Candidate::sure(profile.clone(), rows),
-        None => best_framed(profiles, rows).unwrap_or_else(|| Candidate::sure(generic(), rows)),
-    };
-    best.look_for_death(named);
-    if only.is_some() {
-        return best;
+/// Remembers whose box the last screen showed, so that a long log does not ask every profile about every screen.
+#[derive(Clone, Default)]
+pub struct Recogniser {
+    /// The profile, with the letters of its box and footer.
+    last: Option<(Arc<Profile>, String)>,
+}
+
+impl Recogniser {
+    pub fn recognise<'a>(&mut self, profiles: &Profiles, rows: &'a [Row]) -> Candidate<'a> {
+        if let Some((profile, letters)) = &self.last
+            && let Some(same) = Candidate::framed(profile.clone(), rows, false)
+            && same.frame.is_live_box()
+            && same.letters_from_box_down() == *letters
+        {
+            return same;
+        }
+        let best = ask_every_profile(profiles, rows);
+        let has_box = best.frame.is_live_box();
+        self.last = has_box.then(|| (best.profile.clone(), best.letters_from_box_down()));
+        best
     }
+}
+
+fn ask_every_profile<'a>(profiles: &Profiles, rows: &'a [Row]) -> Candidate<'a> {
+    let generic = || profiles.get(GENERIC).unwrap_or_else(|_| profiles.first());
+    let Some(mut best) = best_framed(profiles, rows) else {
+        let mut plain = Candidate::known(generic(), rows, false);
+        // What passes for a finished turn in plain output proves nothing on an agent's screen.
+        if plain.frame.is_live() && matches!(plain.frame.content, FrameContent::Bare) {
+            let mut lines = plain.lines.iter();
+            if let Some(row) = lines.rposition(|line| AGENT_INTERFACE.is_match(line.text)) {
+                plain.frame.liveness = Liveness::Doubtful(row);
+            }
+        }
+        return plain;
+    };
+    best.look_for_death(false);
     // Agents copy each other's frames, so one with a stray row may belong to an agent that has no profile.
     let is_doubtful = matches!(best.frame.liveness, Liveness::Doubtful(_));
     if is_doubtful && !frame::has_signature(&best.profile, &best.lines) {
         best.profile = generic();
-    }
-    // What passes for a finished turn in plain output proves nothing on an agent's screen.
-    if best.frame.is_live() && matches!(best.frame.content, FrameContent::Bare) {
-        let mut lines = best.lines.iter();
-        if let Some(row) = lines.rposition(|line| AGENT_INTERFACE.is_match(line.text)) {
-            best.frame.liveness = Liveness::Doubtful(row);
-        }
     }
     best
 }
@@ -92,9 +106,10 @@ impl<'a> Candidate<'a> {
         })
     }
 
-    /// The screen under this profile, with or without a frame.
-    fn sure(profile: Arc<Profile>, rows: &'a [Row]) -> Self {
-        Self::framed(profile.clone(), rows, true).unwrap_or_else(|| {
+    /// The screen under the profile of an agent that is known, with or without a frame. `named` says that the user
+    /// chose the profile.
+    pub fn known(profile: Arc<Profile>, rows: &'a [Row], named: bool) -> Self {
+        let mut candidate = Self::framed(profile.clone(), rows, true).unwrap_or_else(|| {
             let lines = conversation(&profile, rows);
             let liveness = shell::prompt_at_end(&lines).map_or(Liveness::Live, Liveness::Gone);
             Self {
@@ -102,7 +117,16 @@ impl<'a> Candidate<'a> {
                 profile,
                 lines,
             }
-        })
+        });
+        candidate.look_for_death(named);
+        candidate
+    }
+
+    /// Counts and spinners change all the time, and say nothing of whose box it is.
+    fn letters_from_box_down(&self) -> String {
+        let rows = self.lines[self.frame.rows.start..].iter();
+        let characters = rows.flat_map(|row| row.text.chars());
+        characters.filter(char::is_ascii_alphabetic).collect()
     }
 
     /// What decides between equally good frames: a rule that names the dialog, and then the agent's signature.

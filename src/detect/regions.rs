@@ -155,7 +155,11 @@ impl<'a> Regions<'a> {
         };
         match &frame.content {
             FrameContent::Input(input) => regions.cut_box(input, &frame.rows),
-            FrameContent::Dialog { lines, menu, opens_at } => {
+            FrameContent::Dialog {
+                lines,
+                menu,
+                opens_at,
+            } => {
                 regions.cut_border(lines, &(*opens_at..frame.rows.end));
                 regions.cut_dialog(lines, menu.as_ref(), frame.clipped);
             }

@@ -10,9 +10,9 @@ use toml::{Table, Value};
 
 use super::pattern::checking;
 use super::profile::Profile;
+use crate::format::check_version;
 use crate::typed_toml::from_toml;
 
-const VERSION: u32 = 1;
 const MOST_PROFILE_BYTES: usize = 64 << 10;
 
 struct BuiltIn {
@@ -27,8 +27,15 @@ impl BuiltIn {
 
     /// A fork's profile can extend that of the agent it was forked from.
     fn merged_source(&self) -> Result<Cow<'static, str>> {
-        let extends = |base: &&Self| self.source.contains(&format!("\nextends = \"{}\"", base.name));
-        let Some(base) = BUILT_IN.iter().filter(|_| self.source.contains("\nextends")).find(extends) else {
+        let extends = |base: &&Self| {
+            self.source
+                .contains(&format!("\nextends = \"{}\"", base.name))
+        };
+        let Some(base) = BUILT_IN
+            .iter()
+            .filter(|_| self.source.contains("\nextends"))
+            .find(extends)
+        else {
             return Ok(self.source.into());
         };
         let mut table = extended(toml::from_str(base.source)?, toml::from_str(self.source)?);
@@ -164,11 +171,9 @@ impl Profiles {
         );
         let mut table: Table = from_toml(source)?;
         // A later version's keys would be refused one by one, so its number is looked at first.
-        if table.get("version").and_then(Value::as_integer) != Some(VERSION.into()) {
-            bail!(
-                "this codeman reads profiles that begin with `version = {VERSION}`; add that line, or upgrade"
-            );
-        }
+        let version = table.get("version").and_then(Value::as_integer);
+        check_version("it", version.and_then(|version| version.try_into().ok()))
+            .context("a profile must begin with `version = 1`")?;
         let own = checking(|| toml::from_str::<Profile>(source))?;
         check_rules(&own, source)?;
         if let Some(base) = &own.extends {

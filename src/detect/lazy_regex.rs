@@ -1,0 +1,164 @@
+//! A regular expression that is compiled when it is first used.
+//!
+//! `detect` often reads one screen and exits, and building a `Regex` for each pattern would take ten times as long as
+//! the `tmux capture-pane` that feeds it. So a pattern is left alone until a text holds a literal that it needs. It
+//! then runs on the `regex` crate's backtracker, which is quick to build, until it has been used often.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use regex::{Regex, RegexBuilder};
+use regex_automata::nfa::thompson::Compiler;
+use regex_automata::nfa::thompson::backtrack::BoundedBacktracker;
+use regex_automata::util::syntax;
+
+use super::needles;
+
+const MOST_COMPILED_BYTES: usize = 1 << 20;
+const USES_BEFORE_FULL_BUILD: u32 = 200;
+
+thread_local! {
+    /// Setting up its tables costs more than compiling most patterns, so all patterns share one.
+    static COMPILER: Compiler = {
+        let mut compiler = Compiler::new();
+        compiler.syntax(syntax::Config::new().multi_line(true));
+        compiler
+    };
+}
+
+/// Where a match's first and last groups are. With no groups, both are the whole match.
+#[derive(Debug, PartialEq)]
+pub struct Groups {
+    pub first: Range<usize>,
+    pub last: Range<usize>,
+}
+
+impl Groups {
+    fn of(mut spans: impl Iterator<Item = Range<usize>>) -> Option<Self> {
+        let whole = spans.next()?;
+        let first = spans.next().unwrap_or(whole);
+        Some(Self {
+            last: spans.last().unwrap_or(first.clone()),
+            first,
+        })
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct LazyRegex {
+    source: String,
+    needles: OnceLock<Option<Vec<String>>>,
+    quick: OnceLock<Option<Box<BoundedBacktracker>>>,
+    full: OnceLock<Option<Regex>>,
+    uses: AtomicU32,
+}
+
+enum RegexEngine<'a> {
+    Quick(&'a BoundedBacktracker),
+    Full(&'a Regex),
+}
+
+impl LazyRegex {
+    pub fn new(source: String) -> Self {
+        Self {
+            source,
+            ..Self::default()
+        }
+    }
+
+    pub fn compile(&self) -> Result<Regex, regex::Error> {
+        RegexBuilder::new(&self.source)
+            .multi_line(true)
+            .size_limit(MOST_COMPILED_BYTES)
+            .build()
+    }
+
+    /// `None` if the pattern cannot match this text.
+    fn engine(&self, text: &str) -> Option<RegexEngine<'_>> {
+        if let Some(regex) = self.full.get() {
+            return regex.as_ref().map(RegexEngine::Full);
+        }
+        let needles = self
+            .needles
+            .get_or_init(|| needles::of_source(&self.source));
+        if let Some(needles) = needles
+            && !needles.iter().any(|needle| text.contains(needle))
+        {
+            return None;
+        }
+        let build = || {
+            let nfa = COMPILER.with(|compiler| compiler.build(&self.source).ok())?;
+            BoundedBacktracker::new_from_nfa(nfa).ok().map(Box::new)
+        };
+        if self.uses.fetch_add(1, Ordering::Relaxed) < USES_BEFORE_FULL_BUILD
+            && let Some(quick) = self.quick.get_or_init(build)
+            && text.len() < quick.max_haystack_len()
+        {
+            return Some(RegexEngine::Quick(quick));
+        }
+        self.full
+            .get_or_init(|| self.compile().ok())
+            .as_ref()
+            .map(RegexEngine::Full)
+    }
+
+    pub fn is_match(&self, text: &str) -> bool {
+        match self.engine(text) {
+            Some(RegexEngine::Quick(quick)) => {
+                quick.try_is_match(&mut quick.create_cache(), text) == Ok(true)
+            }
+            Some(RegexEngine::Full(regex)) => regex.is_match(text),
+            None => false,
+        }
+    }
+
+    pub fn matches(&self, text: &str) -> Vec<Groups> {
+        match self.engine(text) {
+            Some(RegexEngine::Quick(quick)) => quick
+                .try_captures_iter(&mut quick.create_cache(), text)
+                .map_while(|groups| {
+                    Groups::of(groups.ok()?.iter().flatten().map(|span| span.range()))
+                })
+                .collect(),
+            Some(RegexEngine::Full(regex)) if regex.is_match(text) => regex
+                .captures_iter(text)
+                .map_while(|groups| Groups::of(groups.iter().flatten().map(|group| group.range())))
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[rustfmt::skip]
+    const PIECES: &[&str] = &[
+        "a", "ab", "❯", " ", "^", "$", r"\A", r"\z", r"\n", ".", "(.*)", "(a|❯)", "(b)?", "(?:ab|)", "[ab]", "[^a]", "[^❯]", "[é-❯]", "a*",
+        "b+", "|", "(?i:A)", r"\b", "[❯─]{2}", "?", "*", "+", "{0,1}", "{2}", "(", ")", "[", "]", "(?i)", "-", r"\]", r"\x61",
+    ];
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 2000, ..crate::seeded() })]
+
+        #[test]
+        fn no_shortcut_changes_a_match(
+            pieces in prop::collection::vec(prop::sample::select(PIECES), 0..6),
+            text in "[abA❯─é🎉 \n\\]]{0,12}",
+        ) {
+            let (lazy, plain) = (LazyRegex::new(pieces.concat()), LazyRegex::new(pieces.concat()));
+            plain.full.get_or_init(|| plain.compile().ok());
+            prop_assert_eq!(lazy.is_match(&text), plain.is_match(&text));
+            prop_assert_eq!(lazy.matches(&text), plain.matches(&text));
+        }
+    }
+
+    #[test]
+    fn a_text_too_long_for_the_backtracker_still_matches() {
+        assert!(LazyRegex::new("a.*b$".into()).is_match(&format!("a{}b", "x".repeat(1 << 20))));
+    }
+}
