@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::witness::{KnownFigures, likely_stalls};
 use crate::detect::Profile;
-use crate::policy::backlog::{TaskList, TaskStatus};
+use crate::policy::backlog::{Backlog, TaskList, TaskStatus};
 use crate::session::{Session, Setup};
 use crate::settings::Settings;
 use crate::text::{counted, one_line};
@@ -41,8 +41,8 @@ pub fn opening_lines(
         },
     ];
     lines.push(format!("caps: {}", caps(settings, session).join(", ")));
-    if let Some(list) = &setup.tasks {
-        lines.extend(backlog_lines(list, settings));
+    if let Some((list, backlog)) = setup.tasks.as_ref().zip(session.backlog.as_ref()) {
+        lines.extend(backlog_lines(list, backlog, settings));
     }
     if setup.agents.len() > 1 {
         lines.push(format!(
@@ -130,7 +130,10 @@ fn caps(settings: &Settings, session: &Session) -> Vec<String> {
 }
 
 /// Checks are commands that run with the user's rights, so they are shown before any runs.
-fn backlog_lines(list: &TaskList, settings: &Settings) -> Vec<String> {
+fn backlog_lines(list: &TaskList, backlog: &Backlog, settings: &Settings) -> Vec<String> {
+    let mut open = backlog.rows(list);
+    let total = open.len();
+    open.retain(|row| matches!(row.record.status, TaskStatus::Open | TaskStatus::Running));
     let verifier = if settings.uses_verifier() {
         "a verifier judges each"
     } else {
@@ -138,8 +141,8 @@ fn backlog_lines(list: &TaskList, settings: &Settings) -> Vec<String> {
     };
     let mut lines = vec![format!(
         "tasks: {} open of {}; {verifier}",
-        list.open_count(),
-        list.tasks.len()
+        open.len(),
+        total
     )];
     lines.extend(list.warnings.iter().cloned());
     let mut checks: Vec<_> = list
@@ -147,11 +150,7 @@ fn backlog_lines(list: &TaskList, settings: &Settings) -> Vec<String> {
         .iter()
         .map(|check| ("every task".to_owned(), check))
         .collect();
-    for task in list
-        .tasks
-        .iter()
-        .filter(|task| task.status == TaskStatus::Open)
-    {
+    for task in open.iter().map(|row| row.task) {
         checks.extend(
             task.goal
                 .checks

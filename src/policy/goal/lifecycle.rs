@@ -15,7 +15,7 @@ use super::messages::{
 use super::prompts;
 use crate::policy::caps::is_reached;
 use crate::settings::Settings;
-use crate::text::{head, one_line};
+use crate::text::{counted, head, one_line};
 use crate::time::{Period, Timestamp};
 use crate::verdict::Claim;
 
@@ -422,24 +422,27 @@ impl GoalStep<'_> {
             (
                 effort.failed_verifications,
                 settings.max_failed_verifications,
-                "failed verifications (max_failed_verifications)",
+                "failed verification",
+                "(max_failed_verifications)",
             ),
             (
                 effort.stalled_turns,
                 settings.max_stalled_turns,
-                "turns with no progress (max_stalled_turns)",
+                "turn",
+                "with no progress (max_stalled_turns)",
             ),
             (
                 effort.turns,
                 settings.max_turns,
-                "automatic turns (max_turns)",
+                "automatic turn",
+                "(max_turns)",
             ),
         ];
-        if let Some((count, _, what)) = bounds
+        if let Some((count, _, noun, rest)) = bounds
             .into_iter()
-            .find(|(count, cap, _)| is_reached(*count, *cap))
+            .find(|(count, cap, ..)| is_reached(*count, *cap))
         {
-            return self.give_up(format!("{count} {what}"));
+            return self.give_up(format!("{} {rest}", counted(count, noun)));
         }
         progress.settled = false;
         let context = progress
