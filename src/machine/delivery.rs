@@ -49,6 +49,8 @@ pub struct Deliveries {
     displacements: u32,
     /// No keys go out before this, because of a back-off or a person at the keyboard.
     hold_until: Timestamp,
+    /// A prompt was typed, and no screen has shown the turn that it should start.
+    turn_is_unseen: bool,
 }
 
 impl Deliveries {
@@ -112,12 +114,22 @@ impl Deliveries {
         {
             self.forget_setbacks();
         }
+        self.turn_is_unseen = !delivery.text.is_empty() && delivery.step != Step::Clear;
         self.pending = Some(delivery);
         self.screen_is_old = true;
     }
 
-    pub fn on_screen(&mut self) {
+    pub fn on_screen(&mut self, screen: &Verdict) {
         self.screen_is_old = false;
+        self.turn_is_unseen &= !shows_a_turn(screen);
+    }
+
+    /// Some agents show an ordinary empty prompt for a few seconds after Enter, before their turn begins.
+    pub fn turn_may_yet_begin(&self, screen: &Verdict) -> bool {
+        self.turn_is_unseen
+            && screen.completion_seconds.is_none()
+            && screen.last_reply.is_none()
+            && screen.state == AgentState::Idle
     }
 
     pub fn doubt(&mut self) {
@@ -274,6 +286,7 @@ impl Deliveries {
             failures: stored.failures,
             displacements: stored.displacements,
             hold_until: stored.hold_until,
+            turn_is_unseen: stored.turn_is_unseen,
         }
     }
 
@@ -285,6 +298,7 @@ impl Deliveries {
         stored.setbacks = self.setbacks;
         stored.failures = self.failures;
         stored.displacements = self.displacements;
+        stored.turn_is_unseen = self.turn_is_unseen;
         stored.hold_until = self.hold_until;
     }
 }

@@ -20,7 +20,8 @@ pub struct Host {
     /// The host sends `files` events, so a clear can wait for proof of its hand-off.
     pub watches_files: bool,
     /// The host watches the pane all the time, as `run` does. It does not wait at a shell for an agent to be
-    /// started, and after a signalled end of a turn the time that the screen was still counts as `inter_step_delay`.
+    /// started, and it expects to see each turn. After a signalled end of a turn, the time that the screen was still
+    /// counts as `inter_step_delay`.
     pub is_live: bool,
 }
 

@@ -49,6 +49,11 @@ pub trait Policy {
     /// Whether the kickstart carries something that the agent cannot work without, such as a goal.
     fn needs_kickstart(&self) -> bool;
 
+    /// Whether work that init has set going makes the kickstart needless.
+    fn lets_init_stand_in(&self) -> bool {
+        !self.needs_kickstart()
+    }
+
     /// Whether a hand-off is worth a turn when the run is about to stop.
     fn wants_last_hand_off(&self) -> bool {
         true

@@ -92,6 +92,8 @@ pub struct StoredState {
     #[serde(skip_serializing_if = "is_default")]
     pub overrun_reported: bool,
     #[serde(skip_serializing_if = "is_default")]
+    pub turn_is_unseen: bool,
+    #[serde(skip_serializing_if = "is_default")]
     pub resume_is_untried: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub dialog_closed_at: Option<Timestamp>,

@@ -32,6 +32,11 @@ impl Policy for Night<'_> {
         Some(self.0.text(memory, true)).filter(|text| !text.trim().is_empty())
     }
 
+    /// Only the kickstart tells a cleared agent its task.
+    fn lets_init_stand_in(&self) -> bool {
+        self.0.task.is_none()
+    }
+
     fn needs_kickstart(&self) -> bool {
         self.0.briefing.is_some()
     }

@@ -434,6 +434,28 @@ fn a_dialog_that_a_person_refuses_is_not_an_interrupt() {
 }
 
 #[test]
+fn an_empty_prompt_just_after_the_enter_is_not_the_end_of_a_turn() {
+    let replied = Verdict {
+        last_reply: Some("Done.".into()),
+        ..idle()
+    };
+    for (screen, millis) in [(idle(), 10_500), (replied, 3500)] {
+        let mut sim = Sim::at(WaitingKickstart, &["update_prompt=Sum up."]);
+        sim.host.is_live = true;
+        sim.sent(Outcome::Delivered, Some(screen));
+        assert_eq!(sim.types(Step::Update), millis);
+    }
+}
+
+#[test]
+fn work_after_init_does_not_take_the_place_of_a_kickstart_with_a_task() {
+    let mut sim = Sim::at(MonitoringInit, &[]);
+    sim.task = Some("Port the parser".into());
+    sim.turn(idle());
+    sim.types(Step::Kickstart);
+}
+
+#[test]
 fn a_live_host_waits_only_briefly_at_a_shell() {
     let mut sim = Sim::new(&[]);
     sim.host.is_live = true;

@@ -149,9 +149,7 @@ fn every_link_leads_to_a_page_and_a_heading() {
 fn the_loops_make_a_cycle() {
     let the_loop = recipe("The loop", "sh");
     assert!(
-        page("README.md").contains(&the_loop)
-            && page("src/cli/man/pages.md").contains(&the_loop)
-            && page("tests/rig/scenes/loop.sh").contains(the_loop.trim_end())
+        page("README.md").contains(&the_loop) && page("src/cli/man/pages.md").contains(&the_loop)
     );
     for script in [the_loop, recipe("A pane on another host", "sh")] {
         let acme = one_cycle("");

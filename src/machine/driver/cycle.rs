@@ -100,7 +100,7 @@ impl Driver<'_> {
                 );
             }
             Phase::MonitoringInit
-                if shows_a_turn(&self.state.screen) && !self.policy.needs_kickstart() =>
+                if shows_a_turn(&self.state.screen) && self.policy.lets_init_stand_in() =>
             {
                 self.notice(Notice::StepCompleted { step: Step::Init });
                 self.notice(Notice::StepSkipped {

@@ -14,13 +14,16 @@ use crate::text::one_line;
 use crate::time::{Period, Timestamp};
 use crate::verdict::{AgentState, Kind, Verdict};
 
+/// How long a live host waits for a turn that has shown neither its work nor its end.
+const TURN_BEGINS_WITHIN: Period = Period::seconds(10);
+
 impl Driver<'_> {
     pub(super) fn observe(&mut self, new: &Verdict) {
         let old = std::mem::replace(&mut self.state.screen, new.clone());
         if self.state.phase == Phase::Stopped {
             return;
         }
-        self.state.deliveries.on_screen();
+        self.state.deliveries.on_screen(new);
         self.state.presence.observe(new);
         let change = self.state.stillness.observe(&old, new, self.now);
         if let Some(length) = change.left_state_after {
@@ -281,7 +284,11 @@ impl Driver<'_> {
     /// When the screen will have been still for long enough to act on.
     pub(super) fn confirmed_at(&self) -> Timestamp {
         let still_since = self.state.stillness.since();
-        let by_silence = still_since + self.config.completion_confirm;
+        let mut confirm = self.config.completion_confirm;
+        if self.host.is_live && self.state.deliveries.turn_may_yet_begin(&self.state.screen) {
+            confirm = confirm.max(TURN_BEGINS_WITHIN);
+        }
+        let by_silence = still_since + confirm;
         let by_signal = self
             .state
             .testimony

@@ -22,8 +22,9 @@ impl Rehearsal {
         let config = &mut setup.settings.machine;
         config.ai_idle_check = AiMode::Off;
         config.ai_plan_check = AiMode::Off;
-        // A hand-off that is never asked for is never written, so a rehearsal does not wait for its proof.
+        // Keys that go nowhere start no turn and get no hand-off written, so a rehearsal waits for neither.
         setup.host.watches_files = false;
+        setup.host.is_live = false;
         Self {
             setup,
             session: Session::new(None),
