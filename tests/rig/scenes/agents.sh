@@ -25,9 +25,10 @@ if (($#)); then python3 ~/rig/variants.py "$@" && touch ~/fail-first; fi
 declare -A flags=([claude]='--permission-mode default' [copilot]="--allow-tool 'shell(sleep)' --allow-tool write"
   [kimi]=--yolo [vibe]=--auto-approve [aider]=HANDOFF.md)
 start_agent "$AGENT ${flags[$AGENT]:-}"
-codeman run --tmux agent "${quick[@]}" --set max_cycles=1 --set error_backoff=2s --prompt 'First task' >~/out/run.txt
+# With the default delays, since those are what must hold.
+codeman run --tmux agent --set max_cycles=1 --set error_backoff=2s --prompt 'First task' >~/out/run.txt
+cp ~/.local/state/codeman/runs/*/journal.jsonl HANDOFF.md ~/out
 eventually 60 logged '"prompt": "[^"]*Read HANDOFF'
-cp HANDOFF.md ~/.local/state/codeman/runs/*/journal.jsonl ~/out
 codeman wait --tmux agent --timeout 60s >/dev/null
 keep doctor.txt codeman doctor
 

@@ -3,7 +3,7 @@
 source ~/rig/scenes/common.sh
 
 declare -A planning=([claude]='--permission-mode plan' [gemini]='--approval-mode plan' [qwen]='--approval-mode plan'
-  [opencode]='--agent plan' [copilot]=--plan [kimi]=--plan)
+  [opencode]='--agent plan' [copilot]='--plan --allow-tool write' [kimi]=--plan)
 start_agent "$AGENT ${planning[$AGENT]:-}"
 if [ "$AGENT" = codex ]; then eventually 20 codeman send --tmux agent /plan >/dev/null; fi
 codeman run --tmux agent "${quick[@]}" --set max_cycles=1 --set send_clear=false --set send_init=false \
