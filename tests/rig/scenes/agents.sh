@@ -23,7 +23,7 @@ if (($#)); then python3 ~/rig/variants.py "$@" && touch ~/fail-first; fi
 
 # What a user would allow for a night.
 declare -A flags=([claude]='--permission-mode default' [copilot]="--allow-tool 'shell(sleep)' --allow-tool write"
-  [kimi]=--yolo [vibe]=--auto-approve [aider]=HANDOFF.md)
+  [kimi]=--yolo [vibe]=--auto-approve [aider]='--add-gitignore-files HANDOFF.md')
 start_agent "$AGENT ${flags[$AGENT]:-}"
 # With the default delays, since those are what must hold.
 codeman run --tmux agent --set max_cycles=1 --set error_backoff=2s --prompt 'First task' >~/out/run.txt
