@@ -15,5 +15,5 @@ if [ "$1" = tmux ]; then
   start_agent "${agent[*]}"
   place=(--tmux agent)
 fi
-codeman run --prompt 'Work on' --set max_cycles="$2" "${place[@]}" >~/out/run.txt
+codeman run --prompt 'Work on' --set max_cycles="$2" "${place[@]}" >~/out/run.txt 2>&1
 cp ~/.local/state/codeman/runs/*/journal.jsonl ~/out
