@@ -22,6 +22,14 @@ const MOST_ROWS: usize = 1000;
 /// Longer than the second between two ticks of a clock.
 const TICK_LASTS: Period = Period::millis(1500);
 
+/// The agent draws the end of its reply within this time of saying that the turn is over.
+const LAST_DRAW_LAG: Period = Period::seconds(1);
+const LAST_DRAW_LASTS: Period = Period::millis(300);
+
+/// The rule for a prompt with nothing below it, and how long that may wait for its spinner.
+const UNANSWERED: &str = "unanswered";
+const SPINNER_LAG: Period = Period::seconds(5);
+
 #[derive(Clone)]
 pub struct Reader {
     profiles: Profiles,
@@ -32,6 +40,7 @@ pub struct Reader {
     recogniser: Recogniser,
     zone: TimeZone,
     movement: Movement,
+    old_prompt: OldPrompt,
     /// The draft that the box held when it was last seen.
     draft: Option<String>,
     limit_reset: FirstSeen,
@@ -51,6 +60,7 @@ impl Reader {
             recogniser: Recogniser::default(),
             zone,
             movement: Movement::default(),
+            old_prompt: OldPrompt::default(),
             draft: None,
             limit_reset: FirstSeen::default(),
             quota_reset: FirstSeen::default(),
@@ -85,9 +95,15 @@ impl Reader {
         self.observe(screen, now).verdict
     }
 
+    /// The agent has said that its turn is over, so what it draws last need not stand still for as long.
+    pub fn note_turn_end(&mut self, now: Timestamp) {
+        self.movement.turn_ended_at = Some(now);
+        self.movement.recheck_at = self.movement.recheck_at.and(Some(now));
+    }
+
     /// When the last verdict lapses even if the screen stays as it is.
     pub fn recheck_at(&self) -> Option<Timestamp> {
-        self.movement.recheck_at
+        self.movement.recheck_at.or(self.old_prompt.recheck_at)
     }
 
     /// What `read` would say, and why.
@@ -106,6 +122,7 @@ impl Reader {
             None => self.recogniser.recognise(&self.profiles, rows),
         };
         let mut judgement = judge(&candidate, screen, named);
+        self.old_prompt.follow(&mut judgement.verdict, now);
         self.follow_draft(&mut judgement);
         self.movement.follow(&mut judgement, now);
         self.fix_resets(&mut judgement, now);
@@ -155,6 +172,35 @@ impl FirstSeen {
     }
 }
 
+/// An agent that was killed before it had answered shows that prompt again when it resumes, but does not work on it.
+#[derive(Clone, Default)]
+struct OldPrompt {
+    has_seen_work: bool,
+    /// The fingerprint of the transcript that ends in the prompt, and when it was first seen.
+    seen: Option<(String, Timestamp)>,
+    recheck_at: Option<Timestamp>,
+}
+
+impl OldPrompt {
+    fn follow(&mut self, verdict: &mut Verdict, now: Timestamp) {
+        self.recheck_at = None;
+        self.has_seen_work |= verdict.state == AgentState::Working;
+        if self.has_seen_work || verdict.rule.as_deref() != Some(UNANSWERED) {
+            return;
+        }
+        // Text in the box can push the transcript about.
+        if verdict.draft == Some(false) {
+            self.seen.take_if(|seen| seen.0 != verdict.fingerprint);
+        }
+        let (_, since) = self.seen.get_or_insert((verdict.fingerprint.clone(), now));
+        if now >= *since + SPINNER_LAG {
+            (verdict.state, verdict.rule) = (AgentState::Idle, Some("old-prompt".into()));
+        } else {
+            self.recheck_at = Some(*since + SPINNER_LAG);
+        }
+    }
+}
+
 /// Work that no still screen shows: a transcript that grows, or a row that ticks beside the box.
 #[derive(Clone, Default)]
 struct Movement {
@@ -163,6 +209,7 @@ struct Movement {
     beside_box: Vec<String>,
     moved_at: Option<Timestamp>,
     ticked_at: Option<Timestamp>,
+    turn_ended_at: Option<Timestamp>,
     recheck_at: Option<Timestamp>,
 }
 
@@ -198,7 +245,13 @@ impl Movement {
             self.ticked_at = Some(now);
         }
         let lapse = |at: Option<Timestamp>, lasts| Some(at.filter(|&at| at <= now)? + lasts);
-        let lapses_at = lapse(self.moved_at, MOVEMENT_LASTS).max(lapse(self.ticked_at, TICK_LASTS));
+        let is_last_draw = self.moved_at <= self.turn_ended_at.map(|at| at + LAST_DRAW_LAG);
+        let lasts = if is_last_draw {
+            LAST_DRAW_LASTS
+        } else {
+            MOVEMENT_LASTS
+        };
+        let lapses_at = lapse(self.moved_at, lasts).max(lapse(self.ticked_at, TICK_LASTS));
         self.recheck_at = lapses_at.filter(|&lapses_at| now < lapses_at);
         if self.recheck_at.is_some() {
             (verdict.state, verdict.rule) = (AgentState::Working, Some(MOVEMENT.into()));
@@ -209,4 +262,56 @@ impl Movement {
 
 fn newest_rows(screen: &Screen) -> &[Row] {
     &screen.rows[screen.rows.len().saturating_sub(MOST_ROWS)..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn state(reader: &mut Reader, transcript: &str, millis: u64) -> AgentState {
+        let text = format!("{transcript}\n\n────\n❯\n────\n  ? for shortcuts");
+        let rows = text.lines().map(|text| Row {
+            text: text.into(),
+            ..Row::default()
+        });
+        let screen = Screen {
+            rows: rows.collect(),
+            ..Screen::default()
+        };
+        reader
+            .read(&screen, Timestamp::UNIX_EPOCH + Period::millis(millis))
+            .state
+    }
+
+    fn reader() -> Reader {
+        Reader::new(Profiles::built_in(), Some("claude"), TimeZone::UTC).unwrap()
+    }
+
+    #[test]
+    fn an_unanswered_prompt_becomes_idle_only_in_an_agent_that_has_not_worked() {
+        let (mut resumed, mut frozen) = (reader(), reader());
+        assert_eq!(state(&mut frozen, "✻ Working…", 0), AgentState::Working);
+        for (reader, later) in [
+            (&mut resumed, AgentState::Idle),
+            (&mut frozen, AgentState::Unknown),
+        ] {
+            assert_eq!(state(reader, "❯ Go", 1000), AgentState::Unknown);
+            assert_eq!(state(reader, "❯ Go", 5900), AgentState::Unknown);
+            assert_eq!(state(reader, "❯ Go", 6000), later);
+        }
+    }
+
+    #[test]
+    fn a_signalled_end_shortens_the_wait_for_the_last_draw_but_not_for_later_ones() {
+        let mut reader = reader();
+        state(&mut reader, "● One", 0);
+        reader.note_turn_end(Timestamp::UNIX_EPOCH);
+        assert_eq!(state(&mut reader, "● One two", 100), AgentState::Working);
+        assert_eq!(state(&mut reader, "● One two", 400), AgentState::Idle);
+        state(&mut reader, "● One two three", 2000);
+        assert_eq!(
+            state(&mut reader, "● One two three", 2900),
+            AgentState::Working
+        );
+    }
 }

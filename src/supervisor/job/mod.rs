@@ -14,6 +14,7 @@ use super::folder::Folder;
 use super::shared::{SharedRun, lock};
 use super::witness::Witness;
 use super::workers::Workers;
+use crate::agent::signal::Signal;
 use crate::detect::Reader;
 use crate::machine::{Event, StopReason};
 use crate::pane::{Launch, Pane, PersonAction, Watcher};
@@ -201,16 +202,18 @@ impl<'a, 'tell, P: Pane> JobLoop<'a, 'tell, P> {
     }
 
     fn read_signals(&mut self) -> Result<()> {
-        let Some(agent) = &self.agent else {
+        let Some(agent) = &mut self.agent else {
             return Ok(());
         };
         let Some(profile) = agent.profile() else {
             return Ok(());
         };
-        for signal in self
-            .witness
-            .poll(&profile, agent.watcher.agent_pid(), &agent.folder.path)
-        {
+        let pid = agent.watcher.agent_pid();
+        let signals = self.witness.poll(&profile, pid, &agent.folder.path);
+        if signals.contains(&Signal::TurnEnded) {
+            agent.watcher.reader.note_turn_end(Timestamp::now());
+        }
+        for signal in signals {
             self.feed(Event::Hook { hook: signal })?;
         }
         Ok(())

@@ -17,5 +17,5 @@ eventually 30 has_conversation
 mv ~/out/model.jsonl ~/out/before.jsonl
 touch ~/killed
 kill -KILL -- -"$(pgrep -P "$run" -o)"
-eventually 120 logged '"final": true'
+eventually 60 logged '"final": true'
 cp ~/.local/state/codeman/runs/*/journal.jsonl ~/out
