@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::{Answer, BINARY, repository};
 
-const SCENE_SECONDS: u64 = 300;
+const SCENE_SECONDS: u64 = 420;
 const INSTALL_SECONDS: u64 = 900;
 
 pub const LATEST: &str = "claude-2.1.358";

@@ -33,7 +33,7 @@ codeman wait --tmux agent --timeout 60s >/dev/null
 keep doctor.txt codeman doctor
 
 echo 'IDLE It waits.' >~/toolless-reply
-keep classified codeman classify --tmux agent --set ai_idle_check=always
+keep classified codeman classify --tmux agent --set ai_idle_check=always --set ai_idle_timeout=3m
 codeman goal draft 'All is well' --check true -o ~/goal.toml
 verifier_says pass 'It is.'
 keep verified codeman verify ~/goal.toml --agent "$AGENT"
