@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
+use crate::agent::arguments::is_launched_by_a_tool;
 use crate::agent::identity::CommandLine;
 use crate::detect::{Profile, Reader};
 
@@ -32,10 +33,10 @@ impl AgentCommand {
             .or(file_name)
             .and_then(|name| reader.profile(name).ok());
         let profile = by_name.or_else(|| {
-            reader
-                .profiles()
-                .all()
-                .find(|it| CommandLine(&argv).runs(&it.program.names).is_some())
+            reader.profiles().all().find(|it| {
+                CommandLine(&argv).runs(&it.program.names).is_some()
+                    || is_launched_by_a_tool(&argv, &it.program)
+            })
         });
         let label = shlex::try_join(argv.iter().map(String::as_str))?;
         Ok(Self {
