@@ -16,6 +16,12 @@ _codeman() {
             ",$1")
                 cmd="codeman"
                 ;;
+            codeman,answer)
+                cmd="codeman__subcmd__answer"
+                ;;
+            codeman,attach)
+                cmd="codeman__subcmd__attach"
+                ;;
             codeman,check-plan)
                 cmd="codeman__subcmd__check__subcmd__plan"
                 ;;
@@ -72,6 +78,9 @@ _codeman() {
                 ;;
             codeman,step)
                 cmd="codeman__subcmd__step"
+                ;;
+            codeman,tasks)
+                cmd="codeman__subcmd__tasks"
                 ;;
             codeman,verify)
                 cmd="codeman__subcmd__verify"
@@ -157,6 +166,12 @@ _codeman() {
             codeman__subcmd__goal__subcmd__help,submit)
                 cmd="codeman__subcmd__goal__subcmd__help__subcmd__submit"
                 ;;
+            codeman__subcmd__help,answer)
+                cmd="codeman__subcmd__help__subcmd__answer"
+                ;;
+            codeman__subcmd__help,attach)
+                cmd="codeman__subcmd__help__subcmd__attach"
+                ;;
             codeman__subcmd__help,check-plan)
                 cmd="codeman__subcmd__help__subcmd__check__subcmd__plan"
                 ;;
@@ -214,6 +229,9 @@ _codeman() {
             codeman__subcmd__help,step)
                 cmd="codeman__subcmd__help__subcmd__step"
                 ;;
+            codeman__subcmd__help,tasks)
+                cmd="codeman__subcmd__help__subcmd__tasks"
+                ;;
             codeman__subcmd__help,verify)
                 cmd="codeman__subcmd__help__subcmd__verify"
                 ;;
@@ -260,12 +278,84 @@ _codeman() {
 
     case "${cmd}" in
         codeman)
-            opts="-h -V --help --version run status report ctl goal verify detect classify check-plan step send wait replay doctor profile hook exec locks settings generate help"
+            opts="-h -V --help --version detect classify check-plan step replay send wait run tasks goal verify status attach answer ctl report doctor settings profile hook generate exec locks help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        codeman__subcmd__answer)
+            opts="-L -h --text --run --job --tmux --dialog --json --socket --agent --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --job)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --tmux)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dialog)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --socket)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -L)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --agent)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        codeman__subcmd__attach)
+            opts="-L -h --line --run --tmux --socket --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --tmux)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --socket)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -L)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -374,12 +464,16 @@ _codeman() {
             return 0
             ;;
         codeman__subcmd__ctl)
-            opts="-L -h --run --tmux --socket --help pause resume stop set"
+            opts="-L -h --after-turn --job --run --tmux --socket --help pause resume stop set add skip retry say"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --job)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --run)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -630,7 +724,7 @@ _codeman() {
             return 0
             ;;
         codeman__subcmd__generate__subcmd__schema)
-            opts="-h --help verdict answer event step moment status report journal notification goal verification outcome lock finding profile label settings"
+            opts="-h --help verdict answer event step moment status report task journal notification goal verification outcome lock finding profile label settings"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1038,8 +1132,36 @@ _codeman() {
             return 0
             ;;
         codeman__subcmd__help)
-            opts="run status report ctl goal verify detect classify check-plan step send wait replay doctor profile hook exec locks settings generate help"
+            opts="detect classify check-plan step replay send wait run tasks goal verify status attach answer ctl report doctor settings profile hook generate exec locks help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        codeman__subcmd__help__subcmd__answer)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        codeman__subcmd__help__subcmd__attach)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -1317,6 +1439,20 @@ _codeman() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        codeman__subcmd__help__subcmd__tasks)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         codeman__subcmd__help__subcmd__verify)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -1346,7 +1482,7 @@ _codeman() {
             return 0
             ;;
         codeman__subcmd__hook)
-            opts="-h --file --agent --help install uninstall"
+            opts="-h --file --status-line --agent --help install uninstall"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1572,7 +1708,7 @@ _codeman() {
             return 0
             ;;
         codeman__subcmd__replay)
-            opts="-L -h --tmux --socket --agent --size --now --json --config --set --preset --help"
+            opts="-L -h --tmux --socket --agent --size --now --run --json --config --set --preset --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1602,6 +1738,10 @@ _codeman() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1622,7 +1762,7 @@ _codeman() {
             return 0
             ;;
         codeman__subcmd__report)
-            opts="-L -h --json --run --tmux --socket --help"
+            opts="-L -h --json --html --run --tmux --socket --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1652,7 +1792,7 @@ _codeman() {
             return 0
             ;;
         codeman__subcmd__run)
-            opts="-L -h --tmux --prompt --goal --until --dry-run --fresh --record --json --ai --size --socket --agent --config --set --preset --help"
+            opts="-L -h --tmux --prompt --goal --check --tasks --only --jobs --despite-failing-checks --reserve --fallback --detach --until --dry-run --fresh --record --json --ai --size --socket --agent --config --set --preset --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1667,6 +1807,30 @@ _codeman() {
                     return 0
                     ;;
                 --goal)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --check)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --tasks)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --only)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --jobs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --reserve)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --fallback)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1714,7 +1878,7 @@ _codeman() {
             return 0
             ;;
         codeman__subcmd__send)
-            opts="-L -h --tmux --file --socket --agent --help"
+            opts="-L -h --tmux --file --until-stopped --socket --agent --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1774,7 +1938,7 @@ _codeman() {
             return 0
             ;;
         codeman__subcmd__status)
-            opts="-L -h --json --short --run --tmux --socket --help"
+            opts="-L -h --watch --all --json --short --run --tmux --socket --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1804,13 +1968,17 @@ _codeman() {
             return 0
             ;;
         codeman__subcmd__step)
-            opts="-h --state --now --ai --agent --config --set --preset --help"
+            opts="-h --state --check-handoff --now --ai --agent --config --set --preset --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --check-handoff)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1832,6 +2000,36 @@ _codeman() {
                     ;;
                 --preset)
                     COMPREPLY=($(compgen -W "solo-work subagent-workflow team-lead ralph-todo overnight-autonomous" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        codeman__subcmd__tasks)
+            opts="-L -h --json --run --tmux --socket --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --tmux)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --socket)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -L)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)
