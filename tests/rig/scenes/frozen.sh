@@ -2,11 +2,12 @@
 # shellcheck source=common.sh
 source ~/rig/scenes/common.sh
 
-codeman run "${quick[@]}" --set completion_confirm=1h --prompt 'Only once' -- claude >~/out/run.txt 2>&1 &
+codeman run "${quick[@]}" --set completion_confirm=5s --prompt 'Only once' -- claude >~/out/run.txt 2>&1 &
+eventually 30 codeman ctl pause 2>/dev/null
 eventually 90 status_has '"state": ?"idle"'
 agent=$(pgrep -x claude)
 kill -STOP "$agent"
-codeman ctl set completion_confirm=1s
+codeman ctl resume
 journal_has() { grep -rqs -- "$1" ~/.local/state/codeman/runs; }
 eventually 90 journal_has 'pasted before'
 kill -CONT "$agent"
