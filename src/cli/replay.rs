@@ -1,9 +1,9 @@
 //! `codeman replay`
 
-use std::io::{BufRead, BufReader, Cursor, Read};
+use std::io::{BufReader, Cursor, Read};
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::reader::ReaderArgs;
 use super::settings::SettingsArgs;
@@ -54,11 +54,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
             timeline::print(&moment, verb, clock)
         }
     };
-    // An unreadable source is reported by the log's reader.
-    if source
-        .fill_buf()
-        .is_ok_and(|start| start.starts_with(SIGNATURE.as_bytes()))
-    {
+    let mut first_bytes = Vec::new();
+    source
+        .by_ref()
+        .take(SIGNATURE.len() as u64)
+        .read_to_end(&mut first_bytes)
+        .context("cannot read the input")?;
+    let is_journal = first_bytes == SIGNATURE.as_bytes();
+    let source = std::io::Cursor::new(first_bytes).chain(source);
+    if is_journal {
         let differing = replay_journal(lines::numbered(source), &mut |moment| {
             print(moment, "", &timeline::clock)
         })?;

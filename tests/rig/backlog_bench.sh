@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Inside the sandbox: times nine tasks, each of which the model thinks about for 30 s, with one job and with three.
 set -euo pipefail
-# shellcheck source=scenes/backlog_common.sh
+# shellcheck source=SCRIPTDIR/scenes/backlog_common.sh
 source ~/rig/scenes/backlog_common.sh
 
 director <<'END'

@@ -3,7 +3,7 @@
 # Of each 50 tasks, two are impossible, two change the same line, five meet an API error and one a usage limit.
 # It prints its figures, and fails unless every other task is committed once and nothing is left behind.
 set -euo pipefail
-# shellcheck source=scenes/backlog_common.sh
+# shellcheck source=SCRIPTDIR/scenes/backlog_common.sh
 source ~/rig/scenes/backlog_common.sh
 count=${1:-200}
 
