@@ -167,3 +167,28 @@ fn goal_files(folder: &Path) -> Result<BTreeMap<String, (PathBuf, bool)>> {
     }
     Ok(found)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::policy::backlog::{Backlog, TaskStatus};
+
+    #[test]
+    fn what_version_1_stored_still_opens_and_a_newer_version_is_refused() {
+        let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/tasks/stored-v1");
+        let list = load(&stored).unwrap().unwrap();
+        let backlog: Backlog =
+            serde_json::from_slice(&std::fs::read(stored.join("backlog.json")).unwrap()).unwrap();
+        let rows = backlog.rows(&list);
+        let done = rows
+            .iter()
+            .filter(|row| row.record.status == TaskStatus::Done);
+        assert_eq!((rows.len(), done.count()), (12, 11));
+
+        let dir = tempfile::tempdir().unwrap();
+        save(dir.path(), &list).unwrap();
+        assert_eq!(load(dir.path()).unwrap(), Some(list));
+        std::fs::write(dir.path().join(FILE_NAME), r#"{"version": 2, "list": 0}"#).unwrap();
+        assert!(format!("{:#}", load(dir.path()).unwrap_err()).contains("upgrade"));
+    }
+}

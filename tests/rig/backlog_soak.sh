@@ -41,7 +41,7 @@ while ((code == 137)); do
   kills=$((kills + 1)) code=0
   timeout --foreground --signal KILL $((40 + RANDOM % 80)) codeman run --tasks TODO.md --jobs 3 --check 'test -f line' \
     --set verifier=off --set max_stalled_turns=2 --set limit_grace=2s --set limit_armed_grace=10s --set error_backoff=2s \
-    -- "${agent[@]}" >>~/out/run.txt 2>&1 </dev/null || code=$?
+    --set limit_probe=5s -- "${agent[@]}" >>~/out/run.txt 2>&1 </dev/null || code=$?
 done
 
 codeman tasks --json </dev/null >~/out/tasks.jsonl
