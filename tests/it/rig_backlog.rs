@@ -80,5 +80,5 @@ fn the_manuals_recipe_spreads_tasks_over_two_hosts() {
         scene.file("merged.txt"),
         "TODO.md\nguide.txt\nindex.txt\nnotes.txt\nexit 0\n"
     );
-    assert_eq!(scene.file("hosts.txt"), "1\n2\nexit 0\n");
+    assert_eq!(scene.file("hosts.txt"), "1\n2\n");
 }

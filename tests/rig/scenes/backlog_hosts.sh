@@ -41,4 +41,4 @@ eventually 20 ssh host2 true
 
 keep recipe.txt bash -euo pipefail -c "$1"
 keep merged.txt sh -c 'git merge -q --no-edit night/1 night/2 night/3 >/dev/null && ls'
-keep hosts.txt sh -c 'for host in ~/host?; do git -C "$host/project" branch --list "night/*" | grep -c .; done | sort'
+for host in ~/host?; do git -C "$host/project" branch --list "night/*" | wc -l; done | sort >~/out/hosts.txt
