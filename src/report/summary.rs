@@ -19,6 +19,8 @@ pub fn outcome(status: &RunStatus) -> String {
         (_, Some(_), Health::Finished) => "the goal is met".into(),
         (_, Some(_), Health::GaveUp) => "the goal is not met".into(),
         (_, Some(goal), _) => format!("the goal is {}", name_of(&goal.status)),
+        (.., Health::Finished) if status.cycles == 0 => "finished".into(),
+        (.., Health::GaveUp) if status.cycles == 0 => "gave up".into(),
         (.., Health::Finished) => format!("finished after {cycles}"),
         (.., Health::GaveUp) => format!("gave up after {cycles}"),
         _ => format!("{cycles} done so far"),
