@@ -25,6 +25,8 @@ eventually 60 status_has '"state":"working"'
 open_terminal midnight 100
 desk send-keys -t midnight 'codeman attach; echo returned $?' Enter
 eventually 30 terminal_shows midnight '07:00 | Write the greeting'
+# The agent draws itself anew for this terminal's size.
+eventually 30 terminal_shows midnight 'Claude Code'
 cp ~/out/midnight ~/out/attached
 desk send-keys -t midnight C-b d
 eventually 30 terminal_shows midnight 'returned 0'
