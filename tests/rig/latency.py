@@ -53,7 +53,10 @@ def main() -> int:
         for place in ("pty", "tmux"):
             plain, cleared = play(codeman, release, place, cycles)
             median, with_clear = statistics.median(plain), statistics.median(cleared)
-            print(f"{release:16} {place:6} {median:6.2f}s {max(plain):7.2f}s {len(plain):5} {with_clear:12.2f}s", flush=True)
+            print(
+                f"{release:16} {place:6} {median:6.2f}s {max(plain):7.2f}s {len(plain):5} {with_clear:12.2f}s",
+                flush=True,
+            )
             worst = max(worst, median)
     return int(worst > LIMIT_SECONDS)
 
