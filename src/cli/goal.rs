@@ -29,11 +29,11 @@ use crate::text::one_line;
   codeman goal show")]
 pub struct Args {
     #[command(subcommand)]
-    command: Command,
+    command: GoalCommand,
 }
 
 #[derive(clap::Subcommand)]
-enum Command {
+enum GoalCommand {
     /// Make a goal from a sentence
     #[command(
         after_help = "Examples:\n  codeman goal draft 'All tests pass' --check 'make test' -o goal.toml"
@@ -108,7 +108,7 @@ struct Subject {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     match args.command {
-        Command::Draft {
+        GoalCommand::Draft {
             sentence,
             check,
             output,
@@ -124,7 +124,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             );
             files::replace(&path, toml.as_bytes())
         }
-        Command::Refine { file, examiner } => {
+        GoalCommand::Refine { file, examiner } => {
             let refined = examiner
                 .examiner()?
                 .refine(&goal_file::read(&file, None, &[])?)
@@ -146,7 +146,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             ));
             output::line(refined.trim_end())
         }
-        Command::Edit(Subject {
+        GoalCommand::Edit(Subject {
             file: Some(path), ..
         }) => {
             let text = files::read_text_if_present(&path)?.map_or_else(
@@ -155,14 +155,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
             )?;
             editor::edit_goal(&text, |text, _| files::replace(&path, text.as_bytes()))
         }
-        Command::Edit(Subject { which, .. }) => {
+        GoalCommand::Edit(Subject { which, .. }) => {
             let run = which.live()?;
             run.refuse_own_agent()?;
             editor::edit_goal(&goal_of(&run)?.spec.to_toml(), |_, goal| request(&run, GoalRequest::Edit(goal))).map(|()| {
                 output::note("the run holds when its turn has settled; `codeman goal resume` approves the new goal")
             })
         }
-        Command::Show {
+        GoalCommand::Show {
             subject: Subject {
                 file: Some(path), ..
             },
@@ -175,7 +175,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 output::line(goal.to_toml().trim_end())
             }
         }
-        Command::Show { subject, json } => {
+        GoalCommand::Show { subject, json } => {
             let view = goal_of(&subject.which.any()?)?;
             if json {
                 output::json(&view)
@@ -187,7 +187,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 ))
             }
         }
-        Command::Pause { reason, which } => {
+        GoalCommand::Pause { reason, which } => {
             match (which.live()?, reason.filter(|it| !it.trim().is_empty())) {
                 (run, reason) if run.owns_caller() => tell(
                     &run,
@@ -196,9 +196,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 (run, _) => request(&run, GoalRequest::Pause),
             }
         }
-        Command::Resume(which) => request(&which.live()?, GoalRequest::Resume),
-        Command::Cancel(which) => request(&which.live()?, GoalRequest::Cancel),
-        Command::Submit { result, which } => tell(&which.live()?, &Message::Submit(result))
+        GoalCommand::Resume(which) => request(&which.live()?, GoalRequest::Resume),
+        GoalCommand::Cancel(which) => request(&which.live()?, GoalRequest::Cancel),
+        GoalCommand::Submit { result, which } => tell(&which.live()?, &Message::Submit(result))
             .and_then(|()| output::line("Submitted. End your turn to have it verified.")),
     }?;
     Ok(ExitCode::SUCCESS)

@@ -25,7 +25,7 @@ use crate::supervisor::witness::AgentConfig;
   codeman hook install --status-line
   codeman hook uninstall --file .claude/settings.local.json")]
 pub struct Args {
-    change: Option<Change>,
+    change: Option<HookChange>,
     /// The agent's settings file [default: the user's own]
     #[arg(long, value_name = "FILE", requires = "change")]
     file: Option<PathBuf>,
@@ -37,7 +37,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Change {
+enum HookChange {
     /// Add the hook, and keep everything else
     Install,
     /// Take out only what install added, and put your own status line back
@@ -65,9 +65,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let before = AgentConfig::read_file(&path)?;
     let mut settings = before.clone();
     match change {
-        Change::Install => install(&mut settings, hooks, args.status_line)
+        HookChange::Install => install(&mut settings, hooks, args.status_line)
             .with_context(|| format!("{} was left as it is", path.display()))?,
-        Change::Uninstall => {
+        HookChange::Uninstall => {
             hook_settings::remove_hooks(&mut settings);
             hook_settings::remove_status_line(&mut settings);
         }

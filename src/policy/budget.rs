@@ -62,19 +62,25 @@ impl Budget {
             cost: 0.0,
         });
         let mut new = Spent::default();
-        // A total that has fallen was started again from zero.
+        // A total that has at least halved was started again from zero. One that fell less is a report that came late.
         if let Some(total) = usage.tokens {
-            new.tokens = total.checked_sub(meter.tokens).unwrap_or(total);
-            meter.tokens = total;
+            let counted = if total <= meter.tokens / 2 {
+                0
+            } else {
+                meter.tokens
+            };
+            new.tokens = total.saturating_sub(counted);
+            meter.tokens = total.max(counted);
             self.tokens.get_or_insert(0);
         }
         if let Some(total) = usage.cost {
-            new.cost = if total >= meter.cost {
-                total - meter.cost
+            let counted = if total <= meter.cost / 2.0 {
+                0.0
             } else {
-                total
+                meter.cost
             };
-            meter.cost = total;
+            new.cost = (total - counted).max(0.0);
+            meter.cost = total.max(counted);
             self.cost.get_or_insert(0.0);
         }
         self.meters.push_front(meter);

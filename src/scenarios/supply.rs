@@ -137,7 +137,7 @@ fn figures_that_never_come_are_reported_after_the_first_turn() {
 }
 
 #[test]
-fn budgets_count_across_meters_and_across_a_meter_that_starts_again() {
+fn budgets_count_across_meters_and_a_meter_that_starts_again_but_not_a_late_report() {
     for (setting, reason) in [
         ("max_tokens=1000", StopReason::MaxTokens),
         ("max_cost=2.5", StopReason::MaxCost),
@@ -145,7 +145,11 @@ fn budgets_count_across_meters_and_across_a_meter_that_starts_again() {
         let mut sim = night(1, &[setting]);
         let mut turns = [
             vec![spent("a", 200, 0.5), spent("a", 400, 1.0)],
-            vec![spent("b", 400, 1.0), spent("b", 400, 1.0)],
+            vec![
+                spent("b", 400, 1.0),
+                spent("b", 300, 0.75),
+                spent("b", 400, 1.0),
+            ],
             vec![spent("b", 200, 0.5)],
         ]
         .into_iter();

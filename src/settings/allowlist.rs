@@ -19,8 +19,8 @@ const MOST_DESCRIPTION_BYTES: usize = 1 << 10;
 
 /// A command may run if one rule matches both its folder and its text. An empty list allows nothing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(try_from = "Vec<Rule>")]
-pub struct Allowlist(Vec<Rule>);
+#[serde(try_from = "Vec<AllowRule>")]
+pub struct Allowlist(Vec<AllowRule>);
 
 impl Allowlist {
     /// `dir` must be canonical. The error is the denial, which says what is allowed.
@@ -49,10 +49,10 @@ impl Allowlist {
     }
 }
 
-impl TryFrom<Vec<Rule>> for Allowlist {
+impl TryFrom<Vec<AllowRule>> for Allowlist {
     type Error = String;
 
-    fn try_from(rules: Vec<Rule>) -> Result<Self, String> {
+    fn try_from(rules: Vec<AllowRule>) -> Result<Self, String> {
         match rules.len() {
             ..=MOST_RULES => Ok(Self(rules)),
             count => Err(format!(
@@ -100,13 +100,13 @@ impl WrittenRule {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "WrittenRule", into = "WrittenRule")]
 #[schemars(inline)]
-pub struct Rule {
+pub struct AllowRule {
     written: WrittenRule,
     workdir: Regex,
     command: Regex,
 }
 
-impl Rule {
+impl AllowRule {
     fn admits(&self, dir: &Path, command: &str) -> bool {
         let dir = dir.as_os_str().as_bytes();
         // Whoever writes `/project/**` means `/project` too.
@@ -116,19 +116,19 @@ impl Rule {
     }
 }
 
-impl PartialEq for Rule {
+impl PartialEq for AllowRule {
     fn eq(&self, other: &Self) -> bool {
         self.written == other.written
     }
 }
 
-impl From<Rule> for WrittenRule {
-    fn from(rule: Rule) -> Self {
+impl From<AllowRule> for WrittenRule {
+    fn from(rule: AllowRule) -> Self {
         rule.written
     }
 }
 
-impl TryFrom<WrittenRule> for Rule {
+impl TryFrom<WrittenRule> for AllowRule {
     type Error = String;
 
     fn try_from(written: WrittenRule) -> Result<Self, String> {
