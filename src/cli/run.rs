@@ -148,7 +148,10 @@ impl Args {
 
     fn place(&self, reader: &Reader) -> Result<Place> {
         if let Some(target) = &self.tmux {
-            return Ok(Place::Tmux(self.socket.pane(target)?, target.clone()));
+            return Ok(Place::Tmux(
+                self.socket.pane(target)?.into(),
+                target.clone(),
+            ));
         }
         let mut commands = vec![AgentCommand::new(
             self.command.clone(),

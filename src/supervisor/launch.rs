@@ -33,7 +33,7 @@ const TIME_TO_READ: Duration = Duration::from_secs(4);
 /// Where the agent is.
 pub enum Place {
     /// With the target as the user gave it.
-    Tmux(TmuxPane, String),
+    Tmux(Box<TmuxPane>, String),
     /// In a PTY of our own. The first command is the user's agent, and the rest are its fallbacks.
     Own {
         commands: Vec<AgentCommand>,

@@ -1,6 +1,6 @@
 //! Reading the task files that people already have, and marking tasks done in them.
 //!
-//! The format is known by the content. Each format's reader gives `ListedTask`s in the order of the file: a task, what it
+//! The format is known by the content. Each format's reader gives `ListedTask`s in file order: a task, what it
 //! depends on, and the edits that would mark it done or open. `order` makes a `TaskList` of them.
 
 mod json;
