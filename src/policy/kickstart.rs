@@ -6,8 +6,10 @@ use crate::machine::Memory;
 use crate::settings::Config;
 use crate::text::tagged;
 
-const HOW_TO_END: &str = " When all of the work is done, end your reply with <promise>COMPLETE</promise> on a line of \
-    its own. If only a person can help, say why, and end your reply with <promise>BLOCKED</promise> on a line of its own.";
+/// Some agents hide a bare tag when they draw a reply, and show one in backticks.
+const HOW_TO_END: &str = " When all of the work is done, end your reply with `<promise>COMPLETE</promise>`, in \
+    backticks, on a line of its own. If only a person can help, say why, and end with `<promise>BLOCKED</promise>` \
+    in the same way.";
 
 /// What an agent is told when it takes over from one that could not write a hand-off.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]

@@ -23,9 +23,9 @@ fn acceptance(goal: &Goal) -> String {
 }
 
 /// A signal in the reply needs no permission, and works inside any sandbox.
-const HOW_TO_END: &str = "When the goal is met, end your reply with <promise>COMPLETE</promise> on a line of its \
-    own. The work is then judged independently. If only a person can help, say why, and end your reply with \
-    <promise>BLOCKED</promise> on a line of its own.";
+const HOW_TO_END: &str = "When the goal is met, end your reply with `<promise>COMPLETE</promise>`, in backticks, \
+    on a line of its own. The work is then judged independently. If only a person can help, say why, and end with \
+    `<promise>BLOCKED</promise>` in the same way.";
 
 fn last_verdict(feedback: Option<&str>) -> String {
     feedback

@@ -18,7 +18,7 @@ if "TODO.md" in prompt:
         order(write="TODO.md", content=todo.replace("[ ]", "[x]", 1))
     if round == 2:
         order(run="git add -A && git commit -qm 'Do an item'")
-    order(say="That item is done." if item else "The list is done.\n\n<promise>COMPLETE</promise>")
+    order(say="That item is done." if item else "The list is done.\n\n`<promise>COMPLETE</promise>`")
 END
 keep run bash -c "$1"
 keep commits git log --format=%s
