@@ -3,6 +3,7 @@
 //! A frame stays on screen after its agent has died, so the rows below it matter as much as its own. A row there that
 //! the profile does not know is a *stray* row. It may be a shell's, or just something new that the agent draws.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use unicode_width::UnicodeWidthStr;
@@ -125,7 +126,8 @@ impl Frame<'_> {
 
 /// The frame in use, as this profile sees it. `known` says that the screen is known to be this agent's.
 pub fn find<'a>(profile: &Profile, rows: &[RowPart<'a>], known: bool) -> Option<Frame<'a>> {
-    let counts = |weak: bool| !weak || known || has_signature(profile, rows);
+    let is_likely = LazyCell::new(|| known || has_signature(profile, rows));
+    let counts = |weak: bool| !weak || *is_likely;
     let input = (1..=rows.len()).rev().find_map(|end| {
         profile.boxes.iter().find_map(|shape| {
             box_ending_at(profile, shape, rows, end).filter(|_| counts(shape.weak))

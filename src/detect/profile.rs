@@ -19,9 +19,9 @@ pub struct Profile {
     #[serde(default)]
     pub name: String,
     pub(super) extends: Option<String>,
-    /// Has no effect. It is accepted because older profiles have it.
+    /// Each frame shows one of these texts. A built-in profile is not even loaded for a screen with none.
     #[serde(default)]
-    #[expect(dead_code, reason = "it is only accepted")]
+    #[expect(dead_code, reason = "the registry reads it ahead of the rest")]
     signs: Vec<String>,
     #[serde(default)]
     pub program: Program,

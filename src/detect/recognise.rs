@@ -79,8 +79,10 @@ fn ask_every_profile<'a>(profiles: &Profiles, rows: &'a [Row]) -> Candidate<'a> 
 }
 
 fn best_framed<'a>(profiles: &Profiles, rows: &'a [Row]) -> Option<Candidate<'a>> {
-    let with_boxes = profiles.all().filter(|profile| !profile.boxes.is_empty());
-    let candidates = with_boxes.filter_map(|profile| Candidate::framed(profile, rows, false));
+    // A sign that starts with a line break must be found in the first row too.
+    let text = format!("\n{}", Row::text_of(rows));
+    let candidates = profiles.candidates(&text);
+    let candidates = candidates.filter_map(|profile| Candidate::framed(profile, rows, false));
     candidates.reduce(|best, next| {
         let outranks = next.frame.outranks(&best.frame);
         if outranks.unwrap_or_else(|| next.familiarity() > best.familiarity()) {

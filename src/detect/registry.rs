@@ -21,6 +21,13 @@ struct BuiltIn {
 }
 
 impl BuiltIn {
+    /// Reads that one line alone, because loading all profiles takes longer than `tmux capture-pane`.
+    fn signs(&self) -> Option<Vec<String>> {
+        let mut lines = self.source.lines();
+        let list = lines.find_map(|line| line.strip_prefix("signs = "))?;
+        serde_json::from_str(list).ok()
+    }
+
     fn load(&self) -> Result<Arc<Profile>> {
         Ok(by_priority(toml::from_str(&self.merged_source()?)?))
     }
@@ -64,7 +71,11 @@ const BUILT_IN: &[BuiltIn] = built_in![
 ];
 
 enum ProfileEntry {
-    BuiltIn(&'static BuiltIn, OnceLock<Arc<Profile>>),
+    BuiltIn {
+        built_in: &'static BuiltIn,
+        signs: OnceLock<Option<Vec<String>>>,
+        loaded: OnceLock<Arc<Profile>>,
+    },
     Users {
         file: String,
         source: String,
@@ -75,16 +86,30 @@ enum ProfileEntry {
 impl ProfileEntry {
     fn name(&self) -> &str {
         match self {
-            Self::BuiltIn(built_in, _) => built_in.name,
+            Self::BuiltIn { built_in, .. } => built_in.name,
             Self::Users { profile, .. } => &profile.name,
         }
+    }
+
+    /// A user's profile is always asked, since it may add shapes that the inherited signs do not cover.
+    fn may_be_on(&self, screen: &str) -> bool {
+        let Self::BuiltIn {
+            built_in, signs, ..
+        } = self
+        else {
+            return true;
+        };
+        let signs = signs.get_or_init(|| built_in.signs()).as_ref();
+        signs.is_none_or(|signs| signs.iter().any(|sign| screen.contains(sign)))
     }
 
     #[expect(clippy::expect_used, reason = "a test loads each built-in profile")]
     fn profile(&self) -> Arc<Profile> {
         let load = |built_in: &BuiltIn| built_in.load().expect("a built-in profile is valid");
         match self {
-            Self::BuiltIn(built_in, loaded) => loaded.get_or_init(|| load(built_in)).clone(),
+            Self::BuiltIn {
+                built_in, loaded, ..
+            } => loaded.get_or_init(|| load(built_in)).clone(),
             Self::Users { profile, .. } => profile.clone(),
         }
     }
@@ -102,7 +127,13 @@ impl Profiles {
         static ENTRIES: LazyLock<Vec<Arc<ProfileEntry>>> = LazyLock::new(|| {
             BUILT_IN
                 .iter()
-                .map(|it| Arc::new(ProfileEntry::BuiltIn(it, OnceLock::new())))
+                .map(|it| {
+                    Arc::new(ProfileEntry::BuiltIn {
+                        built_in: it,
+                        signs: OnceLock::new(),
+                        loaded: OnceLock::new(),
+                    })
+                })
                 .collect()
         });
         Self {
@@ -127,6 +158,13 @@ impl Profiles {
         self.entries.iter().map(|entry| entry.profile())
     }
 
+    /// The profiles whose frame this text can hold.
+    pub(super) fn candidates(&self, screen: &str) -> impl Iterator<Item = Arc<Profile>> {
+        let entries = self.entries.iter().filter(|entry| entry.may_be_on(screen));
+        let profiles = entries.map(|entry| entry.profile());
+        profiles.filter(|profile| !profile.boxes.is_empty())
+    }
+
     /// Each name, with the profile's file or `built in`.
     pub fn origins(&self) -> impl Iterator<Item = (&str, &str)> {
         self.entries.iter().map(|entry| {
@@ -143,7 +181,7 @@ impl Profiles {
 
     pub fn source(&self, name: &str) -> Result<Cow<'_, str>> {
         Ok(match &**self.entry(name)? {
-            ProfileEntry::BuiltIn(built_in, _) => built_in.merged_source()?,
+            ProfileEntry::BuiltIn { built_in, .. } => built_in.merged_source()?,
             ProfileEntry::Users { source, .. } => source.into(),
         })
     }

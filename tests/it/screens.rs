@@ -9,15 +9,15 @@ const FOOTER: &str = "  ? for shortcuts";
 const PLAN_MENU: &str =
     " Would you like to proceed?\n\n ❯ 1. Yes, and auto-accept edits\n   2. No, keep planning";
 
-fn rule() -> String {
+pub fn rule() -> String {
     "─".repeat(80)
 }
 
-fn framed(transcript: &str, input: &str, footer: &str) -> String {
+pub fn framed(transcript: &str, input: &str, footer: &str) -> String {
     format!("{transcript}\n\n{0}\n❯ {input}\n{0}\n{footer}\n", rule())
 }
 
-fn at_prompt(transcript: &str) -> String {
+pub fn at_prompt(transcript: &str) -> String {
     framed(transcript, "", FOOTER)
 }
 
@@ -25,7 +25,7 @@ fn dialog(content: &str) -> String {
     format!("❯ Go on\n\n{}\n{content}\n", rule())
 }
 
-fn detect_with(arguments: &[&str], screen: &str) -> Value {
+pub fn detect_with(arguments: &[&str], screen: &str) -> Value {
     World::new()
         .codeman(
             &[&["detect", "--json", "--now", NOW], arguments].concat(),
@@ -34,11 +34,11 @@ fn detect_with(arguments: &[&str], screen: &str) -> Value {
         .json()
 }
 
-fn detect(screen: &str) -> Value {
+pub fn detect(screen: &str) -> Value {
     detect_with(&[], screen)
 }
 
-fn state(verdict: &Value) -> String {
+pub fn state(verdict: &Value) -> String {
     ["state", "kind"]
         .iter()
         .filter_map(|key| verdict[key].as_str())
@@ -47,7 +47,7 @@ fn state(verdict: &Value) -> String {
 }
 
 #[track_caller]
-fn assert_state(screen: &str, wanted: &str) {
+pub fn assert_state(screen: &str, wanted: &str) {
     let verdict = detect(screen);
     assert_eq!(state(&verdict), wanted, "{verdict}\n{screen}");
 }

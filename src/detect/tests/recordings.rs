@@ -8,7 +8,7 @@ use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 
 use super::{at, reader};
-use crate::detect::Label;
+use crate::detect::{Label, Profiles, Reader};
 use crate::terminal::{Row, Screen, capture_screen};
 use crate::verdict::{AgentState, Verdict};
 
@@ -89,6 +89,27 @@ fn each_screen_is_its_own_agents_whether_or_not_that_is_known() {
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn signs_change_no_verdict() {
+    // A user's copy of a profile is asked about every screen.
+    let (built_in, mut copies) = (Profiles::built_in(), Profiles::built_in());
+    for (name, _) in built_in.origins() {
+        let source = built_in.source(name).unwrap();
+        copies.add(&source, name.as_ref()).unwrap();
+    }
+    let thorough = Reader::new(copies, None, jiff::tz::TimeZone::UTC).unwrap();
+    for it in recorded().iter().filter(|it| it.screen.has_styles) {
+        let [quick, full] =
+            [reader(), thorough.clone()].map(|mut reader| reader.read(&it.screen, at(0)));
+        assert_eq!(
+            (quick.state, quick.kind, quick.draft),
+            (full.state, full.kind, full.draft),
+            "{}",
+            it.name
+        );
+    }
 }
 
 #[test]
