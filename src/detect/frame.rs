@@ -188,9 +188,12 @@ fn box_ending_at<'a>(
         first -= 1;
     }
     let top = opens_at(first);
-    // A draft can be so tall that its top is out of sight. Then only a drawn lower edge shows that it is a box.
-    let has_edge = below < end && !rows[below].text.is_empty();
-    let may_be_clipped = first == 0 && has_edge && !shape.exited && below >= LEAST_CLIPPED_ROWS;
+    // A draft can be so tall that its top is out of sight. Then only a full lower edge shows that it is a box.
+    let has_edge = || {
+        let widest = rows[..below].iter().map(|row| row.text.width()).max();
+        below < end && Some(rows[below].text.width()) >= widest
+    };
+    let may_be_clipped = first == 0 && !shape.exited && below >= LEAST_CLIPPED_ROWS && has_edge();
     if top.is_none() && !may_be_clipped {
         return None;
     }
@@ -224,10 +227,16 @@ fn box_ending_at<'a>(
     }
     // The rows of a broken box below its text are not the agent's, so they must not outrank a dialog there.
     let end = if shape.exited { first + 1 } else { end };
+    // Half a box is weak evidence of an agent, so a bare `>` below it may be some other program's prompt.
+    let liveness = if shape.exited && rows.last().is_some_and(|row| row.text == ">") {
+        Liveness::Doubtful(below)
+    } else {
+        Liveness::of(rows, stray)
+    };
     Some(Frame {
         rows: top.unwrap_or(0)..end,
         content: FrameContent::Input(lines),
-        liveness: Liveness::of(rows, stray),
+        liveness,
         clipped: top.is_none(),
         tested_rows: shape.above.len() + shape.below.len() + usize::from(shape.needs.is_some()),
     })

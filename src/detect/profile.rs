@@ -38,7 +38,7 @@ pub struct Profile {
     pub(super) signature: Option<Pattern>,
     /// The row that the agent prints as it leaves.
     pub(super) farewell: Option<Test>,
-    /// On the last row, its group starts where a panel at the right does.
+    /// On one of the last three rows, its group starts where a panel at the right does.
     pub(super) sidebar: Option<Pattern>,
     /// Its group is a message drawn over the end of a row.
     pub(super) toast: Option<Pattern>,

@@ -69,9 +69,10 @@ pub fn conversation<'a>(profile: &Profile, rows: &'a [Row]) -> Vec<RowPart<'a>> 
         start: 0,
         text: &row.text,
     });
-    let sidebar = lines.clone().next_back().zip(profile.sidebar.as_ref());
-    let edge =
-        sidebar.and_then(|(last, sidebar)| Some(last.part(sidebar.span(last.text)?).column()));
+    let edge = profile.sidebar.as_ref().and_then(|sidebar| {
+        let mut lowest = lines.clone().rev().take(3);
+        lowest.find_map(|row| Some(row.part(sidebar.span(row.text)?).column()))
+    });
     let toast = |line: RowPart| profile.toast.as_ref()?.span(line.text);
     let lines = lines.map(|line| edge.map_or(line, |edge| line.before_column(edge)));
     lines

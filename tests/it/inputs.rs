@@ -34,12 +34,13 @@ fn cast_and_raw(agent: &str, scene: &str, marker: &str) -> (String, String) {
     panic!("{agent}/{scene} has no marker {marker}");
 }
 
-/// The fingerprint is left out: it covers the transcript, and so any scrollback.
+/// The fingerprint and the reply are left out: they can reach up into any scrollback.
 fn verdict(world: &World, log: impl Into<Vec<u8>>) -> Value {
     let mut verdict = world
         .codeman(&["detect", "--json", "--now", "2026-12-25T07:00:00Z"], log)
         .json();
     verdict.as_object_mut().unwrap().remove("fingerprint");
+    verdict.as_object_mut().unwrap().remove("last_reply");
     verdict
 }
 

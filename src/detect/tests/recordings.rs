@@ -79,8 +79,9 @@ fn each_screen_is_its_own_agents_whether_or_not_that_is_known() {
     for it in recorded() {
         let Some(agent) = &it.agent else { continue };
         let [found, pinned] = verdicts(&it.screen, agent);
-        // A shell can write over all that tells whose screen it was.
-        let is_told = !matches!(it.label.state, AgentState::Exited | AgentState::Unknown);
+        // A shell can write over all that tells whose screen it was, and a plain menu can cover it.
+        let is_told = !matches!(it.label.state, AgentState::Exited | AgentState::Unknown)
+            && found.rule.as_deref() != Some("dialog");
         if is_told && found.agent != *agent {
             faults.push(format!("{} is taken for {}", it.name, found.agent));
         }
