@@ -112,6 +112,10 @@ fn newest_reply(profile: &Profile, regions: &Regions) -> (String, bool) {
             break;
         } else if !is_aside && !regions.is_notice(index) {
             ends_turn = false;
+            // With no marked prompt to stop at, an older paragraph could be anything.
+            if shape.prompt.is_none() {
+                break;
+            }
         }
     }
     paragraphs.reverse();
