@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::output;
 use super::reader::{AgentArgs, SocketArgs};
-use crate::machine::{Event, Outcome};
+use crate::machine::{Event, SendOutcome};
 use crate::os::files;
 use crate::pane::{
     DialogAnswer, DialogReply, TmuxPane, Typist, Watcher, can_be_declined, row_labels, shows_dialog,
@@ -184,7 +184,7 @@ impl Recipient {
             }
             Self::Pane(mut watcher) => Ok(match Typist(&mut watcher).answer(&answer)? {
                 Event::Sent {
-                    outcome: Outcome::Refused | Outcome::Failed,
+                    outcome: SendOutcome::Refused | SendOutcome::Failed,
                     reason,
                     ..
                 } => Err(reason),

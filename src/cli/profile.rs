@@ -25,11 +25,11 @@ use crate::verdict::{AgentState, Kind};
   codeman profile test screens --agent ./my-agent.toml")]
 pub struct Args {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<ProfileCommand>,
 }
 
 #[derive(clap::Subcommand)]
-enum Command {
+enum ProfileCommand {
     /// Print each profile's name and where it comes from; the default
     #[command(after_help = "Examples:\n  codeman profile list")]
     List,
@@ -86,19 +86,19 @@ struct SaveArgs {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    match args.command.unwrap_or(Command::List) {
-        Command::List => {
+    match args.command.unwrap_or(ProfileCommand::List) {
+        ProfileCommand::List => {
             let profiles = profiles::load(None)?.0;
             profiles
                 .origins()
                 .try_for_each(|(name, origin)| output::line(format_args!("{name:10} {origin}")))
         }
-        Command::Show { profile } => {
+        ProfileCommand::Show { profile } => {
             let (profiles, named) = profiles::load(Some(&profile))?;
             output::line(profiles.source(&named.unwrap_or(profile))?.trim_end())
         }
-        Command::Test { dirs, agent } => return test(&dirs, &agent),
-        Command::Save(args) => save(args),
+        ProfileCommand::Test { dirs, agent } => return test(&dirs, &agent),
+        ProfileCommand::Save(args) => save(args),
     }?;
     Ok(ExitCode::SUCCESS)
 }

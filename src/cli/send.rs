@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::output;
 use super::reader::{AgentArgs, SocketArgs};
-use crate::machine::{Action, Event, Outcome};
+use crate::machine::{Action, Event, SendOutcome};
 use crate::os::files;
 use crate::os::lines;
 use crate::pane::{TmuxPane, Typist, Watcher};
@@ -116,7 +116,7 @@ fn perform_steps(typist: &mut Typist<TmuxPane>, until_stopped: bool) -> Result<E
 fn report(event: &Event) -> Result<ExitCode> {
     let mut is_delivered = true;
     if let Event::Sent {
-        outcome: Outcome::Refused | Outcome::Failed,
+        outcome: SendOutcome::Refused | SendOutcome::Failed,
         reason,
         ..
     } = event

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::judge::Judgement;
+use super::judge::Findings;
 use crate::terminal::Row;
 use crate::verdict::{Verdict, name_of};
 
@@ -28,9 +28,9 @@ struct CitedRow {
 }
 
 impl Explanation {
-    pub(super) fn new(judgement: Judgement, rows: &[Row], title: Option<&str>) -> Self {
+    pub(super) fn new(findings: Findings, rows: &[Row], title: Option<&str>) -> Self {
         let name = |region: Option<_>| region.map_or("frame".to_owned(), |region| name_of(&region));
-        let mut parts: BTreeMap<_, _> = judgement
+        let mut parts: BTreeMap<_, _> = findings
             .evidence
             .into_iter()
             .map(|(row, part)| (row, name(part)))
@@ -41,7 +41,7 @@ impl Explanation {
                     .map(|row| (row, "screen".to_owned())),
             );
         }
-        let title = title.filter(|_| judgement.by_title);
+        let title = title.filter(|_| findings.by_title);
         let title = title.map(|text| CitedRow {
             row: None,
             region: "title".into(),
@@ -56,7 +56,7 @@ impl Explanation {
             text: rows[row].text.clone(),
         });
         Self {
-            verdict: judgement.verdict,
+            verdict: findings.verdict,
             evidence: title.into_iter().chain(shown).collect(),
         }
     }

@@ -24,8 +24,9 @@ const MOST_INPUT_BYTES: usize = 4000;
 /// How many of the agent's own messages in a row are looked through for an error.
 const MOST_NOTES: usize = 8;
 
+/// A verdict, with what the reader needs to compare this screen with the next.
 #[derive(Default)]
-pub struct Judgement {
+pub struct Findings {
     pub verdict: Verdict,
     /// When the usage limit ends, as it is written.
     pub reset: Option<Reset>,
@@ -43,7 +44,7 @@ pub struct Judgement {
     pub by_title: bool,
 }
 
-pub fn judge(candidate: &Candidate, screen: &Screen, named: bool) -> Judgement {
+pub fn judge(candidate: &Candidate, screen: &Screen, named: bool) -> Findings {
     let Candidate {
         profile,
         lines,
@@ -51,7 +52,7 @@ pub fn judge(candidate: &Candidate, screen: &Screen, named: bool) -> Judgement {
     } = candidate;
     let mut regions = Regions::cut(profile, lines, screen.title.as_deref(), frame);
     let newest = &lines[regions.transcript.saturating_sub(MOVEMENT_ROWS)..regions.transcript];
-    let mut judgement = Judgement {
+    let mut findings = Findings {
         verdict: Verdict {
             agent: profile.name.clone(),
             named,
@@ -60,47 +61,47 @@ pub fn judge(candidate: &Candidate, screen: &Screen, named: bool) -> Judgement {
         },
         transcript: Vec::from_iter(newest.iter().map(|row| steady_text(profile, row.text))),
         evidence: frame.rows.clone().map(|row| (row, None)).collect(),
-        ..Judgement::default()
+        ..Findings::default()
     };
     match frame.liveness {
         Liveness::Gone(row) => {
-            judgement.conclude(AgentState::Exited, "shell");
-            judgement.evidence.push((row, Some(Region::Footer)));
+            findings.conclude(AgentState::Exited, "shell");
+            findings.evidence.push((row, Some(Region::Footer)));
         }
         Liveness::Doubtful(row) => {
-            judgement.conclude(AgentState::Unknown, "stray-row");
-            judgement.evidence.push((row, Some(Region::Footer)));
+            findings.conclude(AgentState::Unknown, "stray-row");
+            findings.evidence.push((row, Some(Region::Footer)));
         }
         Liveness::Live => {
             let completion = facts::completion_seconds(profile, &regions);
             match &frame.content {
-                FrameContent::Dialog { .. } => judgement.judge_dialog(profile, &regions),
+                FrameContent::Dialog { .. } => findings.judge_dialog(profile, &regions),
                 FrameContent::Input(input) => {
-                    judgement.judge_transcript(profile, &mut regions, completion.is_some());
+                    findings.judge_transcript(profile, &mut regions, completion.is_some());
                     let text = draft::read(profile, input, screen, regions.has_colours);
-                    judgement.note_box_text(profile, &regions, text);
-                    judgement.beside_box = activity::rows_beside_box(&regions);
+                    findings.note_box_text(profile, &regions, text);
+                    findings.beside_box = activity::rows_beside_box(&regions);
                 }
                 FrameContent::Bare if profile.boxes.is_empty() => {
-                    judgement.judge_transcript(profile, &mut regions, completion.is_some());
+                    findings.judge_transcript(profile, &mut regions, completion.is_some());
                 }
                 // The rules of an agent that has a box take that box for granted.
                 FrameContent::Bare => {}
             }
-            let verdict = &mut judgement.verdict;
+            let verdict = &mut findings.verdict;
             verdict.completion_seconds =
                 completion.filter(|_| verdict.state != AgentState::Working);
             facts::describe(verdict, profile, &regions, frame);
             if let Some((window, reset)) = facts::quota(profile, &regions) {
-                (verdict.quota, judgement.quota_reset) = (Some(window), reset);
+                (verdict.quota, findings.quota_reset) = (Some(window), reset);
             }
         }
     }
-    judgement.verdict.fingerprint = judgement.fingerprint(profile, &regions);
-    judgement
+    findings.verdict.fingerprint = findings.fingerprint(profile, &regions);
+    findings
 }
 
-impl Judgement {
+impl Findings {
     fn judge_dialog(&mut self, profile: &Profile, regions: &Regions) {
         match self.first_rule(profile, regions, |rule| rule.dialog) {
             Some(rule) => self.apply(rule, regions),

@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 
 use super::activity;
 use super::explain::Explanation;
-use super::judge::{Judgement, judge};
+use super::judge::{Findings, judge};
 use super::profile::Profile;
 use super::recognise::{Candidate, Recogniser};
 use super::registry::Profiles;
@@ -115,40 +115,40 @@ impl Reader {
         )
     }
 
-    fn observe(&mut self, screen: &Screen, now: Timestamp) -> Judgement {
+    fn observe(&mut self, screen: &Screen, now: Timestamp) -> Findings {
         let (rows, named) = (newest_rows(screen), self.named.is_some());
         let candidate = match self.pinned.as_ref().or(self.named.as_ref()) {
             Some(profile) => Candidate::known(profile.clone(), rows, named),
             None => self.recogniser.recognise(&self.profiles, rows),
         };
-        let mut judgement = judge(&candidate, screen, named);
-        self.old_prompt.follow(&mut judgement.verdict, now);
-        self.follow_draft(&mut judgement);
-        self.movement.follow(&mut judgement, now);
-        self.fix_resets(&mut judgement, now);
-        judgement
+        let mut findings = judge(&candidate, screen, named);
+        self.old_prompt.follow(&mut findings.verdict, now);
+        self.follow_draft(&mut findings);
+        self.movement.follow(&mut findings, now);
+        self.fix_resets(&mut findings, now);
+        findings
     }
 
     /// Without colours, a draft looks like a hint once its writer moves the cursor to its start.
-    fn follow_draft(&mut self, judgement: &mut Judgement) {
-        if let Some((text, draft)) = judgement.behind_cursor.take().zip(self.draft.as_ref())
+    fn follow_draft(&mut self, findings: &mut Findings) {
+        if let Some((text, draft)) = findings.behind_cursor.take().zip(self.draft.as_ref())
             && (draft.contains(&text) || text.contains(draft))
         {
-            judgement.set_draft(Some(true), &text);
+            findings.set_draft(Some(true), &text);
         }
-        if judgement.verdict.state != AgentState::Unknown {
-            self.draft = judgement.verdict.input.clone();
+        if findings.verdict.state != AgentState::Unknown {
+            self.draft = findings.verdict.input.clone();
         }
     }
 
-    fn fix_resets(&mut self, judgement: &mut Judgement, now: Timestamp) {
-        let verdict = &mut judgement.verdict;
-        if let Some(reset) = judgement.reset.take() {
+    fn fix_resets(&mut self, findings: &mut Findings, now: Timestamp) {
+        let verdict = &mut findings.verdict;
+        if let Some(reset) = findings.reset.take() {
             verdict.resets_at = self.limit_reset.instant(reset, now, &self.zone);
         } else if matches!(verdict.state, AgentState::Working | AgentState::Idle) {
             self.limit_reset = FirstSeen::default();
         }
-        match (&mut verdict.quota, judgement.quota_reset.take()) {
+        match (&mut verdict.quota, findings.quota_reset.take()) {
             (Some(quota), Some(reset)) => {
                 quota.resets_at = self.quota_reset.instant(reset, now, &self.zone);
             }
@@ -214,8 +214,8 @@ struct Movement {
 }
 
 impl Movement {
-    fn follow(&mut self, judgement: &mut Judgement, now: Timestamp) {
-        let verdict = &mut judgement.verdict;
+    fn follow(&mut self, findings: &mut Findings, now: Timestamp) {
+        let verdict = &mut findings.verdict;
         self.recheck_at = None;
         // It may be half painted, so the next screen is compared with the one before it.
         if verdict.state == AgentState::Unknown {
@@ -223,7 +223,7 @@ impl Movement {
         }
         // A draft pushes the transcript about, and its pop-ups cover it.
         let has_draft = verdict.draft == Some(true);
-        let rows = (!has_draft).then(|| std::mem::take(&mut judgement.transcript));
+        let rows = (!has_draft).then(|| std::mem::take(&mut findings.transcript));
         if let Some((old, new)) = self.transcript.as_ref().zip(rows.as_ref()) {
             // Rows that scroll off the top or back in are no news.
             let mut pairs = old.iter().rev().zip(new.iter().rev());
@@ -234,7 +234,7 @@ impl Movement {
         self.transcript = rows;
         let before = std::mem::replace(
             &mut self.beside_box,
-            std::mem::take(&mut judgement.beside_box),
+            std::mem::take(&mut findings.beside_box),
         );
         if verdict.state != AgentState::Idle || verdict.completion_seconds.is_some() {
             // A spinner that a rule knows has ended when it goes, so its ticks need no waiting out.

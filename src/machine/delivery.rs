@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use super::action::Step;
 use super::echo::{begins_as, is_echo_of, is_other_than};
-use super::event::Outcome;
+use super::event::SendOutcome;
 use super::stillness::shows_a_turn;
 use super::stored::{Delivery, StoredState};
 use crate::text::Fingerprint;
@@ -145,9 +145,9 @@ impl Deliveries {
     }
 
     /// Counts a setback, starts its back-off, and returns the step that it hit.
-    pub fn set_back(&mut self, outcome: Outcome, now: Timestamp) -> Option<Step> {
+    pub fn set_back(&mut self, outcome: SendOutcome, now: Timestamp) -> Option<Step> {
         let delivery = self.pending.take()?;
-        let has_failed = outcome == Outcome::Failed;
+        let has_failed = outcome == SendOutcome::Failed;
         let longest = Period::minutes(if has_failed { 10 } else { 1 });
         self.hold(now + Period::seconds(2).doubled(self.setbacks, longest));
         self.setbacks = self.setbacks.saturating_add(1);

@@ -17,7 +17,7 @@ pub enum Event {
     /// How an action that types went.
     Sent {
         ticket: Option<u64>,
-        outcome: Outcome,
+        outcome: SendOutcome,
         #[serde(default, skip_serializing_if = "is_default")]
         reason: String,
         /// The screen just afterwards.
@@ -84,7 +84,7 @@ pub enum Event {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Outcome {
+pub enum SendOutcome {
     Delivered,
     /// No key that submits anything was sent, because the pane was not ready.
     Refused,

@@ -36,7 +36,7 @@ mod witness;
 pub use action::{Action, Check, Key, Step};
 pub use driver::{Surroundings, step};
 pub use echo::is_echo_of;
-pub use event::{AiVerdict, Direction, Event, Files, Outcome};
+pub use event::{AiVerdict, Direction, Event, Files, SendOutcome};
 pub use host::{Hold, Host, Supply};
 pub use notice::{Notice, Output};
 pub use phase::Phase;

@@ -17,7 +17,7 @@ fn a_permission_or_a_question_is_declined_and_the_agent_is_told_why() {
         assert!(matches!(sim.next(), (Action::Decline { .. }, 600_000)));
         assert_some!(sim.events, Notice::DialogDeclined { asks: Some(asks), .. } if asks == "rm -r build");
         sim.sent(
-            Outcome::Delivered,
+            SendOutcome::Delivered,
             Some(Verdict {
                 interrupted: true,
                 ..idle()
@@ -35,7 +35,7 @@ fn an_agent_that_works_on_after_the_decline_is_told_when_it_rests() {
     let mut sim = Sim::new(&["decline_after=1m"]);
     sim.turn(asking(Kind::Question));
     sim.next();
-    sim.sent(Outcome::Delivered, Some(working()));
+    sim.sent(SendOutcome::Delivered, Some(working()));
     sim.turn(idle());
     sim.types(Step::Continue);
     assert!(sim.text().starts_with("Nobody is here"));

@@ -142,7 +142,7 @@ fn our_text_with_a_persons_addition_gets_no_enter() {
 fn a_prompt_that_arrives_after_its_failure_is_not_sent_again() {
     let mut sim = Sim::at(WaitingUpdate, &[]);
     let text = sim.text();
-    sim.sent(Outcome::Failed, Some(idle().with_draft(&text)));
+    sim.sent(SendOutcome::Failed, Some(idle().with_draft(&text)));
     sim.show(working().after_prompt(&text));
     sim.show(idle());
     sim.types(Step::Clear);
@@ -152,7 +152,7 @@ fn a_prompt_that_arrives_after_its_failure_is_not_sent_again() {
 fn refusals_never_abandon_the_cycle() {
     let mut sim = Sim::at(WaitingInit, &[]);
     for _ in 0..20 {
-        sim.sent(Outcome::Refused, None);
+        sim.sent(SendOutcome::Refused, None);
         assert!(sim.types(Step::Init) <= 60_000);
     }
     assert_eq!(
@@ -171,7 +171,7 @@ fn a_cleared_agent_is_owed_its_kickstart_even_if_the_cycle_is_abandoned() {
 #[test]
 fn no_more_keys_until_the_screen_is_seen_again() {
     let mut sim = Sim::at(WaitingUpdate, &[]);
-    sim.sent(Outcome::Delivered, None);
+    sim.sent(SendOutcome::Delivered, None);
     sim.does_nothing_for("1h");
     sim.show(idle());
     sim.types(Step::Clear);

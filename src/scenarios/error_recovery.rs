@@ -26,10 +26,10 @@ proptest! {
 fn er_002_a_failed_write_is_reported_and_tried_three_times() {
     let mut sim = Sim::at(WaitingUpdate, &[]);
     for back_off in [2000, 4000] {
-        sim.sent(Outcome::Failed, None);
+        sim.sent(SendOutcome::Failed, None);
         assert_eq!(sim.types(Step::Update), back_off);
     }
-    sim.sent(Outcome::Failed, None);
+    sim.sent(SendOutcome::Failed, None);
     assert_some!(
         sim.events,
         Notice::SendFailed {
@@ -47,7 +47,7 @@ fn er_003_a_new_cycle_follows_an_abandoned_one() {
     let mut sim = Sim::new(&[]);
     for _ in 0..3 {
         sim.reach(WaitingClear);
-        sim.sent(Outcome::Failed, None);
+        sim.sent(SendOutcome::Failed, None);
     }
     assert_eq!(sim.timers(), [Timer::CompletionConfirm]);
     sim.events.clear();

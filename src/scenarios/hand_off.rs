@@ -102,7 +102,7 @@ fn a_hand_off_from_before_the_host_was_away_is_outdated() {
         ] {
             let mut sim = asked(None, &[]);
             file(&mut sim, Some("tonight"));
-            sim.sent(Outcome::Delivered, Some(working()));
+            sim.sent(SendOutcome::Delivered, Some(working()));
             sim.reach(phase);
             sim.feed(Event::Reattached {});
             sim.show(screen);
@@ -201,7 +201,7 @@ proptest! {
                     sim.show(idle());
                 }
                 Incident::KeysFail => {
-                    sim.sent(Outcome::Failed, None);
+                    sim.sent(SendOutcome::Failed, None);
                 }
             }
             for action in &sim.actions[seen..] {

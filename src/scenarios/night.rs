@@ -97,7 +97,7 @@ fn a_hand_off_that_a_person_interrupted_is_asked_for_again() {
     });
     sim.types(Step::Update);
     // The old notice is still on the screen when the keys have gone out.
-    sim.sent(Outcome::Delivered, Some(sim.state.screen.clone()));
+    sim.sent(SendOutcome::Delivered, Some(sim.state.screen.clone()));
     sim.turn(idle());
     sim.types(Step::Clear);
 }
@@ -130,7 +130,7 @@ fn api_errors_back_off_up_to_a_bound() {
         sim.turn(error(Kind::Api));
         assert_eq!(sim.types(Step::Continue), back_off);
         // The last try gets its chance, though the old banner is still on the screen.
-        sim.sent(Outcome::Delivered, Some(sim.state.screen.clone()));
+        sim.sent(SendOutcome::Delivered, Some(sim.state.screen.clone()));
     }
     assert_eq!(sim.state.stop_reason, None);
     sim.turn(error(Kind::Api));
@@ -259,7 +259,7 @@ fn interrupts_are_opted_into_and_bounded() {
             )
         ));
         let screen = idle();
-        sim.sent(Outcome::Delivered, Some(screen.clone().just_moved()));
+        sim.sent(SendOutcome::Delivered, Some(screen.clone().just_moved()));
         sim.wait("1s");
         sim.show(screen);
         sim.types(Step::Continue);
@@ -442,7 +442,7 @@ fn an_empty_prompt_just_after_the_enter_is_not_the_end_of_a_turn() {
     for (screen, millis) in [(idle(), 10_500), (replied, 3500)] {
         let mut sim = Sim::at(WaitingKickstart, &["update_prompt=Sum up."]);
         sim.host.is_live = true;
-        sim.sent(Outcome::Delivered, Some(screen));
+        sim.sent(SendOutcome::Delivered, Some(screen));
         assert_eq!(sim.types(Step::Update), millis);
     }
 }

@@ -31,7 +31,7 @@ fn apc_001_plan_mode_chooses_the_row_once() {
         }
     );
     assert_some!(sim.actions, Action::Choose { step: Step::AutoAccept, label, .. } if label == ACCEPT_ROW);
-    sim.sent(Outcome::Delivered, None);
+    sim.sent(SendOutcome::Delivered, None);
     sim.does_nothing_for("1h");
 }
 

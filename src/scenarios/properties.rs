@@ -50,7 +50,7 @@ enum Move {
     Feed(Event),
     /// The box, or the transcript, shows the newest text.
     Echo(Verdict, bool),
-    Report(Outcome, Option<Verdict>),
+    Report(SendOutcome, Option<Verdict>),
     Answer(AiVerdict),
     Direct(Direction),
     Set(&'static str),
@@ -151,7 +151,11 @@ fn moves() -> impl Strategy<Value = Move> {
     events.push(Event::WorkTree {
         fingerprint: Some("tree".into()),
     });
-    let outcomes = select(vec![Outcome::Delivered, Outcome::Refused, Outcome::Failed]);
+    let outcomes = select(vec![
+        SendOutcome::Delivered,
+        SendOutcome::Refused,
+        SendOutcome::Failed,
+    ]);
     let answers = vec![
         AiVerdict::Idle,
         AiVerdict::Working,
@@ -342,7 +346,7 @@ proptest! {
                 (sim.state, output.actions, output.wake_at)
             };
             let ticked = result(Event::Tick {});
-            for event in [sent(Outcome::Delivered), sent(Outcome::Failed), answer(AiVerdict::Idle), answer(AiVerdict::PlanMode), direct] {
+            for event in [sent(SendOutcome::Delivered), sent(SendOutcome::Failed), answer(AiVerdict::Idle), answer(AiVerdict::PlanMode), direct] {
                 assert_eq!(result(event), ticked);
             }
         });

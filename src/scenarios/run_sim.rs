@@ -144,7 +144,7 @@ impl RunSim {
         let ticket = Some(action.ticket());
         let delivered = |screen: Verdict| Event::Sent {
             ticket,
-            outcome: Outcome::Delivered,
+            outcome: SendOutcome::Delivered,
             reason: String::new(),
             screen: Some(screen.into()),
         };

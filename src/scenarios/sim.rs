@@ -131,7 +131,7 @@ impl Sim {
     }
 
     /// Reports on the newest action.
-    pub fn sent(&mut self, outcome: Outcome, screen: Option<Verdict>) -> Output {
+    pub fn sent(&mut self, outcome: SendOutcome, screen: Option<Verdict>) -> Output {
         let (ticket, screen) = (Some(self.ticket()), screen.map(Box::new));
         self.feed(Event::Sent {
             ticket,

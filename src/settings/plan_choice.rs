@@ -31,31 +31,38 @@ impl Default for PlanChoice {
 impl PlanChoice {
     /// The index of the row to choose, if there is an acceptable one.
     pub fn pick(&self, menu: &Menu) -> Option<usize> {
-        let wishes = match self {
-            Self::One(wish) => std::slice::from_ref(wish),
-            Self::Several(wishes) => wishes,
+        let preferences = match self {
+            Self::One(preference) => std::slice::from_ref(preference),
+            Self::Several(preferences) => preferences,
         };
-        let mut wishes = wishes
+        let mut preferences = preferences
             .iter()
-            .map(|wish| wish.trim().to_lowercase())
-            .filter(|wish| !wish.is_empty());
-        wishes.find_map(|wish| menu.rows.iter().position(|row| grants(row, &wish)))
+            .map(|preference| preference.trim().to_lowercase())
+            .filter(|preference| !preference.is_empty());
+        preferences.find_map(|preference| {
+            menu.rows
+                .iter()
+                .position(|row| is_named_by(row, &preference))
+        })
     }
 }
 
-fn grants(row: &MenuRow, wish: &str) -> bool {
+fn is_named_by(row: &MenuRow, preference: &str) -> bool {
     let label = row.label.to_lowercase();
     // The label counts too: a profile may not know a new row for what it is.
     let hides_risk = [(Role::ClearContext, "clear"), (Role::Bypass, "bypass")]
         .iter()
         .any(|(role, word)| {
             (row.roles.contains(role) || label.contains(word))
-                && !wish.contains(word)
-                && wish != label
+                && !preference.contains(word)
+                && preference != label
         });
-    let wished_role = serde_json::from_value::<Role>(wish.into());
+    let preferred_role = serde_json::from_value::<Role>(preference.into());
     !hides_risk
-        && wished_role.map_or_else(|_| label.contains(wish), |role| row.roles.contains(&role))
+        && preferred_role.map_or_else(
+            |_| label.contains(preference),
+            |role| row.roles.contains(&role),
+        )
 }
 
 #[cfg(test)]
@@ -86,15 +93,19 @@ mod tests {
     #[test]
     fn a_risky_row_is_chosen_only_by_its_risk() {
         assert_eq!(pick(PlanChoice::default()), Some(3));
-        let wishes = [
+        let preferences = [
             ("yes", 2),
             ("Auto-accept edits", 3),
             ("clear context", 0),
             ("clear-context", 0),
             ("bypass perm", 1),
         ];
-        for (wish, row) in wishes {
-            assert_eq!(pick(PlanChoice::One(wish.into())), Some(row), "{wish}");
+        for (preference, row) in preferences {
+            assert_eq!(
+                pick(PlanChoice::One(preference.into())),
+                Some(row),
+                "{preference}"
+            );
         }
     }
 

@@ -3,7 +3,7 @@
 use super::Driver;
 use crate::machine::action::{Action, Step};
 use crate::machine::delivery::{Arrival, Circumstances};
-use crate::machine::event::Outcome;
+use crate::machine::event::SendOutcome;
 use crate::machine::notice::Notice;
 use crate::machine::reasons::Attention;
 use crate::machine::stored::Delivery;
@@ -88,7 +88,7 @@ impl Driver<'_> {
         self.act(action(ticket));
     }
 
-    pub(super) fn on_outcome(&mut self, ticket: Option<u64>, outcome: Outcome, reason: &str) {
+    pub(super) fn on_outcome(&mut self, ticket: Option<u64>, outcome: SendOutcome, reason: &str) {
         let Some(ticket) = ticket else { return };
         if self
             .state
@@ -97,7 +97,7 @@ impl Driver<'_> {
             .is_none_or(|delivery| delivery.ticket != ticket)
         {
             self.notice(Notice::StaleReply { ticket });
-        } else if outcome == Outcome::Delivered {
+        } else if outcome == SendOutcome::Delivered {
             self.on_delivered();
         } else {
             self.on_setback(outcome, reason);
@@ -138,7 +138,7 @@ impl Driver<'_> {
             Arrival::NoSign => {}
             Arrival::Obstructed => self.state.deliveries.doubt(),
             Arrival::AnotherPrompt => {
-                self.on_setback(Outcome::Refused, "another prompt was sent instead")
+                self.on_setback(SendOutcome::Refused, "another prompt was sent instead")
             }
             Arrival::Arrived => self.on_delivered(),
         }
@@ -188,10 +188,10 @@ impl Driver<'_> {
     }
 
     pub(super) fn on_delivery_timeout(&mut self) {
-        self.on_setback(Outcome::Failed, "the screen did not react");
+        self.on_setback(SendOutcome::Failed, "the screen did not react");
     }
 
-    fn on_setback(&mut self, outcome: Outcome, reason: &str) {
+    fn on_setback(&mut self, outcome: SendOutcome, reason: &str) {
         let Some(step) = self.state.deliveries.set_back(outcome, self.now) else {
             return;
         };
@@ -204,7 +204,7 @@ impl Driver<'_> {
             self.state.attention = Some(Attention::Undelivered);
             self.tell_person(Attention::Undelivered, &one_line(reason, 200));
         }
-        if step == Step::Interrupt && outcome == Outcome::Failed {
+        if step == Step::Interrupt && outcome == SendOutcome::Failed {
             self.state.recovery.count_interrupt();
         } else if self.state.current_step() == Some(step) {
             self.enter_sending(step);

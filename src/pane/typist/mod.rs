@@ -15,7 +15,7 @@ use self::keyboard::{
 use super::answer::{DialogAnswer, DialogReply};
 use super::interface::Pane;
 use super::watcher::{Look, Watcher};
-use crate::machine::{Action, Event, Key, Outcome};
+use crate::machine::{Action, Event, Key, SendOutcome};
 use crate::verdict::AgentState;
 
 pub struct Typist<'a, P>(pub &'a mut Watcher<P>);
@@ -69,9 +69,9 @@ impl<P: Pane> Typist<'_, P> {
             Err(reason) => refuse(reason),
         };
         let (outcome, reason) = match result {
-            Ok(()) => (Outcome::Delivered, String::new()),
-            Err(NotSent::Refused(reason)) => (Outcome::Refused, reason),
-            Err(NotSent::Failed(reason)) => (Outcome::Failed, reason),
+            Ok(()) => (SendOutcome::Delivered, String::new()),
+            Err(NotSent::Refused(reason)) => (SendOutcome::Refused, reason),
+            Err(NotSent::Failed(reason)) => (SendOutcome::Failed, reason),
             Err(NotSent::Broken(error)) => return Err(error),
         };
         Ok(Event::Sent {

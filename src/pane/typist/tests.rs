@@ -131,7 +131,7 @@ impl Pane for Fake {
 fn drive(
     fake: Fake,
     work: impl FnOnce(&mut Typist<Fake>) -> Result<Event>,
-) -> (Outcome, String, Fake) {
+) -> (SendOutcome, String, Fake) {
     let mut watcher = Watcher::new(
         fake,
         Reader::new(Profiles::built_in(), None, TimeZone::UTC).unwrap(),
@@ -156,7 +156,7 @@ fn a_lost_enter_is_repeated_and_the_text_is_not() {
     );
     assert_eq!(
         (outcome, fake.submitted),
-        (Outcome::Delivered, vec!["one\ntwo".to_owned()])
+        (SendOutcome::Delivered, vec!["one\ntwo".to_owned()])
     );
     assert_eq!(fake.keys, ["paste", "Enter", "Enter", "Enter"]);
 }
@@ -172,7 +172,7 @@ fn enters_are_bounded() {
     );
     assert_eq!(
         (outcome, fake.keys.len()),
-        (Outcome::Failed, 1 + MOST_ENTERS)
+        (SendOutcome::Failed, 1 + MOST_ENTERS)
     );
 }
 
@@ -190,7 +190,7 @@ fn a_profile_can_forbid_a_second_enter() {
     assert!(matches!(
         event,
         Event::Sent {
-            outcome: Outcome::Delivered,
+            outcome: SendOutcome::Delivered,
             ..
         }
     ));
@@ -238,7 +238,7 @@ fn a_pane_that_is_not_free_gets_no_key() {
     ] {
         let (outcome, reason, fake) = drive(fake, |typist| typist.send("go"));
         assert!(
-            outcome == Outcome::Refused && reason.contains(cause) && fake.keys.is_empty(),
+            outcome == SendOutcome::Refused && reason.contains(cause) && fake.keys.is_empty(),
             "{cause}: {reason}"
         );
     }
@@ -263,7 +263,7 @@ fn nothing_that_happens_after_the_paste_gets_an_enter() {
         );
         assert_eq!(
             (outcome, fake.keys),
-            (Outcome::Failed, vec!["paste".to_owned()])
+            (SendOutcome::Failed, vec!["paste".to_owned()])
         );
     }
 }
@@ -309,7 +309,7 @@ fn a_row_is_chosen_by_its_label_from_anywhere() {
         );
         assert_eq!(
             (outcome, fake.submitted),
-            (Outcome::Delivered, vec![PLAN_ROWS[1].to_owned()])
+            (SendOutcome::Delivered, vec![PLAN_ROWS[1].to_owned()])
         );
     }
     let (outcome, _, fake) = drive(
@@ -319,7 +319,7 @@ fn a_row_is_chosen_by_its_label_from_anywhere() {
         },
         |it| it.perform(&choose(Kind::Quota)),
     );
-    assert!(outcome == Outcome::Refused && fake.keys.is_empty());
+    assert!(outcome == SendOutcome::Refused && fake.keys.is_empty());
 }
 
 /// Sends the text again and again, each time through a new watcher as a shell loop does, until it is delivered.
@@ -327,7 +327,7 @@ fn send_until_delivered(mut fake: Fake) -> Fake {
     for attempt in 0..100 {
         let outcome;
         (outcome, _, fake) = drive(fake, |typist| typist.send("go"));
-        if outcome == Outcome::Delivered {
+        if outcome == SendOutcome::Delivered {
             return fake;
         }
         fake.pause(Period::seconds(2).doubled(attempt, Period::minutes(5)));
@@ -387,7 +387,7 @@ fn a_dialog_gets_no_key_behind_unread_ones() {
         let reply = DialogReply::Row(1);
         typist.answer(&DialogAnswer { fingerprint, reply })
     });
-    assert!(outcome == Outcome::Refused && reason.contains("frozen") && fake.keys.is_empty());
+    assert!(outcome == SendOutcome::Refused && reason.contains("frozen") && fake.keys.is_empty());
 }
 
 #[test]
@@ -405,7 +405,7 @@ fn an_answer_goes_only_to_the_dialog_that_was_shown() {
         (outcome, reason, fake.keys)
     };
     let (outcome, _, keys) = answer(None, DialogReply::Row(3));
-    assert!(outcome == Outcome::Delivered && keys == ["Down", "Down", "Enter"]);
+    assert!(outcome == SendOutcome::Delivered && keys == ["Down", "Down", "Enter"]);
     for (shown, reply, cause) in [
         (Some("another"), DialogReply::Row(1), "has changed"),
         (None, DialogReply::Row(0), "no row 0"),
@@ -415,7 +415,7 @@ fn an_answer_goes_only_to_the_dialog_that_was_shown() {
     ] {
         let (outcome, reason, keys) = answer(shown, reply);
         assert!(
-            outcome == Outcome::Refused && reason.contains(cause) && keys.is_empty(),
+            outcome == SendOutcome::Refused && reason.contains(cause) && keys.is_empty(),
             "{reason}"
         );
     }

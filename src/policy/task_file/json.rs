@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::de::IgnoredAny;
 use serde_json::{Deserializer, Value};
 
-use super::{Contents, ListedTask};
+use super::{Contents, ParsedTask};
 use crate::policy::backlog::{Task, TaskFormat, TaskStatus};
 use crate::text::{line_at, one_line};
 
@@ -90,7 +90,7 @@ fn read_entry(
     text: &str,
     offset: usize,
     number: usize,
-) -> Result<ListedTask> {
+) -> Result<ParsedTask> {
     ensure!(
         value.is_object(),
         "a task must be an object with an `id` and a `title`"
@@ -99,7 +99,7 @@ fn read_entry(
         .pop()
         .unwrap_or_else(|| number.to_string());
     let words = [texts(&value["title"]), texts(&value["description"])].concat();
-    let mut entry = ListedTask::new(Task::new(id, &words.join("\n\n")), offset);
+    let mut entry = ParsedTask::new(Task::new(id, &words.join("\n\n")), offset);
     let goal = &mut entry.task.goal;
     let (key, done, open) = if format == TaskFormat::Prd {
         goal.subtasks = texts(&value["acceptanceCriteria"]);

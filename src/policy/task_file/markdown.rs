@@ -6,7 +6,7 @@ use std::ops::Range;
 use anyhow::{Result, bail, ensure};
 
 use super::outline::{ListItem, Outline};
-use super::{Contents, ListedTask};
+use super::{Contents, ParsedTask};
 use crate::policy::backlog::{Task, TaskFormat, TaskStatus};
 use crate::text::{Fingerprint, line_at};
 
@@ -78,7 +78,7 @@ impl Checkbox {
         Self::at(outline.text, item.lead.start).filter(|it| it.inside.end < item.lead.end)
     }
 
-    fn add_to(&self, entry: &mut ListedTask) {
+    fn add_to(&self, entry: &mut ParsedTask) {
         match self.status {
             TaskStatus::Done => entry.to_open.push((self.inside.clone(), " ".into())),
             _ => entry.to_done.push((self.inside.clone(), "x".into())),
@@ -94,7 +94,7 @@ fn words_of(outline: &Outline, item: &ListItem) -> String {
 }
 
 /// Adds an entry for each item at the top that has a box, and returns where each lies.
-fn read_checklist(outline: &Outline, entries: &mut Vec<ListedTask>) -> Result<Vec<Range<usize>>> {
+fn read_checklist(outline: &Outline, entries: &mut Vec<ParsedTask>) -> Result<Vec<Range<usize>>> {
     let mut found: Vec<(&ListItem, Checkbox, usize)> = Vec::new();
     for item in outline.items.iter().filter(|it| it.depth == 0) {
         match (found.last_mut(), Checkbox::of(outline, item)) {
@@ -128,7 +128,7 @@ fn read_checklist(outline: &Outline, entries: &mut Vec<ListedTask>) -> Result<Ve
             .details
             .extend(Some(details).filter(|it| !it.is_empty()));
         task.goal.checks = checks_in(outline, &(item.lead.end..end))?;
-        let mut entry = ListedTask::new(task, item.span.start);
+        let mut entry = ParsedTask::new(task, item.span.start);
         checkbox.add_to(&mut entry);
         entries.push(entry);
         spans.push(item.span.start..end);
@@ -149,7 +149,7 @@ fn spec_kit_id(words: &str) -> Option<(&str, &str)> {
 
 /// Gives the tasks their ids and dependencies. A *step* is one task, or neighbours in a phase that all have `[P]`.
 /// Each task depends on the step before its own.
-fn read_as_spec_kit(outline: &Outline, entries: &mut [ListedTask]) -> Result<()> {
+fn read_as_spec_kit(outline: &Outline, entries: &mut [ParsedTask]) -> Result<()> {
     let headings = outline.headings.iter();
     let phases =
         headings.filter(|it| it.level <= 2 || it.words.to_lowercase().starts_with("phase"));
@@ -244,7 +244,7 @@ fn read_plan(outline: &Outline, contents: &mut Contents) -> Result<Vec<Range<usi
             let lines = script.lines().map(|line| line.trim().to_owned());
             checks.extend(lines.filter(|line| !line.is_empty() && !line.starts_with('#')));
         } else if let Some((id, title)) = plan_heading(&heading.words) {
-            let mut entry = ListedTask::new(Task::new(id, title), heading.span.start);
+            let mut entry = ParsedTask::new(Task::new(id, title), heading.span.start);
             let goal = &mut entry.task.goal;
             goal.details
                 .extend(Some(outline.prose(section.clone())).filter(|it| !it.is_empty()));

@@ -1,6 +1,6 @@
 //! Reading the task files that people already have, and marking tasks done in them.
 //!
-//! The format is known by the content. Each format's reader gives `ListedTask`s in file order: a task, what it
+//! The format is known by the content. Each format's reader gives `ParsedTask`s in file order: a task, what it
 //! depends on, and the edits that would mark it done or open. `order` makes a `TaskList` of them.
 
 mod json;
@@ -25,7 +25,7 @@ pub const MOST_TASKS: usize = 20_000;
 /// A part of the file's text, and what is to stand there.
 type Edit = (Range<usize>, String);
 
-struct ListedTask {
+struct ParsedTask {
     task: Task,
     /// Where it starts in the text.
     offset: usize,
@@ -37,7 +37,7 @@ struct ListedTask {
     to_open: Vec<Edit>,
 }
 
-impl ListedTask {
+impl ParsedTask {
     fn new(task: Task, offset: usize) -> Self {
         Self {
             task,
@@ -52,7 +52,7 @@ impl ListedTask {
 
 struct Contents {
     format: TaskFormat,
-    entries: Vec<ListedTask>,
+    entries: Vec<ParsedTask>,
     checks: Vec<String>,
     warnings: Vec<String>,
 }

@@ -5,7 +5,7 @@ use std::collections::{BinaryHeap, HashMap};
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-use super::{Contents, ListedTask, MOST_TASKS};
+use super::{Contents, MOST_TASKS, ParsedTask};
 use crate::policy::backlog::{Task, TaskList, TaskStatus};
 use crate::text::{line_at, one_line};
 
@@ -61,13 +61,13 @@ pub(super) fn into_list(contents: Contents, text: &str) -> Result<TaskList> {
     })
 }
 
-fn check_entries(entries: &[ListedTask], text: &str) -> Result<()> {
+fn check_entries(entries: &[ParsedTask], text: &str) -> Result<()> {
     ensure!(
         entries.len() <= MOST_TASKS,
         "it has more than {MOST_TASKS} tasks"
     );
     let mut offsets = HashMap::new();
-    for ListedTask { task, offset, .. } in entries {
+    for ParsedTask { task, offset, .. } in entries {
         let goal = &task.goal;
         let texts = [
             &goal.subtasks,
@@ -101,7 +101,7 @@ fn check_entries(entries: &[ListedTask], text: &str) -> Result<()> {
 }
 
 /// The entries' indices by priority, and else as written, as far as the dependencies allow. The error is a cycle.
-fn order_of(entries: &[ListedTask]) -> Result<Vec<usize>, Vec<usize>> {
+fn order_of(entries: &[ParsedTask]) -> Result<Vec<usize>, Vec<usize>> {
     let mut preferred: Vec<_> = (0..entries.len()).collect();
     preferred.sort_by(|a, b| entries[*a].priority.total_cmp(&entries[*b].priority));
     let waits_for = |index: usize| {

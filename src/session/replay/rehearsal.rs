@@ -1,7 +1,7 @@
 //! A session whose keys go nowhere, and are taken to have arrived.
 
 use super::moment::Moment;
-use crate::machine::{Action, Event, Notice, Outcome, Step, Timer};
+use crate::machine::{Action, Event, Notice, SendOutcome, Step, Timer};
 use crate::session::setup::Setup;
 use crate::session::state::Session;
 use crate::settings::AiMode;
@@ -82,7 +82,7 @@ impl Rehearsal {
                 let screen = goes_on.then(|| Box::new(self.screen().clone()));
                 next = Some(Event::Sent {
                     ticket: Some(action.ticket()),
-                    outcome: Outcome::Delivered,
+                    outcome: SendOutcome::Delivered,
                     reason: String::new(),
                     screen,
                 });

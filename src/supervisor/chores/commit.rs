@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::site::{ChoreSite, literal};
+use super::context::{ChoreContext, literal};
 use crate::os::git::{ScratchIndex, await_locks, nested_repositories};
 use crate::policy::backlog::{ChoreResult, StartPoint};
 use crate::text::tail;
 
-impl ChoreSite<'_> {
+impl ChoreContext<'_> {
     pub fn commit(
         &mut self,
         title: &str,

@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use anyhow::{Context, Result};
 
-use super::site::{ChoreSite, literal};
+use super::context::{ChoreContext, literal};
 use crate::os::files;
 use crate::os::git::{Rebase, Rebased, ScratchIndex, await_locks};
 use crate::policy::backlog::ChoreResult;
 
 const MOST_CONFLICTS_NAMED: usize = 100;
 
-impl ChoreSite<'_> {
+impl ChoreContext<'_> {
     pub fn rebase(&mut self, conflicted: &[String]) -> Result<ChoreResult> {
         let git = &self.git;
         await_locks(git, &[&self.home], &self.runner.cancel)?;

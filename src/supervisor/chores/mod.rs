@@ -5,11 +5,11 @@
 //! user's own work tree, and the *job's tree* is where the agent works: the project with one job, else a worktree.
 
 mod commit;
+mod context;
 mod landing;
 mod memo;
 mod parking;
 mod preflight;
-mod site;
 #[cfg(test)]
 mod tests;
 mod worktrees;
@@ -18,9 +18,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use context::ChoreContext;
+pub use context::ChoreRunner;
 pub use preflight::preflight;
-pub use site::ChoreRunner;
-use site::ChoreSite;
 
 use crate::policy::backlog::{Chore, ChoreOrder, ChoreResult};
 
@@ -43,16 +43,16 @@ impl ChoreRunner {
     }
 
     fn try_chore(&self, order: &ChoreOrder) -> Result<ChoreResult> {
-        let mut site = ChoreSite::open(self, order)?;
-        if let Some(result) = site.memo.result() {
+        let mut context = ChoreContext::open(self, order)?;
+        if let Some(result) = context.memo.result() {
             return Ok(result);
         }
         let result = match &order.chore {
-            Chore::FirstChecks { checks } => site.check(checks, "a check fails"),
-            Chore::Begin => site.begin(),
-            Chore::Rebase { conflicted } => site.rebase(conflicted),
+            Chore::FirstChecks { checks } => context.check(checks, "a check fails"),
+            Chore::Begin => context.begin(),
+            Chore::Rebase { conflicted } => context.rebase(conflicted),
             Chore::Recheck { checks } => {
-                site.check(checks, "a check fails now that other work has landed")
+                context.check(checks, "a check fails now that other work has landed")
             }
             Chore::Commit {
                 title,
@@ -60,17 +60,17 @@ impl ChoreRunner {
                 done,
                 start,
                 was_refused,
-            } => site.commit(title, *place, done, start, *was_refused),
-            Chore::Land { done } => site.land(done),
+            } => context.commit(title, *place, done, start, *was_refused),
+            Chore::Land { done } => context.land(done),
             Chore::Park {
                 id,
                 title,
                 cause,
                 done,
                 start,
-            } => site.park(id, title, cause, done, start),
-            Chore::CleanUp => site.clean_up(),
+            } => context.park(id, title, cause, done, start),
+            Chore::CleanUp => context.clean_up(),
         }?;
-        site.finish(result)
+        context.finish(result)
     }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use super::site::ChoreSite;
+use super::context::ChoreContext;
 use crate::os::files;
 use crate::os::git::{Rewind, ScratchIndex, await_locks, untouchable_paths};
 use crate::policy::backlog::{ChoreResult, ParkCause, StartPoint};
@@ -10,7 +10,7 @@ use crate::policy::backlog::{ChoreResult, ParkCause, StartPoint};
 const UNTOUCHABLE: &str = ".untouchable";
 const MOST_NAME_CHARS: usize = 48;
 
-impl ChoreSite<'_> {
+impl ChoreContext<'_> {
     pub fn begin(&mut self) -> Result<ChoreResult> {
         if let Some(job) = self.worktree_job
             && let Some(message) = self.prepare_worktree(job)?

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::site::versioned_name;
+use super::context::versioned_name;
 use crate::os::files;
 use crate::os::git::Git;
 use crate::os::work_tree::WorkTree;

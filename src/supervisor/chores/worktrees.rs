@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 
-use super::site::ChoreSite;
+use super::context::ChoreContext;
 use crate::os::files;
 use crate::os::git::{Git, Rewind, await_locks, untouchable_paths};
 use crate::policy::backlog::ChoreResult;
@@ -22,7 +22,7 @@ const PERSONAL_RULES: [&str; 4] = [
 /// git fails if it comes upon a worktree that another git has half made or half removed.
 static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
 
-impl ChoreSite<'_> {
+impl ChoreContext<'_> {
     /// Puts the job's worktree at the tip of the user's branch. Returns why `setup` failed, if it did.
     pub fn prepare_worktree(&mut self, job: usize) -> Result<Option<String>> {
         let (target, ready) = (self.target(), self.job_file(".ready"));

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::JobLoop;
-use crate::machine::{Event, Notice, Outcome, StopReason};
+use crate::machine::{Event, Notice, SendOutcome, StopReason};
 use crate::pane::{DialogAnswer, Pane, Typist};
 use crate::policy::backlog::BacklogEvent;
 use crate::policy::goal::GoalEvent;
@@ -107,7 +107,7 @@ impl<P: Pane> JobLoop<'_, '_, P> {
         };
         let reply = match Typist(&mut agent.watcher).answer(answer) {
             Ok(Event::Sent {
-                outcome: Outcome::Delivered,
+                outcome: SendOutcome::Delivered,
                 ..
             }) => Ok("answered".into()),
             Ok(Event::Sent { reason, .. }) => Err(reason),

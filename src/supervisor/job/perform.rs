@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::JobLoop;
-use crate::machine::{Action, Attention, Check, Event, Notice, Outcome};
+use crate::machine::{Action, Attention, Check, Event, Notice, SendOutcome};
 use crate::os::files;
 use crate::os::process::Cancel;
 use crate::pane::{Pane, Typist};
@@ -121,7 +121,7 @@ impl<P: Pane> JobLoop<'_, '_, P> {
                 // A pane that closes in mid-word is for the machine to deal with.
                 let failed = |error| Event::Sent {
                     ticket: Some(ticket),
-                    outcome: Outcome::Failed,
+                    outcome: SendOutcome::Failed,
                     reason: format!("{error:#}"),
                     screen: None,
                 };

@@ -39,7 +39,7 @@ pub struct ChoreRunner {
     pub cancel: Cancel,
 }
 
-pub(super) struct ChoreSite<'a> {
+pub(super) struct ChoreContext<'a> {
     pub runner: &'a ChoreRunner,
     pub memo: Memo,
     pub project: Git,
@@ -72,7 +72,7 @@ impl ChoreRunner {
     }
 }
 
-impl<'a> ChoreSite<'a> {
+impl<'a> ChoreContext<'a> {
     pub fn open(runner: &'a ChoreRunner, order: &ChoreOrder) -> Result<Self> {
         let name = order
             .job
