@@ -42,6 +42,7 @@ fn assert_turn_and_cycle(scene: &Scene, release: &str, first: &[&str], init: Opt
             assert_eq!(remembers, at < after_clear.time, "the context of {prompt}");
         }
     }
+    assert_eq!(scene.json_lines("verdict.json")[0]["signal"], "done");
     let agent = release.split('-').next().unwrap();
     scene.assert_file("doctor.txt", &[&format!("{agent} is idle")]);
 }

@@ -1,7 +1,7 @@
 //! Detached runs, the live view and the report, with the real Claude Code.
 
-use crate::support::assert_in_order;
 use crate::support::rig::{LATEST, Rig};
+use crate::support::{assert_in_order, readme_command};
 
 #[test]
 #[ignore = "needs root, tmux and a real agent from npm"]
@@ -99,4 +99,19 @@ fn the_first_screen_of_a_report_tells_the_night_of_a_backlog_with_one_failure() 
                 .iter()
                 .all(|it| it["changes"]["added"].as_u64() > Some(0))
     );
+}
+
+#[test]
+#[ignore = "needs root, tmux and a real agent from npm"]
+fn the_readmes_backlog_gives_verified_commits_and_a_page() {
+    let commands = ["codeman run --detach", "codeman report"].map(readme_command);
+    let scene = Rig::play(LATEST, "first_backlog.sh", &[&commands[0], &commands[1]]);
+    scene.assert_file("run", &["tmux session codeman-project", "exit 0"]);
+    scene.assert_prompts(&["Write the notes", "Write the guide", "guide is empty"]);
+    assert_eq!(
+        scene.file("commits"),
+        "Write the guide\nWrite the notes\nAdd the list\nStart\nexit 0\n"
+    );
+    assert_eq!(scene.file("uncommitted"), "exit 0\n");
+    scene.assert_file("night.html", &["2 of 2 tasks done", "Write the guide"]);
 }

@@ -78,3 +78,16 @@ fn an_agent_in_tmux_is_heard_with_nothing_installed() {
         scene.assert_file("journal.jsonl", &[prompt, reply, r#""hook":"stop""#]);
     }
 }
+
+#[test]
+#[ignore = "needs root, tmux and a real agent from npm"]
+fn a_stale_signal_is_reported_and_holds_the_keys_only_for_a_while() {
+    let scene = Rig::play(LATEST, "signals_stale.sh", &[]);
+    assert!(!scene.file("agreed").contains("its own files"));
+    scene.assert_file("disagreed", &["files say that it is working", "exit 1"]);
+    scene.assert_file("journal.jsonl", &["witnesses_disagree"]);
+    scene.assert_prompts(&["The task"]);
+    let began: f64 = scene.file("began").trim().parse().unwrap();
+    assert!(scene.prompts()[0].time >= began + 8.0);
+    scene.assert_file("run", &["exit 0"]);
+}

@@ -183,6 +183,18 @@ fn a_quota_warning_gives_its_share() {
         (state(&verdict).as_str(), &verdict["quota"]),
         ("idle", &wanted)
     );
+    let recorded = detect(&recording("claude-2.1.358-100x30/quota-warning.ansi"));
+    assert_eq!(recorded["quota"]["used_percent"], 92.0);
     let quoted = detect(&at_prompt(&format!("● It said:\n\n{warning}")));
     assert_eq!(quoted["quota"], json!(null));
+}
+
+#[test]
+fn the_row_that_stops_at_a_limit_is_known_with_its_explanation_too() {
+    let screen = recording("gemini-0.72.0-100x30/limit-hit.txt");
+    let longer = screen.replace("2. Stop                ", "2. Stop - Abort request");
+    assert_eq!(
+        detect(&longer)["menu"]["rows"][1],
+        json!({"label": "Stop - Abort request", "roles": ["wait"]})
+    );
 }

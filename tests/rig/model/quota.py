@@ -48,4 +48,6 @@ def headers(agent: str) -> dict[str, str]:
     if agent == "codex":
         return codex_window("primary", short, int(short_reset)) | codex_window("secondary", week, int(week_reset))
     windows = {"5h-utilization": short / 100, "5h-reset": int(short_reset)}
-    return unified({"status": "allowed", **windows, "7d-utilization": week / 100, "7d-reset": int(week_reset)})
+    warning = {"status": "allowed_warning", "representative-claim": "five_hour", "5h-surpassed-threshold": 0.9}
+    status = {**warning, "reset": int(short_reset)} if short >= 90 else {"status": "allowed"}
+    return unified({**status, **windows, "7d-utilization": week / 100, "7d-reset": int(week_reset)})

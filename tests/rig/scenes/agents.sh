@@ -17,6 +17,8 @@ if prompt.startswith(("First task", "Continue with")):
         order(say=report, seconds=9, run="sleep 8")
     time.sleep(8)
     order(say="The first task is done.")
+if prompt.startswith("Read HANDOFF"):
+    order(say="The list is finished.\n\n`<promise>COMPLETE</promise>`")
 EOF
 touch ~/log-bodies
 if (($#)); then python3 ~/rig/variants.py "$@" && touch ~/fail-first; fi
@@ -30,6 +32,7 @@ codeman run --tmux agent --set max_cycles=1 --set error_backoff=2s --prompt 'Fir
 cp ~/.local/state/codeman/runs/*/journal.jsonl HANDOFF.md ~/out
 eventually 60 logged '"prompt": "[^"]*Read HANDOFF'
 codeman wait --tmux agent --timeout 60s >/dev/null
+codeman detect --tmux agent --json >~/out/verdict.json
 keep doctor.txt codeman doctor
 
 echo 'IDLE It waits.' >~/toolless-reply
