@@ -192,6 +192,19 @@ fn a_resumed_conversation_is_continued_and_not_sent_to_an_older_hand_off() {
 }
 
 #[test]
+fn the_turn_that_a_resumed_agent_died_in_is_no_persons_interrupt() {
+    let mut sim = Sim::at(WaitingKickstart, &[]);
+    sim.turn(exited());
+    sim.feed(Event::AgentRestarted { resumed: true });
+    sim.show(idle());
+    sim.show(Verdict {
+        interrupted: true,
+        ..idle()
+    });
+    assert_eq!(sim.types(Step::Kickstart), 3500);
+}
+
+#[test]
 fn a_resumed_conversation_that_cannot_be_read_is_given_up_once() {
     let mut sim = Sim::at(WaitingKickstart, &[]);
     sim.host.owns_agent = true;

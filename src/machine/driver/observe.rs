@@ -83,7 +83,9 @@ impl Driver<'_> {
         ) || state.recovery.ended_the_turn();
         let is_an_answer = state.screen.state == AgentState::Blocked
             || state.person.has_just_closed_dialog(self.now);
-        if !is_our_key && !is_an_answer {
+        // An agent that resumes its conversation marks the turn in which it died as interrupted.
+        let is_from_its_death = state.presence.resume_is_untried();
+        if !is_our_key && !is_an_answer && !is_from_its_death {
             state
                 .person
                 .on_interrupt(self.now + self.config.interrupt_hold);

@@ -11,6 +11,7 @@ if "The task" in prompt and not os.path.exists("/home/dev/killed"):
 EOF
 codeman run --prompt 'The task' "${quick[@]}" -- "$AGENT" "$@" >~/out/run.txt 2>&1 &
 run=$!
+trap 'cp ~/.local/state/codeman/runs/*/{journal.jsonl,screen-1.txt} ~/out' EXIT
 eventually 120 logged '"prompt": "[^"]*The task'
 has_conversation() { grep -qs '"conversation":"' ~/.local/state/codeman/runs/*/journal.jsonl; }
 eventually 30 has_conversation
@@ -18,4 +19,3 @@ mv ~/out/model.jsonl ~/out/before.jsonl
 touch ~/killed
 kill -KILL -- -"$(pgrep -P "$run" -o)"
 eventually 60 logged '"final": true'
-cp ~/.local/state/codeman/runs/*/journal.jsonl ~/out
