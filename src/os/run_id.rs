@@ -14,6 +14,11 @@ pub fn for_pane(socket_path: &str, server_pid: &str, pane_id: &str) -> String {
     )
 }
 
+/// Whether the run watches a tmux pane, as opposed to an agent that it has started.
+pub fn is_of_a_pane(id: &str) -> bool {
+    id.starts_with("pane-")
+}
+
 /// The run that this process works for, if there should be one: the one that started it, else that of its pane.
 pub fn of_caller() -> Option<String> {
     std::env::var(VARIABLE)

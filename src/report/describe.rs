@@ -3,6 +3,7 @@
 use super::status::{GoalView, Health, JobStatus, RunStatus};
 use super::summary;
 use super::words::{self, WallClock, count};
+use crate::os::run_id;
 use crate::text::one_line;
 use crate::verdict::name_of;
 
@@ -18,7 +19,13 @@ pub fn short(run: &RunStatus) -> String {
         Some(tasks) => format!("{}/{}", tasks.done, tasks.total),
         None => format!("↻{}", run.cycles),
     };
-    format!("{}: {state} {progress}", one_line(&run.name, 16))
+    // A tmux target is a name that the user chose, but the start of a command says little.
+    let name = if run_id::is_of_a_pane(&run.id) {
+        &run.target
+    } else {
+        &run.name
+    };
+    format!("{}: {state} {progress}", one_line(name, 16))
 }
 
 /// The state, the cycle, the deadline and the task. The task is last, since a narrow terminal cuts the end off.

@@ -199,7 +199,7 @@ fn the_unit_runs_and_notifies_and_shows_in_the_status_bar() {
         .strip_suffix(')')
         .unwrap();
     eventually("the bar shows the run", || {
-        shell(&acme, command).finish().stdout == "work: working ↻0\n"
+        shell(&acme, command).finish().stdout == "agent: working ↻0\n"
     });
 
     acme.write("home/go", "");
