@@ -152,7 +152,7 @@ pub fn backlog(total: usize, text: &str) -> Report {
     };
     Report {
         outcome: summary::outcome(&status),
-        to_do: summary::to_do(&status, &stages, 0),
+        to_do: summary::to_do(&status, &stages, &[], 0),
         status,
         stages,
         commits: Some(changes.commits.clone()),

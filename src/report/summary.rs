@@ -4,6 +4,8 @@ use super::changes::for_shell;
 use super::morning::{AgentSpell, NextStep, Report, Stage, StageResult};
 use super::status::{Health, JobStatus, RunStatus};
 use super::words::{self, WallClock, count};
+use crate::machine::Attention;
+use crate::session::history::Call;
 use crate::text::one_line;
 use crate::time::Period;
 use crate::verdict::name_of;
@@ -82,7 +84,12 @@ pub fn figures(stage: &Stage) -> Vec<String> {
 }
 
 /// `still_uncommitted` is the number of files that the run left uncommitted, unless somebody has committed since.
-pub fn to_do(status: &RunStatus, stages: &[Stage], still_uncommitted: usize) -> Vec<NextStep> {
+pub fn to_do(
+    status: &RunStatus,
+    stages: &[Stage],
+    calls: &[Call],
+    still_uncommitted: usize,
+) -> Vec<NextStep> {
     let mut steps = Vec::new();
     if status.alive && status.ending.is_none() {
         steps.extend(
@@ -148,6 +155,15 @@ pub fn to_do(status: &RunStatus, stages: &[Stage], still_uncommitted: usize) -> 
             what,
             Some(format!("codeman replay --run {}", status.key)),
         ));
+    }
+    let lost_hand_off = Attention::NoLastHandOff.to_string();
+    if calls
+        .last()
+        .is_some_and(|call| call.message.starts_with(&lost_hand_off))
+    {
+        let what =
+            "The last turn has no hand-off; resume the agent's conversation to see how far it came";
+        steps.push(step(what.into(), None));
     }
     if !status.alive && still_uncommitted > 0 {
         let what = format!(

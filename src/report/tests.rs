@@ -3,7 +3,9 @@
 use super::morning::Report;
 use super::samples::{asking, backlog, clock};
 use super::text::TextStyle;
-use super::{describe, html, text};
+use super::{describe, html, summary, text};
+use crate::machine::Attention;
+use crate::session::history::Call;
 
 const HOSTILE: &str =
     "</pre><script>alert(1)</script><img src='//x' onerror=\"y\">\x1b]0;title\x07&amp;";
@@ -50,6 +52,24 @@ fn the_first_screen_says_what_was_done_what_failed_the_cost_and_what_to_do() {
         );
         assert!(whole.lines().count() < 250);
     }
+}
+
+#[test]
+fn a_missing_last_hand_off_is_something_to_do() {
+    let report = backlog(5, "of the shop");
+    let steps = |reason: Attention| {
+        let call = Call {
+            at: report.status.updated_at,
+            message: format!("{reason}: why"),
+        };
+        summary::to_do(&report.status, &[], &[call], 0)
+    };
+    let names_it = |reason| {
+        steps(reason)
+            .iter()
+            .any(|it| it.what.contains("no hand-off"))
+    };
+    assert!(names_it(Attention::NoLastHandOff) && !names_it(Attention::Draft));
 }
 
 #[test]

@@ -28,6 +28,7 @@ fn in_every_phase_only_a_hand_off_follows_the_deadline() {
             (expected, Some(StopReason::Until)),
             "{phase:?}"
         );
+        assert_eq!(sim.calls(), [], "{phase:?}");
     }
 }
 
@@ -80,5 +81,19 @@ fn neither_a_retry_nor_a_restart_follows_the_deadline() {
         pass_deadline(&mut sim);
         sim.does_nothing_for("1m");
         assert_eq!(sim.state.stop_reason, Some(StopReason::Until));
+    }
+}
+
+#[test]
+fn a_last_hand_off_that_cannot_be_written_is_reported() {
+    for phase in [WaitingKickstart, WaitingUpdate] {
+        let mut sim = Sim::at(phase, &[]);
+        sim.turn(error(Kind::Api));
+        pass_deadline(&mut sim);
+        assert_eq!(
+            (sim.calls(), sim.state.stop_reason),
+            (vec![Attention::NoLastHandOff], Some(StopReason::Until)),
+            "{phase:?}"
+        );
     }
 }

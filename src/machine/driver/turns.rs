@@ -174,6 +174,20 @@ impl Driver<'_> {
         is_wanted && !self.state.hand_off.context_is_blank()
     }
 
+    /// Whether this cycle's hand-off lies behind, and no work has followed it.
+    fn is_past_hand_off(&self) -> bool {
+        let is_in_cycle = self.state.agenda.cycle().is_some();
+        match self.state.phase {
+            Phase::SendingClear
+            | Phase::WaitingClear
+            | Phase::SendingInit
+            | Phase::WaitingInit
+            | Phase::MonitoringInit => true,
+            Phase::SendingKickstart => is_in_cycle,
+            _ => false,
+        }
+    }
+
     /// Whether a hold keeps the step of this phase from being sent. Only a hand-off that is needed gets through.
     pub(super) fn step_is_held(&self) -> bool {
         self.hold().is_some_and(|hold| match self.state.phase {
@@ -203,7 +217,13 @@ impl Driver<'_> {
             (self.step_is_held() || self.state.recovery.next_try().is_some()) && !is_working;
         match hold {
             // The turn in progress and its hand-off are waited for, but a person, a reset or a retry is not.
-            Hold::Stop(reason) if rests || self.state.attention.is_some() => self.stop(reason),
+            Hold::Stop(reason) if rests || self.state.attention.is_some() => {
+                if self.needs_last_hand_off(hold) && !self.is_past_hand_off() {
+                    let detail = format!("the agent's state is {}", self.state.screen);
+                    self.tell_person(Attention::NoLastHandOff, &detail);
+                }
+                self.stop(reason);
+            }
             Hold::Stop(_) => {}
             Hold::Until(until) => {
                 if rests && self.state.timers.get(&Timer::Hold) != Some(&until) {

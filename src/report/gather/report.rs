@@ -38,9 +38,10 @@ impl Run {
             job,
             spans: history.spans.clone(),
         };
+        let needed_person = calls(&histories, |it| &it.calls);
         Report {
             outcome: summary::outcome(&status),
-            to_do: summary::to_do(&status, &stages, to_review),
+            to_do: summary::to_do(&status, &stages, &needed_person, to_review),
             stages,
             changes: repository.and_then(|it| it.changes(start?, end.files.as_ref()?)),
             uncommitted,
@@ -57,7 +58,7 @@ impl Run {
                     .and_then(|head| it.commits(record.first_head.as_deref(), head));
                 commits.unwrap_or_default()
             }),
-            needed_person: calls(&histories, |it| &it.calls),
+            needed_person,
             declined: calls(&histories, |it| &it.declined),
             agents: self.agent_spells(),
             quota_log: self.quota_log(),

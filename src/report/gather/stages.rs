@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::machine::StopReason;
 use crate::policy::backlog::{TaskRow, TaskStatus};
 use crate::policy::goal::Ruling;
 use crate::report::changes::{Changes, RunRepository};
@@ -33,8 +34,10 @@ impl TreeAtMoment {
 
 /// A reply may end with the tag by which the agent tells codeman that it is done or blocked. That is not for people.
 fn without_signal(reply: &str) -> Option<String> {
-    let words = match reply.trim_end().rsplit_once("<promise>") {
-        Some((words, tag)) if tag.ends_with("</promise>") => words,
+    let is_markup = |c: char| c == '`' || c == '*';
+    let bare = reply.trim_end().trim_end_matches(is_markup);
+    let words = match bare.rsplit_once("<promise>") {
+        Some((words, tag)) if tag.ends_with("</promise>") => words.trim_end_matches(is_markup),
         _ => reply,
     };
     Some(words.trim().to_owned()).filter(|words| !words.is_empty())
@@ -122,15 +125,20 @@ impl Run {
         let failure = verdict
             .map(|it| &it.judgement)
             .filter(|it| it.verdict != Ruling::Pass);
+        // A deadline or a cap ends a run well, but does not finish its work.
+        let is_done = matches!(
+            status.stop_reason,
+            Some(StopReason::DoneSignal | StopReason::GoalMet)
+        );
         let mut stage = Stage {
             title: match history.cycles.last() {
                 Some(cycle) => format!("After cycle {}", cycle.cycle),
                 None => "The work".into(),
             },
             result: match status.health {
-                Health::Finished => StageResult::Done,
+                Health::Finished if is_done => StageResult::Done,
                 Health::GaveUp => StageResult::Failed,
-                Health::Dead => StageResult::Unfinished,
+                Health::Finished | Health::Dead => StageResult::Unfinished,
                 _ => StageResult::Running,
             },
             failure: failure.map(|it| it.details.clone()),
@@ -222,4 +230,24 @@ fn task_changes(TaskRow { record, .. }: &TaskRow, repository: &RunRepository) ->
         undo: None,
         ..repository.changes(&base, branch)?
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_signal;
+
+    #[test]
+    fn the_last_words_leave_out_the_closing_tag_and_nothing_else() {
+        for (reply, words) in [
+            ("Done.\n<promise>COMPLETE</promise>", Some("Done.")),
+            (
+                "See `a`.\n\n`<promise>COMPLETE</promise>`\n",
+                Some("See `a`."),
+            ),
+            ("**<promise>BLOCKED</promise>**", None),
+            ("I ran `make`", Some("I ran `make`")),
+        ] {
+            assert_eq!(without_signal(reply).as_deref(), words);
+        }
+    }
 }
