@@ -3,6 +3,7 @@
 //! `cargo bench` runs every row, and `cargo bench -- raw-log step` those whose names contain one of the words.
 //! It exits 1 if a row misses its limit. The `screen`, `step` and `run` rows need tmux.
 
+mod backlog;
 mod live_view;
 mod logs;
 mod meter;
@@ -48,6 +49,7 @@ fn main() -> Result<ExitCode> {
         one_call::rows,
         logs::rows,
         scaling::rows,
+        backlog::rows,
         runs::rows,
         live_view::rows,
     ] {

@@ -41,8 +41,15 @@ impl Cost {
 /// A world whose PATH has the meter too.
 pub fn world() -> Result<World> {
     let world = World::new();
-    std::os::unix::fs::symlink(std::env::current_exe()?, world.path("bin/meter"))?;
+    install(&world)?;
     Ok(world)
+}
+
+pub fn install(world: &World) -> Result<()> {
+    Ok(std::os::unix::fs::symlink(
+        std::env::current_exe()?,
+        world.path("bin/meter"),
+    )?)
 }
 
 /// The best of `rounds` for each command. They take turns, so that a busy moment of the machine hits all alike.
