@@ -50,6 +50,8 @@ pub struct LazyRegex {
     source: String,
     needles: OnceLock<Option<Vec<String>>>,
     quick: OnceLock<Option<Box<BoundedBacktracker>>>,
+    /// For a text of one row, where `^` can only be its start. Most rows are then refused at their first character.
+    full_for_row: OnceLock<Option<Regex>>,
     full: OnceLock<Option<Regex>>,
     uses: AtomicU32,
 }
@@ -67,16 +69,22 @@ impl LazyRegex {
         }
     }
 
-    pub fn compile(&self) -> Result<Regex, regex::Error> {
+    pub fn compile(&self, multi_line: bool) -> Result<Regex, regex::Error> {
         RegexBuilder::new(&self.source)
-            .multi_line(true)
+            .multi_line(multi_line)
             .size_limit(MOST_COMPILED_BYTES)
             .build()
     }
 
     /// `None` if the pattern cannot match this text.
     fn engine(&self, text: &str) -> Option<RegexEngine<'_>> {
-        if let Some(regex) = self.full.get() {
+        let has_rows = text.contains('\n');
+        let full = if has_rows {
+            &self.full
+        } else {
+            &self.full_for_row
+        };
+        if let Some(regex) = full.get() {
             return regex.as_ref().map(RegexEngine::Full);
         }
         let needles = self
@@ -97,8 +105,7 @@ impl LazyRegex {
         {
             return Some(RegexEngine::Quick(quick));
         }
-        self.full
-            .get_or_init(|| self.compile().ok())
+        full.get_or_init(|| self.compile(has_rows).ok())
             .as_ref()
             .map(RegexEngine::Full)
     }
@@ -151,9 +158,14 @@ mod tests {
             text in "[abA❯─é🎉 \n\\]]{0,12}",
         ) {
             let (lazy, plain) = (LazyRegex::new(pieces.concat()), LazyRegex::new(pieces.concat()));
-            plain.full.get_or_init(|| plain.compile().ok());
-            prop_assert_eq!(lazy.is_match(&text), plain.is_match(&text));
-            prop_assert_eq!(lazy.matches(&text), plain.matches(&text));
+            for full in [&plain.full, &plain.full_for_row] {
+                full.get_or_init(|| plain.compile(true).ok());
+            }
+            for uses in [0, USES_BEFORE_FULL_BUILD] {
+                lazy.uses.store(uses, Ordering::Relaxed);
+                prop_assert_eq!(lazy.is_match(&text), plain.is_match(&text));
+                prop_assert_eq!(lazy.matches(&text), plain.matches(&text));
+            }
         }
     }
 

@@ -48,7 +48,7 @@ impl Pattern {
                     "the pattern is over the limit of {MOST_SOURCE_BYTES} bytes; split it"
                 )));
             }
-            pattern.0[0].compile().map_err(E::custom)?;
+            pattern.0[0].compile(true).map_err(E::custom)?;
         }
         Ok(pattern)
     }

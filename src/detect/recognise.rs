@@ -3,6 +3,7 @@
 //! Every profile looks for its frame. The newest frame wins, and of several on the same rows, the most specific.
 //! A screen with no frame goes to the `generic` profile.
 
+use std::collections::VecDeque;
 use std::sync::{Arc, LazyLock};
 
 use super::frame::{self, Frame, FrameContent, Liveness};
@@ -17,6 +18,8 @@ use crate::verdict::GENERIC;
 
 /// How far from the bottom a shell's prompt can be when it has broken up an agent's box and footer.
 const BOX_ROWS: usize = 8;
+/// An agent changes between a few footers and dialogs all night.
+const MOST_REMEMBERED_FRAMES: usize = 32;
 
 /// The borders, marks and key hints that agents draw, and that a program which prints line by line does not.
 static AGENT_INTERFACE: LazyLock<Pattern> = LazyLock::new(|| {
@@ -33,25 +36,33 @@ pub struct Candidate<'a> {
     pub frame: Frame<'a>,
 }
 
-/// Remembers whose box the last screen showed, so that a long log does not ask every profile about every screen.
+/// Remembers whose frames the last screens showed, so that a long log does not ask every profile about every screen.
 #[derive(Clone, Default)]
 pub struct Recogniser {
-    /// The profile, with the letters of its box and footer.
-    last: Option<(Arc<Profile>, String)>,
+    last: Option<Arc<Profile>>,
+    /// The letters of the frames and footers on which that profile has beaten all others.
+    won: VecDeque<String>,
 }
 
 impl Recogniser {
     pub fn recognise<'a>(&mut self, profiles: &Profiles, rows: &'a [Row]) -> Candidate<'a> {
-        if let Some((profile, letters)) = &self.last
+        if let Some(profile) = &self.last
             && let Some(same) = Candidate::framed(profile.clone(), rows, false)
-            && same.frame.is_live_box()
-            && same.letters_from_box_down() == *letters
+            && same
+                .frame_letters()
+                .is_some_and(|letters| self.won.contains(&letters))
         {
             return same;
         }
         let best = ask_every_profile(profiles, rows);
-        let has_box = best.frame.is_live_box();
-        self.last = has_box.then(|| (best.profile.clone(), best.letters_from_box_down()));
+        if let Some(letters) = best.frame_letters() {
+            let before = self.last.replace(best.profile.clone());
+            if before.is_some_and(|before| !Arc::ptr_eq(&before, &best.profile)) {
+                self.won.clear();
+            }
+            self.won.truncate(MOST_REMEMBERED_FRAMES - 1);
+            self.won.push_front(letters);
+        }
         best
     }
 }
@@ -124,11 +135,24 @@ impl<'a> Candidate<'a> {
         candidate
     }
 
-    /// Counts and spinners change all the time, and say nothing of whose box it is.
-    fn letters_from_box_down(&self) -> String {
+    /// The letters from the top of a whole, live frame down. Counts and spinners change all the time, and say nothing
+    /// of whose frame it is.
+    fn frame_letters(&self) -> Option<String> {
+        if !self.frame.is_live()
+            || self.frame.clipped
+            || self.profile.boxes.is_empty()
+            || self.frame.rows.is_empty()
+        {
+            return None;
+        }
         let rows = self.lines[self.frame.rows.start..].iter();
-        let characters = rows.flat_map(|row| row.text.chars());
-        characters.filter(char::is_ascii_alphabetic).collect()
+        let bytes = rows.flat_map(|row| row.text.bytes());
+        Some(
+            bytes
+                .filter(u8::is_ascii_alphabetic)
+                .map(char::from)
+                .collect(),
+        )
     }
 
     /// What decides between equally good frames: a rule that names the dialog, and then the agent's signature.
