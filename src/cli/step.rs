@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::output;
 use super::settings::SettingsArgs;
+use crate::agent::program::Commands;
 use crate::machine::{self, Event, Files, Output, State, Supply, Surroundings};
 use crate::os::files;
 use crate::os::lines;
@@ -95,11 +96,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
             agent = &screen.agent;
         }
         // An event written by hand may name no agent.
-        setup.adopt(
-            &profiles
-                .get(named.as_ref().unwrap_or(agent))
-                .unwrap_or_else(|_| profiles.first()),
-        );
+        let Commands { clear, init } = profiles.commands(named.as_ref().unwrap_or(agent));
+        (setup.host.clear_command, setup.host.init_command) = (clear, init);
 
         let now = line.at.or(args.now).unwrap_or_else(Timestamp::now);
         let config = &setup.settings.machine;

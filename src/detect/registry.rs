@@ -6,10 +6,12 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use anyhow::{Context, Result, bail, ensure};
+use serde::Deserialize;
 use toml::{Table, Value};
 
 use super::pattern::checking;
 use super::profile::Profile;
+use crate::agent::program::Commands;
 use crate::format::check_version;
 use crate::typed_toml::from_toml;
 
@@ -18,6 +20,13 @@ const MOST_PROFILE_BYTES: usize = 64 << 10;
 struct BuiltIn {
     name: &'static str,
     source: &'static str,
+    /// The end of `source`, which describes the agent as a program.
+    program: &'static str,
+}
+
+#[derive(Deserialize)]
+struct OnlyCommands {
+    commands: Commands,
 }
 
 impl BuiltIn {
@@ -60,6 +69,7 @@ macro_rules! built_in {
                 "\n",
                 include_str!(concat!("../agent/programs/", $name, ".toml")),
             ),
+            program: include_str!(concat!("../agent/programs/", $name, ".toml")),
         }),+]
     };
 }
@@ -74,6 +84,7 @@ enum ProfileEntry {
     BuiltIn {
         built_in: &'static BuiltIn,
         signs: OnceLock<Option<Vec<String>>>,
+        commands: OnceLock<Commands>,
         loaded: OnceLock<Arc<Profile>>,
     },
     Users {
@@ -101,6 +112,22 @@ impl ProfileEntry {
         };
         let signs = signs.get_or_init(|| built_in.signs()).as_ref();
         signs.is_none_or(|signs| signs.iter().any(|sign| screen.contains(sign)))
+    }
+
+    /// `step` needs nothing else of a profile, and loading a whole one would take most of its time.
+    fn commands(&self) -> Commands {
+        let Self::BuiltIn {
+            built_in, commands, ..
+        } = self
+        else {
+            return self.profile().commands.clone();
+        };
+        let read = || match toml::from_str::<OnlyCommands>(built_in.program) {
+            Ok(own) => own.commands,
+            // A fork inherits them.
+            Err(_) => self.profile().commands.clone(),
+        };
+        commands.get_or_init(read).clone()
     }
 
     #[expect(clippy::expect_used, reason = "a test loads each built-in profile")]
@@ -131,6 +158,7 @@ impl Profiles {
                     Arc::new(ProfileEntry::BuiltIn {
                         built_in: it,
                         signs: OnceLock::new(),
+                        commands: OnceLock::new(),
                         loaded: OnceLock::new(),
                     })
                 })
@@ -148,9 +176,17 @@ impl Profiles {
 
     /// The default agent.
     pub fn first(&self) -> Arc<Profile> {
-        self.entry(self.default.name())
-            .unwrap_or(&self.default)
-            .profile()
+        self.default_entry().profile()
+    }
+
+    /// The clear and init commands of this agent, or else those of the default agent.
+    pub fn commands(&self, name: &str) -> Commands {
+        self.entry(name).unwrap_or(self.default_entry()).commands()
+    }
+
+    /// A user's profile may have taken the place of the built-in one.
+    fn default_entry(&self) -> &Arc<ProfileEntry> {
+        self.entry(self.default.name()).unwrap_or(&self.default)
     }
 
     /// Each is loaded when it is reached.
@@ -296,8 +332,10 @@ mod tests {
 
     #[test]
     fn the_built_in_profiles_pass_the_checks_on_a_users() {
-        for BuiltIn { name, source } in BUILT_IN {
-            assert_eq!(Profiles::built_in().get(name).unwrap().name, *name);
+        for BuiltIn { name, source, .. } in BUILT_IN {
+            let profile = Profiles::built_in().get(name).unwrap();
+            assert_eq!(profile.name, *name);
+            assert_eq!(Profiles::built_in().commands(name), profile.commands);
             assert_eq!(
                 Profiles::built_in()
                     .add(source, "other.toml".as_ref())
