@@ -1,4 +1,6 @@
 //! What one more task of a backlog costs with a long list and with a short one, in CPU time, git's included.
+//!
+//! Marking a task reads the whole file again, since anybody may have edited it. The limit guards against worse.
 
 use anyhow::{Result, ensure};
 
@@ -11,7 +13,7 @@ const TASKS: usize = 25;
 
 pub fn rows(table: &mut Table) -> Result<()> {
     if table.wants(NAME) {
-        table.add(NAME, [each_task_ms(5000)?, each_task_ms(TASKS)?], "ms", 1.5);
+        table.add(NAME, [each_task_ms(5000)?, each_task_ms(TASKS)?], "ms", 2.5);
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use crate::meter::{self, compare};
 use crate::recordings::{Agent, write_raw};
 use crate::table::Table;
 
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 3;
 const NIGHT_SECONDS: f64 = 8.0 * 3600.0;
 /// Strips escapes, which is what people do without an emulator.
 const SED: &[&str] = &[

@@ -257,6 +257,10 @@ fn dialog<'a>(
         .and_then(|outside| (outside..mark).find(|&at| text(at).is_empty()));
     let floor = blank.or(outside).map_or(0, |row| row + 1);
     let top_above = |row: usize| (floor..=row).rfind(|&at| fits(&shape.top, text(at)));
+    // Only a dialog that starts above the screen may lack its top.
+    if shape.top.is_some() && floor > 0 && top_above(mark).is_none() {
+        return None;
+    }
     let content = |index: usize| {
         let line = rows[index];
         shape

@@ -16,7 +16,9 @@ use regex_automata::util::syntax;
 use super::needles;
 
 const MOST_COMPILED_BYTES: usize = 1 << 20;
-const USES_BEFORE_FULL_BUILD: u32 = 200;
+/// The full build costs about as much as this many searches for needles, or a tenth as many runs of the backtracker.
+const FULL_BUILD_COST: u32 = 2000;
+const BACKTRACKER_COST: u32 = 10;
 
 thread_local! {
     /// Setting up its tables costs more than compiling most patterns, so all patterns share one.
@@ -53,7 +55,7 @@ pub struct LazyRegex {
     /// For a text of one row, where `^` can only be its start. Most rows are then refused at their first character.
     full_for_row: OnceLock<Option<Regex>>,
     full: OnceLock<Option<Regex>>,
-    uses: AtomicU32,
+    spent: AtomicU32,
 }
 
 enum RegexEngine<'a> {
@@ -78,7 +80,7 @@ impl LazyRegex {
 
     /// `None` if the pattern cannot match this text.
     fn engine(&self, text: &str) -> Option<RegexEngine<'_>> {
-        let has_rows = text.contains('\n');
+        let has_rows = memchr::memchr(b'\n', text.as_bytes()).is_some();
         let full = if has_rows {
             &self.full
         } else {
@@ -87,23 +89,25 @@ impl LazyRegex {
         if let Some(regex) = full.get() {
             return regex.as_ref().map(RegexEngine::Full);
         }
-        let needles = self
-            .needles
-            .get_or_init(|| needles::of_source(&self.source));
-        if let Some(needles) = needles
-            && !needles.iter().any(|needle| text.contains(needle))
-        {
-            return None;
-        }
-        let build = || {
-            let nfa = COMPILER.with(|compiler| compiler.build(&self.source).ok())?;
-            BoundedBacktracker::new_from_nfa(nfa).ok().map(Box::new)
-        };
-        if self.uses.fetch_add(1, Ordering::Relaxed) < USES_BEFORE_FULL_BUILD
-            && let Some(quick) = self.quick.get_or_init(build)
-            && text.len() < quick.max_haystack_len()
-        {
-            return Some(RegexEngine::Quick(quick));
+        if self.spent.fetch_add(1, Ordering::Relaxed) < FULL_BUILD_COST {
+            let needles = self
+                .needles
+                .get_or_init(|| needles::of_source(&self.source));
+            if let Some(needles) = needles
+                && !needles.iter().any(|needle| text.contains(needle))
+            {
+                return None;
+            }
+            let build = || {
+                let nfa = COMPILER.with(|compiler| compiler.build(&self.source).ok())?;
+                BoundedBacktracker::new_from_nfa(nfa).ok().map(Box::new)
+            };
+            if let Some(quick) = self.quick.get_or_init(build)
+                && text.len() < quick.max_haystack_len()
+            {
+                self.spent.fetch_add(BACKTRACKER_COST, Ordering::Relaxed);
+                return Some(RegexEngine::Quick(quick));
+            }
         }
         full.get_or_init(|| self.compile(has_rows).ok())
             .as_ref()
@@ -127,6 +131,11 @@ impl LazyRegex {
                 .map_while(|groups| {
                     Groups::of(groups.ok()?.iter().flatten().map(|span| span.range()))
                 })
+                .collect(),
+            // Groups take a slower engine to find.
+            Some(RegexEngine::Full(regex)) if regex.captures_len() == 1 => regex
+                .find_iter(text)
+                .map_while(|whole| Groups::of(std::iter::once(whole.range())))
                 .collect(),
             Some(RegexEngine::Full(regex)) if regex.is_match(text) => regex
                 .captures_iter(text)
@@ -161,8 +170,8 @@ mod tests {
             for full in [&plain.full, &plain.full_for_row] {
                 full.get_or_init(|| plain.compile(true).ok());
             }
-            for uses in [0, USES_BEFORE_FULL_BUILD] {
-                lazy.uses.store(uses, Ordering::Relaxed);
+            for spent in [0, FULL_BUILD_COST] {
+                lazy.spent.store(spent, Ordering::Relaxed);
                 prop_assert_eq!(lazy.is_match(&text), plain.is_match(&text));
                 prop_assert_eq!(lazy.matches(&text), plain.matches(&text));
             }

@@ -3,7 +3,7 @@
 //! Every profile looks for its frame. The newest frame wins, and of several on the same rows, the most specific.
 //! A screen with no frame goes to the `generic` profile.
 
-use std::collections::VecDeque;
+use std::collections::HashSet;
 use std::sync::{Arc, LazyLock};
 
 use super::frame::{self, Frame, FrameContent, Liveness};
@@ -19,7 +19,7 @@ use crate::verdict::GENERIC;
 /// How far from the bottom a shell's prompt can be when it has broken up an agent's box and footer.
 const BOX_ROWS: usize = 8;
 /// An agent changes between a few footers and dialogs all night.
-const MOST_REMEMBERED_FRAMES: usize = 32;
+const MOST_REMEMBERED_FRAMES: usize = 256;
 
 /// The borders, marks and key hints that agents draw, and that a program which prints line by line does not.
 static AGENT_INTERFACE: LazyLock<Pattern> = LazyLock::new(|| {
@@ -40,56 +40,57 @@ pub struct Candidate<'a> {
 #[derive(Clone, Default)]
 pub struct Recogniser {
     last: Option<Arc<Profile>>,
-    /// The letters of the frames and footers on which that profile has beaten all others.
-    won: VecDeque<String>,
+    /// The frames on which a profile has beaten all others.
+    won: HashSet<FrameKey>,
 }
+
+type FrameKey = (String, Vec<u8>);
 
 impl Recogniser {
     pub fn recognise<'a>(&mut self, profiles: &Profiles, rows: &'a [Row]) -> Candidate<'a> {
-        if let Some(profile) = &self.last
-            && let Some(same) = Candidate::framed(profile.clone(), rows, false)
-            && same
-                .frame_letters()
-                .is_some_and(|letters| self.won.contains(&letters))
-        {
-            return same;
-        }
-        let best = ask_every_profile(profiles, rows);
-        if let Some(letters) = best.frame_letters() {
-            let before = self.last.replace(best.profile.clone());
-            if before.is_some_and(|before| !Arc::ptr_eq(&before, &best.profile)) {
-                self.won.clear();
-            }
-            self.won.truncate(MOST_REMEMBERED_FRAMES - 1);
-            self.won.push_front(letters);
+        let generic = || profiles.get(GENERIC).unwrap_or_else(|_| profiles.first());
+        let Some(mut best) = self.best_framed(profiles, rows) else {
+            return without_frame(generic(), rows);
+        };
+        best.look_for_death(false);
+        // Agents copy each other's frames, so one with a stray row may belong to an agent that has no profile.
+        let is_doubtful = matches!(best.frame.liveness, Liveness::Doubtful(_));
+        if is_doubtful && !frame::has_signature(&best.profile, &best.lines) {
+            best.profile = generic();
         }
         best
     }
-}
 
-fn ask_every_profile<'a>(profiles: &Profiles, rows: &'a [Row]) -> Candidate<'a> {
-    let generic = || profiles.get(GENERIC).unwrap_or_else(|_| profiles.first());
-    let Some(mut best) = best_framed(profiles, rows) else {
-        let mut plain = Candidate::known(generic(), rows, false);
-        // What passes for a finished turn in plain output proves nothing on an agent's screen.
-        if plain.frame.is_live() && matches!(plain.frame.content, FrameContent::Bare) {
-            let mut lines = plain.lines.iter();
-            if let Some(row) = lines.rposition(|line| AGENT_INTERFACE.is_match(line.text)) {
-                plain.frame.liveness = Liveness::Doubtful(row);
-            }
+    fn best_framed<'a>(&mut self, profiles: &Profiles, rows: &'a [Row]) -> Option<Candidate<'a>> {
+        if let Some(profile) = &self.last
+            && let Some(same) = Candidate::framed(profile.clone(), rows, false)
+            && same.frame_key().is_some_and(|key| self.won.contains(&key))
+        {
+            return Some(same);
         }
-        return plain;
-    };
-    best.look_for_death(false);
-    // Agents copy each other's frames, so one with a stray row may belong to an agent that has no profile.
-    let is_doubtful = matches!(best.frame.liveness, Liveness::Doubtful(_));
-    if is_doubtful && !frame::has_signature(&best.profile, &best.lines) {
-        best.profile = generic();
+        let best = ask_every_profile(profiles, rows)?;
+        self.last = Some(best.profile.clone());
+        if self.won.len() >= MOST_REMEMBERED_FRAMES {
+            self.won.clear();
+        }
+        self.won.extend(best.frame_key());
+        Some(best)
     }
-    best
 }
 
-fn best_framed<'a>(profiles: &Profiles, rows: &'a [Row]) -> Option<Candidate<'a>> {
+fn without_frame(generic: Arc<Profile>, rows: &[Row]) -> Candidate<'_> {
+    let mut plain = Candidate::known(generic, rows, false);
+    // What passes for a finished turn in plain output proves nothing on an agent's screen.
+    if plain.frame.is_live() && matches!(plain.frame.content, FrameContent::Bare) {
+        let mut lines = plain.lines.iter();
+        if let Some(row) = lines.rposition(|line| AGENT_INTERFACE.is_match(line.text)) {
+            plain.frame.liveness = Liveness::Doubtful(row);
+        }
+    }
+    plain
+}
+
+fn ask_every_profile<'a>(profiles: &Profiles, rows: &'a [Row]) -> Option<Candidate<'a>> {
     // A sign that starts with a line break must be found in the first row too.
     let text = format!("\n{}", Row::text_of(rows));
     let candidates = profiles.candidates(&text);
@@ -135,24 +136,14 @@ impl<'a> Candidate<'a> {
         candidate
     }
 
-    /// The letters from the top of a whole, live frame down. Counts and spinners change all the time, and say nothing
-    /// of whose frame it is.
-    fn frame_letters(&self) -> Option<String> {
-        if !self.frame.is_live()
-            || self.frame.clipped
-            || self.profile.boxes.is_empty()
-            || self.frame.rows.is_empty()
-        {
-            return None;
+    /// The profile's name, and the letters from the top of the frame down. Counts and spinners change all the time, and
+    /// say nothing of whose frame it is. A frame with no letters could be anybody's, and has no key.
+    fn frame_key(&self) -> Option<FrameKey> {
+        let mut letters = Vec::new();
+        for row in &self.lines[self.frame.rows.start..] {
+            letters.extend(row.text.bytes().filter(u8::is_ascii_alphabetic));
         }
-        let rows = self.lines[self.frame.rows.start..].iter();
-        let bytes = rows.flat_map(|row| row.text.bytes());
-        Some(
-            bytes
-                .filter(u8::is_ascii_alphabetic)
-                .map(char::from)
-                .collect(),
-        )
+        (!letters.is_empty()).then(|| (self.profile.name.clone(), letters))
     }
 
     /// What decides between equally good frames: a rule that names the dialog, and then the agent's signature.

@@ -1,5 +1,6 @@
 //! One row of cells. Only the cells up to the last one written are stored, so a wide screen costs nothing.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use crate::terminal::{Colour, Row, Style};
@@ -44,11 +45,14 @@ pub struct GridLine {
     cells: Vec<Cell>,
     /// The background of the blank cells after `cells`.
     rest: Colour,
+    /// The cells as text, until one changes. Most rows stay the same from one look to the next.
+    row: OnceCell<Row>,
 }
 
 impl GridLine {
     #[inline]
     pub fn put(&mut self, col: usize, glyph: char, style: Style) {
+        self.forget_row();
         if col < self.cells.len() {
             self.cut_at(col);
             self.cut_at(col + 1);
@@ -66,6 +70,7 @@ impl GridLine {
 
     /// Adds a combining character to the one that covers `col`, and returns that one if it is narrow.
     pub fn combine(&mut self, col: usize, mark: char) -> Option<char> {
+        self.forget_row();
         self.extend_to(col + 1);
         let wide = self.cells[col].glyph == RIGHT_HALF;
         let cell = &mut self.cells[col.saturating_sub(wide.into())];
@@ -74,6 +79,7 @@ impl GridLine {
     }
 
     pub fn erase(&mut self, cols: Range<usize>, background: Colour) {
+        self.forget_row();
         self.extend_to(cols.end);
         self.cut_at(cols.start);
         self.cut_at(cols.end);
@@ -89,11 +95,13 @@ impl GridLine {
     }
 
     pub fn truncate(&mut self, cols: usize) {
+        self.forget_row();
         self.cut_at(cols);
         self.cells.truncate(cols);
     }
 
     pub fn insert(&mut self, cols: Range<usize>) {
+        self.forget_row();
         self.extend_to(cols.start);
         self.cut_at(cols.start);
         self.cells.splice(
@@ -103,6 +111,7 @@ impl GridLine {
     }
 
     pub fn remove(&mut self, cols: Range<usize>) {
+        self.forget_row();
         self.extend_to(cols.end);
         self.cut_at(cols.start);
         self.cut_at(cols.end);
@@ -114,6 +123,10 @@ impl GridLine {
     }
 
     pub fn read(&self) -> Row {
+        self.row.get_or_init(|| self.to_row()).clone()
+    }
+
+    fn to_row(&self) -> Row {
         let length = self
             .cells
             .iter()
@@ -138,6 +151,13 @@ impl GridLine {
             }
         }
         row
+    }
+
+    #[inline]
+    fn forget_row(&mut self) {
+        if self.row.get().is_some() {
+            self.row.take();
+        }
     }
 
     #[inline]
