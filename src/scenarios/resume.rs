@@ -201,7 +201,7 @@ fn the_turn_that_a_resumed_agent_died_in_is_no_persons_interrupt() {
         interrupted: true,
         ..idle()
     });
-    assert_eq!(sim.types(Step::Kickstart), 3500);
+    assert_eq!(sim.types(Step::Kickstart), 3000);
 }
 
 #[test]

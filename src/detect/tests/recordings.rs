@@ -224,6 +224,8 @@ fn no_mutation_makes_a_busy_or_stuck_screen_idle_or_a_live_one_exited() {
         }
         let Verdict { agent, rule, .. } = reader().read(&it.screen, at(0));
         let messages = message_rows(&it.screen, state);
+        let widths = it.screen.rows.iter().map(|row| row.text.chars().count());
+        let widest = widths.max().unwrap_or(0);
         let rounds = (0..ROUNDS).flat_map(|_| mutations.new_tree(&mut runner).unwrap().current());
         for mutation in rounds {
             // A plain capture can have a single sign, the word `Error` or the footer's hint. Nothing reads it without.
@@ -232,7 +234,10 @@ fn no_mutation_makes_a_busy_or_stuck_screen_idle_or_a_live_one_exited() {
                 Mutation::Clip(width) => width < 56 && rule.as_deref() == Some("interrupt-hint"),
                 _ => false,
             };
-            if may_erase_only_sign && !it.screen.has_styles {
+            // A narrow terminal would move a centred dialog, where this would cut all of it away.
+            let cuts_dialog_away = state == AgentState::Blocked
+                && matches!(mutation, Mutation::Clip(width) if width * 5 < widest * 2);
+            if may_erase_only_sign && !it.screen.has_styles || cuts_dialog_away {
                 continue;
             }
             let seen = verdicts(&mutation.apply(&it.screen, messages), &agent);
