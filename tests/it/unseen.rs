@@ -198,3 +198,18 @@ fn the_row_that_stops_at_a_limit_is_known_with_its_explanation_too() {
         json!({"label": "Stop - Abort request", "roles": ["wait"]})
     );
 }
+
+#[test]
+fn a_spinner_is_work_also_where_it_could_pass_for_a_draft_or_its_completions() {
+    let retrying = recording("pi-1.4.0-96x28/faults-retry.txt");
+    let clip = |row: &str| row.chars().take(48).chain(['\n']).collect::<String>();
+    let clipped: String = retrying.lines().map(clip).collect();
+    assert_eq!(state(&detect_with(&["--agent", "pi"], &clipped)), "working");
+
+    let waiting = recording("aider-0.86.2-64x24/turns-stall-0.txt");
+    let with_row = format!("{}\n  ─────\n", waiting.trim_end());
+    assert_eq!(
+        state(&detect_with(&["--agent", "aider"], &with_row)),
+        "working"
+    );
+}

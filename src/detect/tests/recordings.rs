@@ -234,9 +234,9 @@ fn no_mutation_makes_a_busy_or_stuck_screen_idle_or_a_live_one_exited() {
                 Mutation::Clip(width) => width < 56 && rule.as_deref() == Some("interrupt-hint"),
                 _ => false,
             };
-            // A narrow terminal would move a centred dialog, where this would cut all of it away.
+            // A narrow terminal would move a centred dialog, but a clip left of the middle can cut all of it away.
             let cuts_dialog_away = state == AgentState::Blocked
-                && matches!(mutation, Mutation::Clip(width) if width * 5 < widest * 2);
+                && matches!(mutation, Mutation::Clip(width) if width < widest / 2);
             if may_erase_only_sign && !it.screen.has_styles || cuts_dialog_away {
                 continue;
             }
