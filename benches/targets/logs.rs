@@ -17,6 +17,15 @@ const SED: &[&str] = &[
     "raw",
 ];
 
+/// Copilot CLI draws so little that the emulator needs a third of its usual time, while a replay takes as long as any.
+fn replay_limit(recording: &str) -> f64 {
+    if recording.starts_with("copilot-") {
+        35.0
+    } else {
+        15.0
+    }
+}
+
 pub fn rows(table: &mut Table) -> Result<()> {
     let world = meter::world()?;
     world.allow("sed");
@@ -51,7 +60,7 @@ pub fn rows(table: &mut Table) -> Result<()> {
                 &format!("{name} : emulator"),
                 [replay.cpu_ms, bare.cpu_ms],
                 "ms",
-                15.0,
+                replay_limit(&agent.name),
             );
         }
     }

@@ -50,7 +50,7 @@ pub struct GridLine {
 }
 
 impl GridLine {
-    #[inline]
+    #[inline(always)]
     pub fn put(&mut self, col: usize, glyph: char, style: Style) {
         self.forget_row();
         if col < self.cells.len() {
@@ -156,8 +156,15 @@ impl GridLine {
     #[inline]
     fn forget_row(&mut self) {
         if self.row.get().is_some() {
-            self.row.take();
+            self.drop_row();
         }
+    }
+
+    /// It stands apart so that `put`, which runs for each character, stays small enough to be inlined.
+    #[cold]
+    #[inline(never)]
+    fn drop_row(&mut self) {
+        self.row.take();
     }
 
     #[inline]
