@@ -32,14 +32,17 @@ pub fn play() -> Result<()> {
 }
 
 pub fn rows(table: &mut Table) -> Result<()> {
-    // The turn never counts as over, so nothing is typed at a recording.
+    // The turn never counts as over, so nothing is typed at a recording, and only Ctrl-C ends the run.
     let run = [
+        "timeout",
+        "--foreground",
+        "--preserve-status",
+        "--signal=INT",
+        "1m",
         "codeman",
         "run",
         "--set",
         "completion_confirm=1h",
-        "--set",
-        "max_duration=1m",
     ];
     let agents = [
         ("quiet", &["cat", "screen", "-"][..], 0.2),
@@ -54,6 +57,7 @@ pub fn rows(table: &mut Table) -> Result<()> {
             continue;
         }
         let world = world_with_screen(USUAL, "turns-done")?;
+        world.allow("timeout");
         let [cost] = match place {
             "tmux" => compare(
                 &Pane::running(world, &agent.join(" "))?.0,
