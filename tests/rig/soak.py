@@ -104,7 +104,8 @@ def main() -> int:
             call("codeman", "ctl", "set", f"kickstart_prompt={kickstart(number + 1, faults[number + 1])}")
         act_as_person(fault)
         if fault == "kill -9":
-            time.sleep(chance.uniform(0, 12))
+            # The kill must come before the next kickstart, and a cycle takes some six seconds.
+            time.sleep(chance.uniform(0, 4.5))
             run.kill()
             run.wait()
             run = start_run(cycles, "unused")
