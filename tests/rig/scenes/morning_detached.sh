@@ -4,6 +4,7 @@ source ~/rig/scenes/common.sh
 
 director <<'PY'
 if round == 0:
+    open(os.path.expanduser("~/asked"), "w").close()
     while not os.path.exists(os.path.expanduser("~/go")):
         time.sleep(0.2)
     order(run="touch greeting.txt")
@@ -13,20 +14,23 @@ PY
 # The person's terminals are the sessions of a tmux server that codeman does not use.
 desk() { tmux -u -L person "$@"; }
 open_terminal() { desk new -d -s "$1" -x "$2" -y 30 'env -u TMUX -u TMUX_PANE bash --norc'; }
-terminal_shows() { desk capture-pane -pt "$1" >~/out/"$1" && grep -qF -- "$2" ~/out/"$1"; }
+# terminal_shows NAME TEXT...: all must be in one capture, since a capture can catch a screen half drawn.
+terminal_shows() {
+  desk capture-pane -pt "$1" >~/out/"$1" || return
+  for text in "${@:2}"; do grep -qF -- "$text" ~/out/"$1" || return; done
+}
 
 open_terminal evening 100
 desk send-keys -t evening "codeman run --detach --prompt 'Write the greeting' --until 07:00 ${quick[*]} \
 -- claude --permission-mode default; echo returned \$?" Enter
 eventually 90 terminal_shows evening 'returned 0'
 desk kill-session -t evening
-eventually 60 status_has '"state":"working"'
+eventually 60 test -e ~/asked
 
 open_terminal midnight 100
 desk send-keys -t midnight 'codeman attach; echo returned $?' Enter
-eventually 30 terminal_shows midnight '07:00 | Write the greeting'
 # The agent draws itself anew for this terminal's size.
-eventually 30 terminal_shows midnight 'Claude Code'
+eventually 30 terminal_shows midnight 'Claude Code' 'working | cycle 1' '07:00 | Write the greeting'
 cp ~/out/midnight ~/out/attached
 desk send-keys -t midnight C-b d
 eventually 30 terminal_shows midnight 'returned 0'
@@ -36,10 +40,10 @@ eventually 60 status_has '"health":"needs_person"'
 keep status codeman status
 open_terminal phone 42
 desk send-keys -t phone 'codeman status --watch' Enter
-eventually 30 terminal_shows phone '1 needs you'
+eventually 30 terminal_shows phone '1 needs you' '1. Yes' 'a answer'
 cp ~/out/phone ~/out/live
 desk send-keys -t phone a
-eventually 30 terminal_shows phone 'Row or text'
+eventually 30 terminal_shows phone '1. Yes' 'Row or text'
 cp ~/out/phone ~/out/question
 test ! -e greeting.txt
 desk send-keys -t phone 1 Enter
