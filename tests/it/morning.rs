@@ -346,6 +346,7 @@ fn a_detached_run_gets_the_callers_environment_and_is_attached_and_left() {
 
     desk.start("codeman attach");
     desk.await_text("~ busy");
+    desk.await_text("working | cycle 1");
     desk.await_text("07:00 | --detach");
     assert_in_order(
         &desk.screen(),
@@ -435,6 +436,8 @@ fn the_live_view_shows_and_steers_runs_on_a_phone() {
 
     desk.start("NO_COLOR=1 codeman status --watch");
     desk.await_text("~ busy");
+    // The keys are drawn last.
+    desk.await_text("q quit");
     assert_in_order(
         &desk.screen(),
         &[
