@@ -104,7 +104,7 @@ fn worst_of_fifty() -> Result<f64> {
     let acme = Acme::in_tmux();
     acme.write(
         "home/.config/codeman/config.toml",
-        "max_cycles = 3\nsend_init = false\nlock_work_tree = false",
+        "max_cycles = 3\nsend_init = false\nlock_work_tree = false\nupdate_prompt = 'Hand off'",
     );
     (1..RUNS).for_each(|_| drop(acme.tmux(&["new-window", "-d", "acme"])));
     let start = |pane| acme.start(&["run", "--json", "--tmux", &format!("%{pane}")]);
