@@ -185,11 +185,7 @@ impl Driver<'_> {
     fn has_had_no_turn(&self) -> bool {
         let state = &*self.state;
         let is_fresh = state.hand_off.context_is_blank() || state.presence.resume_is_untried();
-        let is_in_turn = matches!(
-            state.phase,
-            Phase::WaitingUpdate | Phase::WaitingInit | Phase::WaitingKickstart
-        );
-        self.host.owns_agent && is_fresh && !is_in_turn
+        self.host.owns_agent && is_fresh && !state.phase.awaits_own_turn()
     }
 
     fn on_turn_signalled(&mut self) {

@@ -21,10 +21,7 @@ impl Driver<'_> {
             self.state.recovery.observe_box(input);
         }
         let is_settled = self.state.deliveries.are_settled();
-        let step_is_running = matches!(
-            self.state.phase,
-            Phase::WaitingUpdate | Phase::WaitingInit | Phase::WaitingKickstart
-        );
+        let step_is_running = self.state.phase.awaits_own_turn();
         if is_settled && step_is_running && matches!(state, AgentState::Limited | AgentState::Error)
         {
             self.state.agenda.set_step_spoiled(true);
