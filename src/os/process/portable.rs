@@ -26,16 +26,16 @@ fn describe(process: &sysinfo::Process) -> Option<ProcessInfo> {
     if process.status() == ProcessStatus::Zombie {
         return None;
     }
-    // Only a process with a session is asked for its group, because a kernel thread has neither.
-    let session = process.session_id()?.as_u32();
     let pid = process.pid().as_u32();
-    let own_pid = rustix::process::Pid::from_raw(pid.try_into().ok()?).filter(|_| session != 0)?;
-    let group = rustix::process::getpgid(Some(own_pid)).ok()?;
+    // To the system, the pid 0 means the caller, although macOS lists its kernel under it.
+    let listed = i32::try_from(pid).ok().filter(|it| *it != 0)?;
+    // A group or a session is 0 if it began outside the container. `rustix` cannot hold that number, and `nix` can.
+    let group = nix::unistd::getpgid(Some(nix::unistd::Pid::from_raw(listed))).ok()?;
     Some(ProcessInfo {
         pid,
         parent: process.parent().map_or(0, Pid::as_u32),
-        group: group.as_raw_pid().try_into().ok()?,
-        session,
+        group: group.as_raw().try_into().ok()?,
+        session: process.session_id()?.as_u32(),
         started: process.start_time(),
         is_stopped: process.status() == ProcessStatus::Stop,
     })

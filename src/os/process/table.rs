@@ -68,10 +68,13 @@ mod tests {
         child.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
         let (pid, own_pid) = (child.id(), std::process::id());
 
-        let place = |it: ProcessInfo| (it.parent, it.group, it.is_stopped);
-        let group = rustix::process::getpgrp().as_raw_pid() as u32;
-        assert_eq!(get(pid).map(place), Some((own_pid, group, false)));
+        let place = |it: ProcessInfo| (it.parent, it.group, it.session, it.is_stopped);
+        let group = nix::unistd::getpgrp().as_raw() as u32;
+        let session = nix::unistd::getsid(None).unwrap().as_raw() as u32;
+        assert_eq!(get(pid).map(place), Some((own_pid, group, session, false)));
         assert_eq!(portable::get(pid).map(place), get(pid).map(place));
+        // The first process often has the group and the session 0.
+        assert_eq!(portable::get(1).map(place), get(1).map(place));
         assert!(portable::all().iter().any(|it| it.pid == pid));
         assert!(tree(own_pid).iter().any(|it| it.pid == pid));
         assert!(arguments(pid) == argv && portable::arguments(pid) == argv);
