@@ -17,7 +17,7 @@ const MOST_BYTES: usize = 8 << 20;
 pub struct Control {
     client: ControlClient,
     /// tmux stops reading a pane while all of its clients are behind, so a suspended codeman would freeze the agent.
-    /// This second client is never behind, because its output is thrown away. `pause-after` does not prevent that
+    /// This second client is never behind, because it takes no output. `pause-after` does not prevent that
     /// freeze: tmux checks it only when more output is read.
     _always_ready: ControlClient,
     /// If codeman is killed while output is on its way, the first client waits for ever to deliver it. That too would
@@ -36,11 +36,9 @@ impl Control {
         recorder: Option<Recorder>,
     ) -> Option<Self> {
         let mark = watchdog::new_mark();
-        let mut client = ControlClient::attach(server, session, &mark, Stdio::piped())?;
+        let mut client = ControlClient::attach(server, session, &mark, true)?;
         let watchdog = Watchdog::start(client.0.id(), &mark).ok()?;
-        let mut always_ready = ControlClient::attach(server, session, &mark, Stdio::null())?;
-        // This only saves the server work, so it does not matter that tmux before 3.2 refuses it.
-        always_ready.send("refresh-client -f no-output");
+        let always_ready = ControlClient::attach(server, session, &mark, false)?;
         let stdout = BufReader::with_capacity(64 << 10, client.0.stdout.take()?);
         let (sender, replies) = sync_channel(4);
         let changed = Arc::new(AtomicBool::new(true));
@@ -83,12 +81,20 @@ impl Control {
 struct ControlClient(Child);
 
 impl ControlClient {
-    fn attach(server: &Server, session: &str, mark: &str, stdout: Stdio) -> Option<Self> {
+    fn attach(server: &Server, session: &str, mark: &str, hears_output: bool) -> Option<Self> {
         let mut tmux = server.command();
         tmux.args(["-C", "attach-session", "-E", "-t", session]);
+        if hears_output {
+            tmux.stdout(Stdio::piped());
+        } else {
+            // A command on stdin can run before the client has attached, and tmux would then mute another client.
+            // Every tmux since 3.0 knows this spelling of the flag.
+            tmux.args([";", "refresh-client", "-F", "no-output"]);
+            tmux.stdout(Stdio::null());
+        }
         tmux.env(watchdog::MARK, mark);
         tmux.stdin(Stdio::piped()).stderr(Stdio::null());
-        tmux.stdout(stdout).spawn().ok().map(Self)
+        tmux.spawn().ok().map(Self)
     }
 
     fn send(&mut self, commands: &str) -> Option<()> {

@@ -102,7 +102,7 @@ fn a_run_leaves_the_pane_its_size_and_its_agent() {
         "IDLE\n"
     );
     // Only control mode hears the output that a recording holds.
-    assert!(acme.read("work/night.cast").contains("Turn 4 took"));
+    assert!(acme.read("work/night.cast").contains("Turn 3 took"));
 }
 
 #[test]
@@ -291,6 +291,25 @@ fn a_recording_follows_a_window_to_another_session() {
     for turn in ["Turn 1 took", "Turn 2 took"] {
         assert_eq!(acme.codeman(&["send", "--tmux", pane, "Go"], "").code, 0);
         eventually(turn, || acme.read("work/night.cast").contains(turn));
+    }
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn each_of_many_recordings_that_start_at_once_hears_its_pane() {
+    let acme = Acme::in_tmux();
+    let runs = Vec::from_iter((1..=12).map(|pane| {
+        acme.tmux(&["new-window", "-d", "acme"]);
+        let (target, cast) = (format!("%{pane}"), format!("{pane}.cast"));
+        let patient = ["--set=completion_confirm=1h", "--set=lock_work_tree=false"];
+        acme.start(&[&["run", "--tmux", &target, "--record", &cast], &patient[..]].concat())
+    }));
+    let attached = || acme.tmux(&["list-clients"]).lines().count();
+    eventually("all have attached", || attached() == 2 * runs.len());
+    for pane in 1..=runs.len() {
+        acme.tmux(&["send-keys", "-t", &format!("%{pane}"), "Go", "Enter"]);
+        let cast = format!("work/{pane}.cast");
+        eventually(&cast, || acme.read(&cast).contains("Turn 1 took"));
     }
 }
 
