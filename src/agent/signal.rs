@@ -45,6 +45,20 @@ pub enum Signal {
 }
 
 impl Signal {
+    /// What still counts of a signal that is read after its agent has ended. Only the spending does, since all else
+    /// would be taken for news of the next agent.
+    pub fn after_its_agent(self) -> Option<Self> {
+        let Self::Usage(usage) = self else {
+            return None;
+        };
+        Some(Self::Usage(Usage {
+            meter: usage.meter,
+            tokens: usage.tokens,
+            cost: usage.cost,
+            ..Usage::default()
+        }))
+    }
+
     pub(super) fn prompt(text: &str) -> Self {
         // Claude Code puts a paste inside a tag.
         let pasted = text.trim_start().strip_prefix("<pasted_content");

@@ -85,7 +85,10 @@ pub trait Pane {
         None
     }
 
-    /// Ends the agent and all that it has started, and starts this command in its place.
+    /// Ends the agent and all that it has started, if codeman started it.
+    fn end_agent(&mut self) {}
+
+    /// Ends the agent as `end_agent` does, and starts this command in its place.
     fn relaunch(&mut self, _launch: Launch) -> Result<()> {
         bail!("codeman did not start this agent, so it cannot restart it")
     }

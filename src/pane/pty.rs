@@ -142,8 +142,12 @@ impl Pane for Pty {
         pressed.any.then_some(PersonAction::Typed)
     }
 
-    fn relaunch(&mut self, mut launch: Launch) -> Result<()> {
+    fn end_agent(&mut self) {
         self.agent.end();
+    }
+
+    fn relaunch(&mut self, mut launch: Launch) -> Result<()> {
+        self.end_agent();
         self.pending = None;
         if self.console.is_some() {
             Console::reset_modes();

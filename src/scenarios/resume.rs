@@ -205,24 +205,6 @@ fn the_turn_that_a_resumed_agent_died_in_is_no_persons_interrupt() {
 }
 
 #[test]
-fn a_failure_that_the_old_agent_reports_late_is_not_the_new_ones() {
-    for resumed in [false, true] {
-        let mut sim = Sim::at(WaitingKickstart, &[]);
-        sim.host.owns_agent = true;
-        sim.turn(exited());
-        sim.feed(Event::AgentRestarted { resumed });
-        sim.feed(Event::Hook {
-            hook: Signal::TurnFailed {
-                kind: Some(Kind::Quota),
-                message: "weekly limit".into(),
-            },
-        });
-        sim.show(idle());
-        assert!(sim.types(Step::Kickstart) < 5000);
-    }
-}
-
-#[test]
 fn a_resumed_conversation_that_cannot_be_read_is_given_up_once() {
     let mut sim = Sim::at(WaitingKickstart, &[]);
     sim.host.owns_agent = true;

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::support::acme::{Acme, CYCLE};
 use crate::support::background::{Background, eventually};
-use crate::support::{Answer, assert_in_order};
+use crate::support::{Answer, assert_in_order, repository};
 
 /// Holds each turn until the file `~/go` is there.
 const HELD_TURN: &str = "until test -e ~/go; do sleep 0.05; done";
@@ -477,4 +477,36 @@ fn a_missing_fallback_or_a_wrong_flag_is_refused_before_an_agent_starts() {
     run(&acme, &["--reserve", "0.2"]).assert_refused("20%");
     run(&acme, &["--check", "true"]).assert_refused("--prompt");
     assert_eq!((acme.prompts().len(), acme.status()), (0, Value::Null));
+}
+
+#[test]
+fn of_what_a_replaced_agent_says_last_only_its_cost_counts() {
+    let acme = Acme::new();
+    let last_words = json!({
+        "hook_event_name": "StopFailure",
+        "error": "rate_limit",
+        "cost": {"total_cost_usd": 1.25},
+        "rate_limits": {"five_hour": {"used_percentage": 100, "resets_at": 4_000_000_000_u64}},
+    });
+    acme.write("home/last-words", last_words.to_string());
+    let fixture = repository("tests/fixtures/acme");
+    acme.script(
+        "acme",
+        &format!("echo $$ >~/pid; exec bash '{}'", fixture.display()),
+    );
+    // The first turn kills its agent, and calls the hook only when codeman ends what is left.
+    acme.write(
+        "home/turn",
+        "test -e ~/crashed && exit
+        touch ~/crashed
+        trap '' HUP
+        trap 'codeman hook <~/last-words; exit' TERM
+        kill -9 $(cat ~/pid)
+        while :; do sleep 0.05; done 2>/dev/null",
+    );
+    let answer = run(&acme, &["--prompt", "The task"]);
+    assert_eq!(answer.code, 0, "{answer:?}");
+    let journal = std::fs::read_to_string(journal(&acme)).unwrap();
+    assert!(journal.contains(r#""cost":1.25"#), "{journal}");
+    assert!(!journal.contains("turn_failed") && !journal.contains("five_hour"));
 }

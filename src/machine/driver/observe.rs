@@ -144,8 +144,6 @@ impl Driver<'_> {
             Signal::PromptSubmitted(prompt) => self.on_prompt_submitted(prompt),
             Signal::TurnEnded => self.on_turn_end_signalled(self.config.hook_confirm),
             Signal::IdlePrompt if self.is_free() => self.on_turn_end_signalled(Period::ZERO),
-            // The agent before this one can report its failure late, when its fallback has already started.
-            Signal::TurnFailed { .. } if self.has_had_no_turn() => {}
             Signal::TurnFailed { kind, message } => {
                 self.state.testimony.on_turn_failed(self.now, *kind);
                 self.cancel_quiet_timers();
@@ -179,13 +177,6 @@ impl Driver<'_> {
             }
             Signal::IdlePrompt | Signal::Usage(_) | Signal::Reply(_) | Signal::Conversation(_) => {}
         }
-    }
-
-    /// Whether codeman has just started this agent, and nobody has set it to work.
-    fn has_had_no_turn(&self) -> bool {
-        let state = &*self.state;
-        let is_fresh = state.hand_off.context_is_blank() || state.presence.resume_is_untried();
-        self.host.owns_agent && is_fresh && !state.phase.awaits_own_turn()
     }
 
     fn on_turn_signalled(&mut self) {

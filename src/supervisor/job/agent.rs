@@ -105,10 +105,17 @@ impl<P: Pane> JobLoop<'_, '_, P> {
             return Ok(Vec::new());
         };
         let ((launch, resumed), reader) = (self.launch(&dir, false)?, self.reader_for_agent()?);
+        let mut inputs = Vec::new();
         if let Some(agent) = &mut self.agent {
+            agent.watcher.pane.end_agent();
+            // Nothing of the old agent runs now, so all that it has said is in the inbox or in its files.
+            self.earlier_messages = self.run.ledger().dir.inbox().of_job(self.index).waiting();
+            let last_figures = self.witness.stop_listening();
+            inputs.extend(last_figures.map(|hook| Input::from(Event::Hook { hook })));
             agent.watcher.relaunch(launch, reader)?;
         }
-        Ok(self.news_of_restart(resumed))
+        inputs.extend(self.news_of_restart(resumed));
+        Ok(inputs)
     }
 
     fn news_of_restart(&self, resumed: bool) -> Vec<Input> {

@@ -18,6 +18,12 @@ impl<P: Pane> JobLoop<'_, '_, P> {
             let reply = match Inbox::read(&path) {
                 // A crash came between its effect and its removal.
                 Ok(_) if self.run.ledger().record.last_message == name => Some(Ok("done".into())),
+                Ok(Message::Hook(signal)) if self.earlier_messages.contains(&path) => {
+                    if let Some(hook) = signal.after_its_agent() {
+                        self.feed(Event::Hook { hook })?;
+                    }
+                    None
+                }
                 Ok(message) => {
                     if matches!(message, Message::Add(_) | Message::Say(_)) {
                         self.run.ledger().record.last_message = name;

@@ -5,6 +5,7 @@ mod messages;
 mod perform;
 
 use std::collections::VecDeque;
+use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
 use anyhow::Result;
@@ -49,6 +50,8 @@ pub struct JobLoop<'a, 'tell, P> {
     workers: Workers,
     agent: Option<LiveAgent<P>>,
     witness: Witness,
+    /// The messages that were waiting when the agent was last replaced.
+    earlier_messages: Vec<PathBuf>,
     clocks: Clocks,
 }
 
@@ -74,6 +77,7 @@ impl<'a, 'tell, P: Pane> JobLoop<'a, 'tell, P> {
             workers: Workers::new(),
             agent: None,
             witness,
+            earlier_messages: Vec::new(),
             clocks: Clocks::read(),
         }
     }
@@ -214,6 +218,10 @@ impl<'a, 'tell, P: Pane> JobLoop<'a, 'tell, P> {
             agent.watcher.reader.note_turn_end(Timestamp::now());
         }
         for signal in signals {
+            // One signal can have the agent replaced, and the rest are then the old one's.
+            if !self.witness.is_listening() {
+                break;
+            }
             self.feed(Event::Hook { hook: signal })?;
         }
         Ok(())

@@ -119,10 +119,31 @@ impl Witness {
         self.agent.as_ref()?.status
     }
 
-    fn change_agent(&mut self, program: &Program, pid: u32, dir: &Path, now: Timestamp) {
+    pub fn is_listening(&self) -> bool {
+        self.agent.is_some()
+    }
+
+    /// To be called when the agent has been ended. Returns what it has spent, if that has changed since the last poll.
+    pub fn stop_listening(&mut self) -> Option<Signal> {
+        let agent = self.agent.as_mut()?;
+        agent.read(
+            &mut self.account,
+            self.history_ends,
+            false,
+            Timestamp::now(),
+        );
+        self.forget_agent();
+        Signal::Usage(self.account.report()?).after_its_agent()
+    }
+
+    fn forget_agent(&mut self) {
         if let Some(old) = self.agent.take() {
             self.history_ends = self.history_ends.max(old.newest_entry);
         }
+    }
+
+    fn change_agent(&mut self, program: &Program, pid: u32, dir: &Path, now: Timestamp) {
+        self.forget_agent();
         let (Some(dialect), Some(process)) = (program.dialect, process::details(pid, dir)) else {
             return;
         };

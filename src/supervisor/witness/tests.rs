@@ -140,6 +140,19 @@ fn old_turns_are_not_replayed_and_their_tokens_do_not_count() {
 }
 
 #[test]
+fn the_unread_end_of_an_ended_agents_transcript_gives_only_its_tokens() {
+    let mut agent = Agent::start("claude");
+    agent.session("a", "idle");
+    agent.write("projects/p/a.jsonl", &claude_turn("One", 10));
+    agent.poll();
+    agent.write("projects/p/a.jsonl", &claude_turn("Two", 5));
+    let last = Vec::from_iter(agent.witness.stop_listening());
+    assert_eq!(usage(&last).tokens, Some(15));
+    let later = agent.witness.poll(&agent.profile, None, agent.home.path());
+    assert_eq!(later, []);
+}
+
+#[test]
 fn tokens_add_up_over_clears_and_subagents_but_not_over_copies() {
     let mut agent = Agent::start("claude");
     let first = agent.lines(&claude_turn("One", 100));
