@@ -1,6 +1,7 @@
 //! Detaching, the live view, past runs and checkpoints, with a stand-in agent.
 
 use std::ops::Deref;
+use std::path::Path;
 
 use serde_json::Value;
 
@@ -286,6 +287,21 @@ fn the_report_shows_and_undoes_what_each_cycle_changed() {
         ["before", "first", "second"].map(exists),
         [true, false, false]
     );
+}
+
+#[test]
+#[ignore = "needs git"]
+fn uncommitted_work_shows_before_a_finished_run_has_saved_its_last_checkpoint() {
+    let acme = Acme::new();
+    acme.write("home/turn", "echo more >>notes");
+    assert_eq!(sh(&acme, &format!("git init -q; {RUN} -- acme")).code, 0);
+    let journal = acme.status()["journal"][0].as_str().unwrap().to_owned();
+    let file = Path::new(&journal).with_file_name("state.json");
+    let mut record: Value = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
+    assert!(record["last_checkpoint"].take().is_string());
+    std::fs::write(file, record.to_string()).unwrap();
+    let report = acme.codeman(&["report"], "").stdout;
+    assert_in_order(&report, &["finished", "uncommitted work in 1 file"]);
 }
 
 #[test]

@@ -80,8 +80,9 @@ impl Run {
     /// As the run left it, or as it is now if the run may still go on.
     fn tree_at_end(&self, head_now: Option<String>) -> TreeAtMoment {
         let record = &self.record;
-        if record.has_finished() {
-            let files = record.last_checkpoint.clone().or(record.last_head.clone());
+        // A finished run first ends its agent, and saves its last checkpoint only then.
+        let files = record.last_checkpoint.clone().or(record.last_head.clone());
+        if record.has_finished() && files.is_some() {
             return TreeAtMoment {
                 files,
                 head: record.last_head.clone(),
