@@ -31,6 +31,7 @@ mod reset;
 mod row_part;
 mod shell;
 
+pub use claim::without_promise;
 pub use label::Label;
 pub use profile::{Profile, Typing};
 pub use reader::Reader;

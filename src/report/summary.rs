@@ -156,11 +156,7 @@ pub fn to_do(
             Some(format!("codeman replay --run {}", status.key)),
         ));
     }
-    let lost_hand_off = Attention::NoLastHandOff.to_string();
-    if calls
-        .last()
-        .is_some_and(|call| call.message.starts_with(&lost_hand_off))
-    {
+    if calls.last().and_then(|call| call.reason) == Some(Attention::NoLastHandOff) {
         let what =
             "The last turn has no hand-off; resume the agent's conversation to see how far it came";
         steps.push(step(what.into(), None));

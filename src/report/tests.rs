@@ -60,7 +60,8 @@ fn a_missing_last_hand_off_is_something_to_do() {
     let steps = |reason: Attention| {
         let call = Call {
             at: report.status.updated_at,
-            message: format!("{reason}: why"),
+            message: "why".into(),
+            reason: Some(reason),
         };
         summary::to_do(&report.status, &[], &[call], 0)
     };

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::job::AgentJob;
 use crate::agent::print_reply::Spent;
-use crate::machine::{Notice, State, Timer};
+use crate::machine::{Attention, Notice, State, Timer};
 use crate::text::tail;
 use crate::time::{Period, Timestamp};
 use crate::verdict::{AgentState, Kind, QuotaWindow, is_default};
@@ -117,6 +117,9 @@ pub struct Call {
     #[schemars(with = "String")]
     pub at: Timestamp,
     pub message: String,
+    /// Why a person was needed. A declined dialog has none, and neither has a call that an earlier release stored.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Attention>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -235,18 +238,26 @@ impl History {
                 };
                 push_bounded(&mut self.cycles, cycle);
             }
-            Notice::NeedsPerson { message, .. } => push_bounded(
+            Notice::NeedsPerson { reason, message } => push_bounded(
                 &mut self.calls,
                 Call {
                     at,
                     message: message.clone(),
+                    reason: Some(*reason),
                 },
             ),
             Notice::DialogDeclined { kind, asks } => {
                 let message = asks
                     .clone()
                     .unwrap_or_else(|| AgentState::Blocked.with_kind(*kind));
-                push_bounded(&mut self.declined, Call { at, message });
+                push_bounded(
+                    &mut self.declined,
+                    Call {
+                        at,
+                        message,
+                        reason: None,
+                    },
+                );
             }
             Notice::AgentSwitched { to, reason } => {
                 push_bounded(

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::detect::without_promise;
 use crate::machine::StopReason;
 use crate::policy::backlog::{TaskRow, TaskStatus};
 use crate::policy::goal::Ruling;
@@ -32,17 +33,6 @@ impl TreeAtMoment {
     }
 }
 
-/// A reply may end with the tag by which the agent tells codeman that it is done or blocked. That is not for people.
-fn without_signal(reply: &str) -> Option<String> {
-    let is_markup = |c: char| c == '`' || c == '*';
-    let bare = reply.trim_end().trim_end_matches(is_markup);
-    let words = match bare.rsplit_once("<promise>") {
-        Some((words, tag)) if tag.ends_with("</promise>") => words.trim_end_matches(is_markup),
-        _ => reply,
-    };
-    Some(words.trim().to_owned()).filter(|words| !words.is_empty())
-}
-
 /// Adds the work of one more attempt to a stage.
 fn add_work(stage: &mut Stage, work: &PastWork) {
     let Spending { tokens, cost } = &mut stage.spent;
@@ -53,7 +43,7 @@ fn add_work(stage: &mut Stage, work: &PastWork) {
         *cost = Some(cost.unwrap_or(0.0) + work.spent.cost);
     }
     stage.agent = Some(work.agent.clone()).filter(|name| !name.is_empty());
-    stage.last_words = work.last_words.as_deref().and_then(without_signal);
+    stage.last_words = work.last_words.as_deref().and_then(without_promise);
 }
 
 impl Run {
@@ -230,24 +220,4 @@ fn task_changes(TaskRow { record, .. }: &TaskRow, repository: &RunRepository) ->
         undo: None,
         ..repository.changes(&base, branch)?
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::without_signal;
-
-    #[test]
-    fn the_last_words_leave_out_the_closing_tag_and_nothing_else() {
-        for (reply, words) in [
-            ("Done.\n<promise>COMPLETE</promise>", Some("Done.")),
-            (
-                "See `a`.\n\n`<promise>COMPLETE</promise>`\n",
-                Some("See `a`."),
-            ),
-            ("**<promise>BLOCKED</promise>**", None),
-            ("I ran `make`", Some("I ran `make`")),
-        ] {
-            assert_eq!(without_signal(reply).as_deref(), words);
-        }
-    }
 }
