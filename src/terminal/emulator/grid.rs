@@ -75,6 +75,19 @@ impl Grid {
         self.lines.range(..length).map(GridLine::read).collect()
     }
 
+    /// Does what `print` would do with each of these characters, none of which may be a control.
+    pub fn print_ascii(&mut self, mut text: &[u8], style: Style) {
+        while !text.is_empty() {
+            if self.room() == 0 {
+                self.wrap(1);
+            }
+            let (fitting, rest) = text.split_at(text.len().min(self.room()));
+            self.lines[self.row].put_ascii(self.col, fitting, style);
+            self.col += fitting.len();
+            text = rest;
+        }
+    }
+
     #[inline]
     pub fn print(&mut self, glyph: char, style: Style) {
         match glyph {

@@ -17,6 +17,7 @@ struct Cell {
 }
 
 impl Cell {
+    #[inline]
     fn new(glyph: char, style: Style) -> Self {
         Self {
             glyph,
@@ -61,6 +62,20 @@ impl GridLine {
             self.extend_to(col);
             self.cells.push(Cell::new(glyph, style));
         }
+    }
+
+    /// Does what `put` would do with each of these characters, from `col` on.
+    pub fn put_ascii(&mut self, col: usize, text: &[u8], style: Style) {
+        self.forget_row();
+        self.extend_to(col);
+        self.cut_at(col);
+        self.cut_at(col + text.len());
+        let cell_of = |&byte: &u8| Cell::new(byte.into(), style);
+        let (over, beyond) = text.split_at(text.len().min(self.cells.len() - col));
+        for (cell, byte) in self.cells[col..].iter_mut().zip(over) {
+            *cell = cell_of(byte);
+        }
+        self.cells.extend(beyond.iter().map(cell_of));
     }
 
     /// Makes the character before `col` a wide one.

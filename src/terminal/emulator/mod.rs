@@ -15,6 +15,7 @@ use super::{Screen, Size, joined};
 
 /// The parser searches the rest of its input again after each broken character, so it gets little at a time.
 const SLICE_BYTES: usize = 1024;
+const ESCAPE: u8 = 0x1b;
 
 pub struct Emulator {
     parser: Box<vte::Parser>,
@@ -47,7 +48,7 @@ impl Emulator {
         for slice in bytes.chunks(SLICE_BYTES) {
             self.held.extend_from_slice(slice);
             let whole = whole_characters(&self.held);
-            self.parser.advance(&mut self.terminal, &self.held[..whole]);
+            play(&mut self.parser, &mut self.terminal, &self.held[..whole]);
             self.held.drain(..whole);
         }
     }
@@ -96,6 +97,22 @@ impl Emulator {
 
     pub fn application_cursor(&self) -> bool {
         self.terminal.modes.application_cursor
+    }
+}
+
+/// The parser reads the escape sequences. The text between them goes round it, since it takes one character at a time.
+fn play(parser: &mut vte::Parser, terminal: &mut Terminal, mut bytes: &[u8]) {
+    while !bytes.is_empty() {
+        if terminal.is_between_sequences && bytes[0] != ESCAPE {
+            let length = memchr::memchr(ESCAPE, bytes).unwrap_or(bytes.len());
+            if let Ok(text) = str::from_utf8(&bytes[..length]) {
+                terminal.write(text);
+                bytes = &bytes[length..];
+                continue;
+            }
+        }
+        terminal.is_between_sequences = false;
+        bytes = &bytes[parser.advance_until_terminated(terminal, bytes)..];
     }
 }
 

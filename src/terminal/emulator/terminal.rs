@@ -1,6 +1,6 @@
 //! What each control character and escape sequence does. Those not listed do nothing.
 
-use vte::Params;
+use vte::{Params, Perform};
 
 use super::colours::restyle;
 use super::grid::{Grid, Part};
@@ -33,6 +33,8 @@ pub struct Terminal {
     style: Style,
     saved: Saved,
     last_glyph: char,
+    /// The parser has just ended a sequence, so what comes before the next escape is text. This makes it pause.
+    pub is_between_sequences: bool,
     pub modes: Modes,
     pub title: Option<String>,
     pub replies: Option<Vec<u8>>,
@@ -50,6 +52,7 @@ impl Terminal {
             style: Style::default(),
             saved: Saved::default(),
             last_glyph: ' ',
+            is_between_sequences: true,
             modes: Modes::default(),
             title: None,
             replies: None,
@@ -64,6 +67,29 @@ impl Terminal {
         if let Some((grid, saved)) = &mut self.hidden {
             grid.resize(size);
             saved.cursor = grid.cursor();
+        }
+    }
+
+    /// Does what the parser would do with text that holds no escape, but takes each run of ASCII at once.
+    pub fn write(&mut self, text: &str) {
+        let mut rest = text.chars();
+        loop {
+            let bytes = rest.as_str().as_bytes();
+            let is_shown = !self.modes.naming_window;
+            let is_plain = |byte: &&u8| is_shown && matches!(byte, b' '..=b'~');
+            let length = bytes.iter().take_while(is_plain).count();
+            if length > 1 {
+                self.grid.print_ascii(&bytes[..length], self.style);
+                self.last_glyph = bytes[length - 1].into();
+                rest = rest.as_str()[length..].chars();
+            }
+            match rest.next() {
+                Some(control @ ('\0'..='\x1f' | '\u{80}'..='\u{9f}')) => {
+                    self.execute(control as u8)
+                }
+                Some(glyph) => self.print(glyph),
+                None => return,
+            }
         }
     }
 
@@ -82,6 +108,7 @@ impl Terminal {
         }
     }
 
+    #[inline(never)]
     fn line_feed(&mut self) {
         let col = self.grid.cursor().1;
         if self
@@ -204,7 +231,11 @@ impl Terminal {
     }
 }
 
-impl vte::Perform for Terminal {
+impl Perform for Terminal {
+    fn terminated(&self) -> bool {
+        self.is_between_sequences
+    }
+
     #[inline]
     fn print(&mut self, glyph: char) {
         if !self.modes.naming_window {
@@ -213,6 +244,7 @@ impl vte::Perform for Terminal {
         }
     }
 
+    #[inline]
     fn execute(&mut self, control: u8) {
         self.modes.naming_window = false;
         let col = self.grid.cursor().1;
@@ -252,6 +284,7 @@ impl vte::Perform for Terminal {
     }
 
     fn csi_dispatch(&mut self, params: &Params, prefix: &[u8], _: bool, action: char) {
+        self.is_between_sequences = true;
         if action == 'm' && prefix.is_empty() {
             if let Some(clues) = &mut self.clues {
                 clues.has_colours = true;
