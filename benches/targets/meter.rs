@@ -73,6 +73,20 @@ pub fn compare<const N: usize>(
     Ok(costs)
 }
 
+/// Like `compare`, but the CPU times are those of the round whose ratio is the median. This is for long commands: a
+/// shared machine changes its speed between their rounds, so the best of each may come from different speeds.
+pub fn compare_long(world: &World, rounds: usize, commands: [&[&str]; 2]) -> Result<[Cost; 2]> {
+    let (mut best, mut times) = ([Cost::WORST; 2], Vec::new());
+    for _ in 0..rounds {
+        let [first, second] = compare(world, 1, commands)?;
+        best = [best[0].best(first), best[1].best(second)];
+        times.push([first.cpu_ms, second.cpu_ms]);
+    }
+    times.sort_by(|a, b| (a[0] / a[1]).total_cmp(&(b[0] / b[1])));
+    [best[0].cpu_ms, best[1].cpu_ms] = times[rounds / 2];
+    Ok(best)
+}
+
 /// The meter's side: runs the command once and prints its cost.
 pub fn run(command: &[String]) -> Result<()> {
     let (program, arguments) = command.split_first().context("no command to measure")?;

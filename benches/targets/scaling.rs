@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::meter::{self, compare};
+use crate::meter::{self, compare_long};
 use crate::recordings::{Agent, write_raw};
 use crate::table::Table;
 
@@ -53,7 +53,7 @@ pub fn rows(table: &mut Table) -> Result<()> {
         // On stdin, because a named file would be followed for ever.
         let [small, large] =
             ["small", "large"].map(|file| format!("exec codeman {arguments} <{file}"));
-        let [small, large] = compare(
+        let [small, large] = compare_long(
             &world,
             ROUNDS,
             [&["sh", "-c", &small], &["sh", "-c", &large]],

@@ -52,14 +52,19 @@ pub fn rows_beside_box(regions: &Regions) -> Vec<String> {
     let newest = regions.get(Region::Last).lines.first();
     let rows = beside.into_iter().flatten().chain(newest);
     rows.map(|(_, row)| row.text)
-        .filter(|text| text.contains(char::is_alphabetic))
+        .filter(|text| text.contains(is_letter))
         .map(str::to_owned)
         .collect()
 }
 
+/// Borders are ruled out first, because looking up each of their characters in Unicode's tables is slow.
+fn is_letter(c: char) -> bool {
+    !('─'..='▟').contains(&c) && c.is_alphabetic()
+}
+
 pub fn has_ticked(before: &[String], now: &[String]) -> bool {
     fn letters(row: &str) -> impl Iterator<Item = char> {
-        row.chars().filter(|c| c.is_alphabetic())
+        row.chars().filter(|&c| is_letter(c))
     }
     let mut changed = now.iter().filter(|row| !before.contains(row));
     changed.any(|row| before.iter().any(|old| letters(old).eq(letters(row))))

@@ -4,9 +4,10 @@
 //! the `tmux capture-pane` that feeds it. So a pattern is left alone until a text holds a literal that it needs. It
 //! then runs on the `regex` crate's backtracker, which is quick to build, until it has been used often.
 
+use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use regex::{Regex, RegexBuilder};
 use regex_automata::nfa::thompson::Compiler;
@@ -19,6 +20,9 @@ const MOST_COMPILED_BYTES: usize = 1 << 20;
 /// The full build costs about as much as this many searches for needles, or a tenth as many runs of the backtracker.
 const FULL_BUILD_COST: u32 = 2000;
 const BACKTRACKER_COST: u32 = 10;
+/// About the rows of one dialog.
+const MOST_RECALLED_TEXTS: usize = 24;
+const MOST_RECALLED_BYTES: usize = 4096;
 
 thread_local! {
     /// Setting up its tables costs more than compiling most patterns, so all patterns share one.
@@ -30,7 +34,7 @@ thread_local! {
 }
 
 /// Where a match's first and last groups are. With no groups, both are the whole match.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Groups {
     pub first: Range<usize>,
     pub last: Range<usize>,
@@ -56,6 +60,8 @@ pub struct LazyRegex {
     full_for_row: OnceLock<Option<Regex>>,
     full: OnceLock<Option<Regex>>,
     spent: AtomicU32,
+    /// The last texts that matched, newest first, each with its matches.
+    recent: Mutex<VecDeque<(String, Vec<Groups>)>>,
 }
 
 enum RegexEngine<'a> {
@@ -132,18 +138,40 @@ impl LazyRegex {
                     Groups::of(groups.ok()?.iter().flatten().map(|span| span.range()))
                 })
                 .collect(),
-            // Groups take a slower engine to find.
-            Some(RegexEngine::Full(regex)) if regex.captures_len() == 1 => regex
-                .find_iter(text)
-                .map_while(|whole| Groups::of(std::iter::once(whole.range())))
-                .collect(),
-            Some(RegexEngine::Full(regex)) if regex.is_match(text) => regex
-                .captures_iter(text)
-                .map_while(|groups| Groups::of(groups.iter().flatten().map(|group| group.range())))
-                .collect(),
-            _ => Vec::new(),
+            // Most texts have no match, and that is the quickest thing to learn.
+            Some(RegexEngine::Full(regex)) if !regex.is_match(text) => Vec::new(),
+            Some(RegexEngine::Full(regex)) => self.recall_or_find(regex, text),
+            None => Vec::new(),
         }
     }
+
+    /// Finding where the matches are is slow, and most of a screen is the same as at the last look.
+    fn recall_or_find(&self, regex: &Regex, text: &str) -> Vec<Groups> {
+        let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, matches)) = recent.iter().find(|(known, _)| known == text) {
+            return matches.clone();
+        }
+        let matches = find_all(regex, text);
+        if text.len() <= MOST_RECALLED_BYTES {
+            recent.truncate(MOST_RECALLED_TEXTS - 1);
+            recent.push_front((text.to_owned(), matches.clone()));
+        }
+        matches
+    }
+}
+
+fn find_all(regex: &Regex, text: &str) -> Vec<Groups> {
+    // Groups take a slower engine to find.
+    if regex.captures_len() == 1 {
+        let wholes = regex.find_iter(text).map(|whole| whole.range());
+        return wholes
+            .map_while(|whole| Groups::of([whole].into_iter()))
+            .collect();
+    }
+    regex
+        .captures_iter(text)
+        .map_while(|groups| Groups::of(groups.iter().flatten().map(|group| group.range())))
+        .collect()
 }
 
 #[cfg(test)]
@@ -164,16 +192,17 @@ mod tests {
         #[test]
         fn no_shortcut_changes_a_match(
             pieces in prop::collection::vec(prop::sample::select(PIECES), 0..6),
-            text in "[abA❯─é🎉 \n\\]]{0,12}",
+            texts in prop::collection::vec("[abA❯─é🎉 \n\\]]{0,12}", 2),
         ) {
-            let (lazy, plain) = (LazyRegex::new(pieces.concat()), LazyRegex::new(pieces.concat()));
-            for full in [&plain.full, &plain.full_for_row] {
-                full.get_or_init(|| plain.compile(true).ok());
-            }
-            for spent in [0, FULL_BUILD_COST] {
-                lazy.spent.store(spent, Ordering::Relaxed);
-                prop_assert_eq!(lazy.is_match(&text), plain.is_match(&text));
-                prop_assert_eq!(lazy.matches(&text), plain.matches(&text));
+            let lazy = LazyRegex::new(pieces.concat());
+            let plain = lazy.compile(true).ok();
+            for spent in [0, FULL_BUILD_COST, FULL_BUILD_COST] {
+                for text in &texts {
+                    lazy.spent.store(spent, Ordering::Relaxed);
+                    let matches = plain.as_ref().map_or(Vec::new(), |it| find_all(it, text));
+                    prop_assert_eq!(lazy.is_match(text), !matches.is_empty());
+                    prop_assert_eq!(lazy.matches(text), matches);
+                }
             }
         }
     }

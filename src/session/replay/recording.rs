@@ -17,8 +17,10 @@ use crate::verdict::AgentState;
 /// Output that follows this closely is still the same frame.
 const FRAME: Period = Period::millis(20);
 const GAP: Period = Period::millis(200);
-/// A spinner draws more often than this, so such a pause may be the end of its turn.
-const PAUSE: Period = Period::millis(250);
+/// Spinners draw more often than this, so such a pause may be the end of a turn.
+const PAUSE: Period = Period::millis(600);
+/// How far into that pause a live run would look.
+const LOOK_WHILE_WORKING: Period = Period::millis(250);
 /// For output that does not pause.
 const LONGEST_GAP: Period = Period::seconds(2);
 
@@ -69,14 +71,14 @@ pub fn replay_recording<R: Read>(
 }
 
 impl<R: Read> Player<'_, R> {
-    fn look_at(&self) -> Option<Timestamp> {
+    fn look_at(&self, next_output: Timestamp) -> Option<Timestamp> {
         let Some((first, last)) = self.unseen else {
             return self.reader.recheck_at();
         };
-        let quiet = if self.rehearsal.screen().state == AgentState::Working {
-            PAUSE
-        } else {
-            FRAME
+        let quiet = match self.rehearsal.screen().state {
+            AgentState::Working if next_output <= last + PAUSE => PAUSE,
+            AgentState::Working => LOOK_WHILE_WORKING,
+            _ => FRAME,
         };
         Some(
             (last + quiet)
@@ -87,7 +89,7 @@ impl<R: Read> Player<'_, R> {
 
     fn play_until(&mut self, end: Timestamp) -> Result<()> {
         loop {
-            let look_at = self.look_at();
+            let look_at = self.look_at(end);
             let Some(due) = look_at
                 .into_iter()
                 .chain(self.rehearsal.wake_at())
