@@ -15,7 +15,7 @@ use crate::verdict::{AgentState, GENERIC, Verdict};
 const LONGEST_GAP: Period = Period::seconds(2);
 const POLL: Period = Period::millis(100);
 /// For a pane that has been silent for `LONGEST_GAP`. On a quiet night, most of the CPU time goes into waking up.
-const QUIET_POLL: Period = Period::millis(300);
+const QUIET_POLL: Period = Period::millis(500);
 /// A spinner draws many times a second, and the verdict is the same each time.
 const GAP_WHILE_WORKING: Period = Period::millis(250);
 /// In a pane with fewer rows, an agent may cut its input box short.

@@ -17,8 +17,8 @@ use super::shared::{SharedRun, Tell, Teller, lock};
 use super::witness::{AgentStart, WiringRequest, agent_argv, known_figures, wire};
 use crate::detect::Reader;
 use crate::os::awake::Awake;
+use crate::os::git::Git;
 use crate::os::process::cancel_on_signals;
-use crate::os::work_tree::WorkTree;
 use crate::pane::{Console, Launch, Pane, Pty, TmuxPane, Watcher};
 use crate::session::replay::Rehearsal;
 use crate::session::{Session, Setup};
@@ -80,7 +80,7 @@ impl RunPlan {
             Place::Tmux(..) => Vec::new(),
         };
         let run = SharedRun::new(ledger, commands, signals, tell);
-        prepare(&run, &work, &reader);
+        prepare(&run, &work);
 
         let result = match place {
             Place::Tmux(pane, _) => {
@@ -238,7 +238,7 @@ fn run_in_threads(jobs: usize, work: impl Fn(usize) -> Result<()> + Sync) -> Res
 }
 
 /// Says whether the run is resumed, keeps the hand-off out of commits, and saves the tree as the run finds it.
-fn prepare(run: &SharedRun, work: &Work, reader: &Reader) {
+fn prepare(run: &SharedRun, work: &Work) {
     let ledger = run.ledger();
     let (record, settings, resumed) = (&ledger.record, &ledger.setup.settings, ledger.resumed);
     if resumed {
@@ -252,17 +252,15 @@ fn prepare(run: &SharedRun, work: &Work, reader: &Reader) {
     {
         run.note("the goal file has changed; the run keeps to the copy that was approved");
     }
-    let folder = Folder::new(&record.dir, settings, &[], reader.profiles());
-    if let Err(error) = folder
-        .work_tree
-        .exclude_from_commits(&folder.hand_off_file(settings))
-    {
+    let hand_off = record.dir.join(&settings.machine.handoff_file);
+    if let Err(error) = ledger.work_tree.exclude_from_commits(&hand_off) {
         run.note(format!(
             "the hand-off file may get into a commit: {error:#}"
         ));
     }
+    let is_git = ledger.work_tree.is_git();
     drop(ledger);
-    if !resumed {
+    if is_git && !resumed {
         let checkpoint = run.checkpoint("start");
         run.ledger().record.first_checkpoint = checkpoint;
     }
@@ -340,7 +338,7 @@ fn close(run: &SharedRun) -> Result<()> {
         let checkpoint = run.checkpoint("end");
         let record = &mut run.ledger().record;
         record.last_checkpoint = checkpoint;
-        record.last_head = WorkTree::at(&record.dir).head();
+        record.last_head = Git::at(&record.dir).resolve("HEAD").ok().flatten();
     }
     run.ledger().save()
 }

@@ -47,6 +47,8 @@ pub struct Ledger {
     pub setup: Setup,
     pub resumed: bool,
     pub recorder: Option<Recorder>,
+    /// The tree in which the run was started.
+    pub work_tree: WorkTree,
     /// What codeman itself writes, which may lie in the work tree and is no part of the work.
     pub own_files: Vec<PathBuf>,
     /// A copy of the frozen list for the chores, which run on other threads.
@@ -104,7 +106,7 @@ impl Ledger {
                 let session = work.begin(&mut setup, &folder, &own_files)?;
                 dir.make_room()?;
                 let mut record = Record::new(&id, &target, &folder, setup.task.clone(), session);
-                record.first_head = work_tree.head();
+                record.first_head = work_tree.is_git().then(|| work_tree.head()).flatten();
                 if let Some(list) = &setup.tasks {
                     task_list::save(&dir.path, list)?;
                     record.backlog_name = work.backlog_name();
@@ -127,6 +129,7 @@ impl Ledger {
             setup,
             resumed,
             recorder,
+            work_tree,
             own_files,
             journal,
             saved_at: now,

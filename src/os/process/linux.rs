@@ -1,11 +1,19 @@
 //! Reading about processes from Linux's `/proc`, which costs far less than the portable way.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use super::info::ProcessInfo;
 
+/// More than the system allows for a command line or an environment.
+const MOST_BYTES: u64 = 8 << 20;
+
 fn read(path: impl AsRef<Path>) -> Option<String> {
-    let bytes = std::fs::read(Path::new("/proc").join(path)).ok()?;
+    // These files give their size as 0, so `fs::read` would take them in many small pieces.
+    let mut bytes = Vec::with_capacity(4096);
+    let file = File::open(Path::new("/proc").join(path)).ok()?;
+    file.take(MOST_BYTES).read_to_end(&mut bytes).ok()?;
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 

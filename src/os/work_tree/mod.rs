@@ -57,6 +57,11 @@ impl WorkTree {
         self
     }
 
+    /// Whether it was in a repository when it was opened.
+    pub fn is_git(&self) -> bool {
+        self.is_git
+    }
+
     pub fn head(&self) -> Option<String> {
         Git::at(&self.root).resolve("HEAD").ok().flatten()
     }
