@@ -53,6 +53,12 @@ for file in filter(pathlib.Path.exists, map(pathlib.Path, sys.argv[1:])):
 EOF
 }
 
+# in_the_evening: picks a time zone in which it is 22 o'clock, so that `--until 07:00` never falls inside a scene.
+in_the_evening() {
+  TZ=$(printf 'Etc/GMT%+d' $(((10#$(date -u +%H) + 14) % 24 - 12)))
+  export TZ
+}
+
 # director: makes the Python on stdin the model's director. It has the request's fields as variables, and `order(say=...)`.
 director() {
   {

@@ -1,6 +1,7 @@
 # The README's night with a backlog, on a new install: first_backlog.sh RUN-COMMAND REPORT-COMMAND
 # shellcheck source=common.sh
 source ~/rig/scenes/common.sh
+in_the_evening
 
 stock_permissions
 git config --global user.name dev && git config --global user.email dev@example.com

@@ -1,6 +1,7 @@
 # A detached run outlives its terminal. A person looks in, leaves, answers a dialog from a phone, and the run finishes.
 # shellcheck source=common.sh
 source ~/rig/scenes/common.sh
+in_the_evening
 
 director <<'PY'
 if round == 0:

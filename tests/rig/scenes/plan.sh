@@ -5,6 +5,8 @@ source ~/rig/scenes/common.sh
 declare -A planning=([claude]='--permission-mode plan' [gemini]='--approval-mode plan' [qwen]='--approval-mode plan'
   [opencode]='--agent plan' [copilot]='--plan --allow-tool write' [kimi]=--plan)
 start_agent "$AGENT ${planning[$AGENT]:-}"
-if [ "$AGENT" = codex ]; then eventually 20 codeman send --tmux agent /plan >/dev/null; fi
+# While Codex is still starting, it takes the command and does nothing.
+is_planning() { codeman send --tmux agent /plan >/dev/null && sleep 2 && shows 'Plan mode (shift'; }
+if [ "$AGENT" = codex ]; then eventually 60 is_planning; fi
 codeman run --tmux agent "${quick[@]}" --set max_cycles=1 --set send_clear=false --set send_init=false \
   --set kickstart_prompt= --prompt 'Plan it %%plan' >~/out/run.txt
