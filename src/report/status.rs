@@ -172,6 +172,11 @@ impl RunStatus {
         }
     }
 
+    /// A run that has stopped stays alive for a moment, while it ends its agent.
+    pub fn goes_on(&self) -> bool {
+        self.alive && self.ending.is_none()
+    }
+
     /// A job's state in a word or two.
     pub fn state_of(&self, job: &JobStatus) -> String {
         match self.health {

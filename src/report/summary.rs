@@ -91,7 +91,7 @@ pub fn to_do(
     still_uncommitted: usize,
 ) -> Vec<NextStep> {
     let mut steps = Vec::new();
-    if status.alive && status.ending.is_none() {
+    if status.goes_on() {
         steps.extend(
             status
                 .jobs
@@ -161,7 +161,7 @@ pub fn to_do(
             "The last turn has no hand-off; resume the agent's conversation to see how far it came";
         steps.push(step(what.into(), None));
     }
-    if !status.alive && still_uncommitted > 0 {
+    if !status.goes_on() && still_uncommitted > 0 {
         let what = format!(
             "Review the uncommitted work in {}",
             count(still_uncommitted, "file")

@@ -74,6 +74,18 @@ fn a_missing_last_hand_off_is_something_to_do() {
 }
 
 #[test]
+fn uncommitted_work_is_something_to_do_as_soon_as_the_run_has_stopped() {
+    let mut status = backlog(5, "of the shop").status;
+    status.alive = true;
+    for (ending, is_named) in [(Some("it is done"), true), (None, false)] {
+        status.ending = ending.map(String::from);
+        let steps = summary::to_do(&status, &[], &[], 1);
+        let names_it = steps.iter().any(|it| it.what.contains("uncommitted"));
+        assert_eq!(names_it, is_named);
+    }
+}
+
+#[test]
 fn text_from_an_agent_stays_text() {
     let report = backlog(5, HOSTILE);
     assert!(!plain(&report).contains(['\x1b', '\x07']));
