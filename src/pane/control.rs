@@ -88,7 +88,7 @@ impl ControlClient {
             tmux.stdout(Stdio::piped());
         } else {
             // A command on stdin can run before the client has attached, and tmux would then mute another client.
-            // Every tmux since 3.0 knows this spelling of the flag.
+            // The flag is `-F`, because tmux before 3.2 does not know `-f`.
             tmux.args([";", "refresh-client", "-F", "no-output"]);
             tmux.stdout(Stdio::null());
         }
