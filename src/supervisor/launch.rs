@@ -17,7 +17,6 @@ use super::shared::{SharedRun, Tell, Teller, lock};
 use super::witness::{AgentStart, WiringRequest, agent_argv, known_figures, wire};
 use crate::detect::Reader;
 use crate::os::awake::Awake;
-use crate::os::git::Git;
 use crate::os::process::cancel_on_signals;
 use crate::pane::{Console, Launch, Pane, Pty, TmuxPane, Watcher};
 use crate::session::replay::Rehearsal;
@@ -336,9 +335,9 @@ fn announce_commands(run: &SharedRun) -> Result<()> {
 fn close(run: &SharedRun) -> Result<()> {
     if run.ledger().record.has_finished() {
         let checkpoint = run.checkpoint("end");
-        let record = &mut run.ledger().record;
-        record.last_checkpoint = checkpoint;
-        record.last_head = Git::at(&record.dir).resolve("HEAD").ok().flatten();
+        let mut ledger = run.ledger();
+        ledger.record.last_checkpoint = checkpoint;
+        ledger.record.last_head = ledger.work_tree.head();
     }
     run.ledger().save()
 }

@@ -106,7 +106,7 @@ impl Ledger {
                 let session = work.begin(&mut setup, &folder, &own_files)?;
                 dir.make_room()?;
                 let mut record = Record::new(&id, &target, &folder, setup.task.clone(), session);
-                record.first_head = work_tree.is_git().then(|| work_tree.head()).flatten();
+                record.first_head = work_tree.head();
                 if let Some(list) = &setup.tasks {
                     task_list::save(&dir.path, list)?;
                     record.backlog_name = work.backlog_name();
