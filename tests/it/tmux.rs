@@ -102,7 +102,7 @@ fn a_run_leaves_the_pane_its_size_and_its_agent() {
         "IDLE\n"
     );
     // Only control mode hears the output that a recording holds.
-    assert!(acme.read("work/night.cast").contains("Turn 3 took"));
+    assert!(acme.read("work/night.cast").contains("Turn 4 took"));
 }
 
 #[test]
