@@ -46,6 +46,28 @@ fn a_detached_run_outlives_its_terminal_is_attached_answered_and_finishes() {
 
 #[test]
 #[ignore = "needs root, tmux and a real agent from npm"]
+fn a_detached_run_with_two_jobs_is_attached_answered_and_left_and_finishes() {
+    let scene = Rig::play(LATEST, "morning_jobs.sh", &[]);
+    scene.assert_file(
+        "attached",
+        &[
+            "blocked permission",
+            "Write the guide",
+            "working",
+            "Write the notes",
+            "touch guide.txt",
+        ],
+    );
+    assert_eq!(scene.prompts().len(), 2);
+    assert_eq!(
+        scene.file("commits"),
+        "Write the notes\nWrite the guide\nAdd the list\nStart\nexit 0\n"
+    );
+    scene.assert_file("report", &["2 of 2 tasks done"]);
+}
+
+#[test]
+#[ignore = "needs root, tmux and a real agent from npm"]
 fn the_first_screen_of_a_report_tells_the_night_of_a_backlog_with_one_failure() {
     let scene = Rig::play(LATEST, "morning_report.sh", &[]);
     scene.assert_file("run", &["tmux session codeman-project", "exit 0"]);

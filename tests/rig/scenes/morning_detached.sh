@@ -1,6 +1,8 @@
 # A detached run outlives its terminal. A person looks in, leaves, answers a dialog from a phone, and the run finishes.
 # shellcheck source=common.sh
 source ~/rig/scenes/common.sh
+# shellcheck source=terminals.sh
+source ~/rig/scenes/terminals.sh
 in_the_evening
 
 director <<'PY'
@@ -11,15 +13,6 @@ if round == 0:
     order(run="touch greeting.txt")
 order(say="The greeting is there.\n<promise>COMPLETE</promise>")
 PY
-
-# The person's terminals are the sessions of a tmux server that codeman does not use.
-desk() { tmux -u -L person "$@"; }
-open_terminal() { desk new -d -s "$1" -x "$2" -y 30 'env -u TMUX -u TMUX_PANE bash --norc'; }
-# terminal_shows NAME TEXT...: all must be in one capture, since a capture can catch a screen half drawn.
-terminal_shows() {
-  desk capture-pane -pt "$1" >~/out/"$1" || return
-  for text in "${@:2}"; do grep -qF -- "$text" ~/out/"$1" || return; done
-}
 
 open_terminal evening 100
 desk send-keys -t evening "codeman run --detach --prompt 'Write the greeting' --until 07:00 ${quick[*]} \
