@@ -510,3 +510,39 @@ fn of_what_a_replaced_agent_says_last_only_its_cost_counts() {
     assert!(journal.contains(r#""cost":1.25"#), "{journal}");
     assert!(!journal.contains("turn_failed") && !journal.contains("five_hour"));
 }
+
+#[test]
+fn of_the_signals_that_a_killed_run_left_unread_only_the_cost_counts() {
+    let acme = Acme::new();
+    let last_words = json!({
+        "hook_event_name": "UserPromptSubmit",
+        "prompt": "The task",
+        "cost": {"total_cost_usd": 1.25},
+    });
+    acme.write("home/last-words", last_words.to_string());
+    // The first turn calls the hook while codeman is stopped, so that the signal stays unread.
+    acme.write(
+        "home/turn",
+        format!(
+            "test -e ~/said && exit
+            {HELD_TURN}
+            codeman hook <~/last-words
+            touch ~/said"
+        ),
+    );
+    let killed = acme.start(&arguments(&["--prompt", "The task"]));
+    eventually("the task arrives", || !acme.prompts().is_empty());
+    killed.signal(Signal::STOP);
+    acme.write("home/go", "");
+    eventually("the hook is called", || acme.path("home/said").exists());
+    killed.signal(Signal::KILL);
+    drop(killed);
+    acme.await_status("health", "dead");
+
+    let answer = run(&acme, &["--prompt", "The task"]);
+    assert!(answer.stderr.contains("resuming run"), "{answer:?}");
+    let journal = std::fs::read_to_string(journal(&acme)).unwrap();
+    assert!(journal.contains(r#""cost":1.25"#), "{journal}");
+    assert!(!journal.contains("prompt_submitted"));
+    assert_eq!(answer.code, 0, "{answer:?}");
+}

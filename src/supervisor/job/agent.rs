@@ -81,6 +81,10 @@ impl<P: Pane> JobLoop<'_, '_, P> {
 
         let (launch, resumed) = self.launch(&folder.path, self.index == 0 && !was_running)?;
         let reader = self.reader_for_agent()?;
+        if self.command().is_some() {
+            // The agent that we start has said nothing yet, so any signal that waits is from one before it.
+            self.earlier_messages = self.inbox().waiting();
+        }
         let watcher = (self.open_pane)(launch, reader)?;
         self.run.live_agents.fetch_add(1, Ordering::Relaxed);
         let progress = (!was_running).then(|| folder.work_tree.progress());
@@ -105,11 +109,12 @@ impl<P: Pane> JobLoop<'_, '_, P> {
             return Ok(Vec::new());
         };
         let ((launch, resumed), reader) = (self.launch(&dir, false)?, self.reader_for_agent()?);
+        let inbox = self.inbox();
         let mut inputs = Vec::new();
         if let Some(agent) = &mut self.agent {
             agent.watcher.pane.end_agent();
             // Nothing of the old agent runs now, so all that it has said is in the inbox or in its files.
-            self.earlier_messages = self.run.ledger().dir.inbox().of_job(self.index).waiting();
+            self.earlier_messages = inbox.waiting();
             let last_figures = self.witness.stop_listening();
             inputs.extend(last_figures.map(|hook| Input::from(Event::Hook { hook })));
             agent.watcher.relaunch(launch, reader)?;

@@ -11,9 +11,12 @@ use crate::session::Input;
 use crate::store::inbox::{Inbox, Message, Reply};
 
 impl<P: Pane> JobLoop<'_, '_, P> {
+    pub(super) fn inbox(&self) -> Inbox {
+        self.run.ledger().dir.inbox().of_job(self.index)
+    }
+
     pub(super) fn read_inbox(&mut self) -> Result<()> {
-        let inbox = self.run.ledger().dir.inbox().of_job(self.index);
-        for path in inbox.waiting() {
+        for path in self.inbox().waiting() {
             let name = path.file_name().map(|it| it.to_string_lossy().into_owned());
             let reply = match Inbox::read(&path) {
                 // A crash came between its effect and its removal.

@@ -50,7 +50,7 @@ pub struct JobLoop<'a, 'tell, P> {
     workers: Workers,
     agent: Option<LiveAgent<P>>,
     witness: Witness,
-    /// The messages that were waiting when the agent was last replaced.
+    /// The messages that were waiting when codeman last started an agent.
     earlier_messages: Vec<PathBuf>,
     clocks: Clocks,
 }
