@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Inside the sandbox: works through $1 tasks (200) with three jobs, while codeman is killed every 40 to 120 s.
+# Inside the sandbox: works through $1 tasks (200) with three jobs, while codeman is killed every 5 to 25 s.
 # Of each 50 tasks, two are impossible, two change the same line, five meet an API error and one a usage limit.
 # It prints its figures, and fails unless every other task is committed once and nothing is left behind.
 set -euo pipefail
@@ -8,11 +8,9 @@ source ~/rig/scenes/backlog_common.sh
 count=${1:-200}
 
 director <<'END'
-page = re.search(r"page-(\d+)", prompt)
-memory = os.path.expanduser(f"~/last-{os.path.basename(cwd)}")
-if page:
-    open(memory, "w").write(page[1])
-number = int(open(memory).read())
+# Not every prompt names its task. The log also has those that a limit refused before they came here.
+requests = [line for line in open(os.path.expanduser("~/out/model.jsonl")) if f'"{cwd}"' in line]
+number = int(re.findall(r"Write page-(\d+)", "".join(requests))[-1])
 seen = os.path.expanduser(f"~/seen-{number}")
 if not os.path.exists(seen):
     open(seen, "w").close()
@@ -39,7 +37,7 @@ git commit -qm Plan
 RANDOM=1 SECONDS=0 kills=-1 code=137
 while ((code == 137)); do
   kills=$((kills + 1)) code=0
-  timeout --foreground --signal KILL $((40 + RANDOM % 80)) codeman run --tasks TODO.md --jobs 3 --check 'test -f line' \
+  timeout --foreground --signal KILL $((5 + RANDOM % 20)) codeman run --tasks TODO.md --jobs 3 --check 'test -f line' \
     --set verifier=off --set max_stalled_turns=2 --set limit_grace=2s --set limit_armed_grace=10s --set error_backoff=2s \
     --set limit_probe=5s -- "${agent[@]}" >>~/out/run.txt 2>&1 </dev/null || code=$?
 done
