@@ -95,11 +95,13 @@ pub enum Role {
     AutoAccept,
     /// Approves a plan in the agent's own automatic permission mode.
     AutoMode,
+    /// An `AutoMode` row of an agent that was seen in that mode before it began to plan.
+    KeepAutoMode,
     /// Approves a plan and keeps the permissions as they are.
     Manual,
     ClearContext,
     Bypass,
-    /// Leaves a usage limit's menu at no cost.
+    /// Leaves a usage limit's menu, or the offer of another model, with no cost and no change.
     Wait,
 }
 
@@ -167,7 +169,7 @@ pub struct Verdict {
     /// The agent will carry on by itself when its usage limit resets.
     #[serde(default, skip_serializing_if = "is_default")]
     pub auto_resume: bool,
-    /// The dialog is a survey that the profile knows how to dismiss without answering it.
+    /// The dialog is a survey or an offer that the profile knows how to close with nothing changed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub dismissible: bool,
     /// The newest turn was cut short by a key.

@@ -47,12 +47,17 @@ fn claude_stalls(settings: &UserSettings, commits: bool) -> Vec<String> {
     };
     let (allowed, asked) = (settings.rules("allow"), settings.rules("ask"));
     let mut sentences = Vec::new();
-    // An accepted plan switches to the mode that accepts edits.
-    let may_edit = matches!(mode, Some("acceptEdits" | "plan"))
+    let may_edit = mode == Some("acceptEdits")
         || allowed
             .iter()
             .any(|it| it.split('(').next() == Some("Edit"));
-    if !may_edit {
+    if !may_edit && mode == Some("plan") {
+        sentences.push(
+            "Where its plan dialog offers auto mode in place of accepting edits, Claude Code asks before each edit \
+             after the plan. Add `--allowedTools Edit` to its command, or name `auto-mode` in plan_choice."
+                .into(),
+        );
+    } else if !may_edit {
         // Which mode it starts in by itself depends on its version and on the account.
         let when = match mode {
             Some(mode) => format!("In its {mode} mode"),

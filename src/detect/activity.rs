@@ -18,6 +18,14 @@ static CLOCK: LazyLock<Pattern> = LazyLock::new(|| {
     Pattern::new(r"(?:… ?\(|\.\.\. ?\(|to cancel, )(?:[0-9]+[hm] )*[0-9]+s|[0-9]s [·•] [Ee]sc")
 });
 
+/// A status row that has lost its glyph: a few words, and then a clock or the key that stops the turn, in brackets.
+static BARE_STATUS: LazyLock<Pattern> = LazyLock::new(|| {
+    Pattern::new(concat!(
+        r"^ *[A-Z0-9][^()]*(?:(?:…|\.\.\.) ?\((?:(?:[0-9]+[hm] )*[0-9.]+s[ ,)]|[Ee]sc to )",
+        r"| \((?:[0-9]+[hm] )*[0-9.]+s [·•] [^()]* to (?:interrupt|cancel))",
+    ))
+});
+
 /// The region in which a spinner shows. `turn_ended` says that a completion line ends the transcript.
 pub fn spinner(regions: &Regions, turn_ended: bool) -> Option<Region> {
     let spins = |text: &str| text.split(' ').any(is_spinner_glyph) || CLOCK.is_match(text);
@@ -28,14 +36,26 @@ pub fn spinner(regions: &Regions, turn_ended: bool) -> Option<Region> {
     if turn_ended {
         return None;
     }
-    if spins(&regions.get(Region::Status).text) {
+    let status = &regions.get(Region::Status).text;
+    if spins(status) || BARE_STATUS.is_match(status) {
         return Some(Region::Status);
+    }
+    if regions.last_is_prompt() && !ends_in_bare_status(regions) {
+        return None;
     }
     // A spinner that the profile does not know is taken for the newest entry.
     let (_, row) = regions.get(Region::Last).lines.first()?;
     let has_mark = row.text.starts_with(|c: char| !c.is_alphanumeric());
     let is_spinner = starts_with_spinner(row.text) || has_mark && CLOCK.is_match(row.text);
-    (is_spinner && !regions.last_is_prompt()).then_some(Region::Last)
+    (is_spinner || ends_in_bare_status(regions)).then_some(Region::Last)
+}
+
+/// With no glyph to open an entry, a status row is taken for the newest entry's last paragraph.
+fn ends_in_bare_status(regions: &Regions) -> bool {
+    let lines = &regions.get(Region::Last).lines;
+    let mut paragraphs = lines.rsplit(|(_, row)| row.text.is_empty());
+    let opening = paragraphs.find_map(|paragraph| paragraph.first());
+    opening.is_some_and(|(_, row)| BARE_STATUS.is_match(row.text))
 }
 
 fn is_spinner_glyph(word: &str) -> bool {

@@ -1,7 +1,10 @@
 //! What a screen shows besides the agent's state: counts, the newest prompt and reply, and what a dialog asks.
 
+use std::sync::LazyLock;
+
 use super::claim;
 use super::frame::{Frame, FrameContent};
+use super::pattern::{Pattern, fits};
 use super::profile::{Conditions, Profile, Region};
 use super::quota;
 use super::regions::{Passage, Regions};
@@ -12,6 +15,37 @@ use crate::verdict::{AgentState, Kind, QuotaWindow, Verdict};
 const MOST_PROMPT_BYTES: usize = 200;
 const MOST_REPLY_BYTES: usize = 600;
 const MOST_QUESTION_BYTES: usize = 600;
+
+/// Providers say these things in much the same words, whichever agent passes them on.
+static ACCOUNT_FAULTS: LazyLock<[(Kind, Pattern); 2]> = LazyLock::new(|| {
+    let billing = concat!(
+        r"(?i)(?:credits|extra usage) (?:is |are )?required|requires (?:more|usage) credits|credit balance",
+        r"|insufficient[ _](?:balance|credits|funds)|payment (?:required|is past due)|(?:error|status):? 402 ",
+    );
+    let auth = concat!(
+        r"(?i)(?:organi[sz]ation|account) (?:has been|has|is|was) (?:disabled|deactivated|suspended)",
+        r"|disabled organi[sz]ation|(?:account|organi[sz]ation) does not have access to Claude\.",
+    );
+    [
+        (Kind::Billing, Pattern::new(billing)),
+        (Kind::Auth, Pattern::new(auth)),
+    ]
+});
+
+/// The kind of an error that lies with the account, which no retry can cure.
+pub fn account_fault(regions: &Regions) -> Option<Kind> {
+    let notice = &regions.get(Region::Notice).text;
+    let fault = ACCOUNT_FAULTS
+        .iter()
+        .find(|(_, words)| words.is_match(notice));
+    fault.map(|(kind, _)| *kind)
+}
+
+/// `None` while the agent plans, since its footer then hides the mode that it came from.
+pub fn in_auto_mode(profile: &Profile, regions: &Regions) -> Option<bool> {
+    let shows = |mode| fits(mode, &regions.get(Region::Footer).text);
+    (!shows(&profile.input.plan_mode)).then(|| shows(&profile.input.auto_mode))
+}
 
 /// Fills in the facts that go with the verdict's state.
 pub fn describe(verdict: &mut Verdict, profile: &Profile, regions: &Regions, frame: &Frame) {

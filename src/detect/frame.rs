@@ -17,6 +17,16 @@ use super::shell;
 /// A frame whose top is out of sight must fill this many rows; fewer is a bare menu.
 const LEAST_CLIPPED_ROWS: usize = 12;
 
+/// The marks that open the boxes of the built-in profiles.
+const USUAL_MARKS: [&str; 3] = ["❯", "›", ">"];
+
+/// Which marks may open a box.
+#[derive(Clone, Copy, PartialEq)]
+enum Marks {
+    Own,
+    Any,
+}
+
 pub enum FrameContent<'a> {
     Input(Vec<RowPart<'a>>),
     Dialog {
@@ -130,7 +140,7 @@ pub fn find<'a>(profile: &Profile, rows: &[RowPart<'a>], known: bool) -> Option<
     let counts = |weak: bool| !weak || *is_likely;
     let input = (1..=rows.len()).rev().find_map(|end| {
         profile.boxes.iter().find_map(|shape| {
-            box_ending_at(profile, shape, rows, end).filter(|_| counts(shape.weak))
+            box_ending_at(profile, shape, rows, end, Marks::Own).filter(|_| counts(shape.weak))
         })
     });
     if input.as_ref().is_some_and(Frame::is_live_box) {
@@ -143,9 +153,53 @@ pub fn find<'a>(profile: &Profile, rows: &[RowPart<'a>], known: bool) -> Option<
     // A program with no box prints its output below a menu that has been answered, so that is no sign of an exit.
     let dialogs = dialogs.filter(|dialog| dialog.is_live() || !profile.boxes.is_empty());
     let frames = dialogs.chain(input).chain(farewell(profile, rows));
-    frames.reduce(|best, next| match next.outranks(&best) {
+    let best = frames.reduce(|best, next| match next.outranks(&best) {
         Some(true) => next,
         _ => best,
+    });
+    let is_whole = |frame: &Frame| frame.is_live() && !frame.clipped;
+    if best.as_ref().is_some_and(is_whole) || !*is_likely {
+        return best;
+    }
+    box_with_another_mark(profile, rows).or(best)
+}
+
+/// A release or a setting can change a box's mark. All the rest of the box must then be beyond doubt.
+fn box_with_another_mark<'a>(profile: &Profile, rows: &[RowPart<'a>]) -> Option<Frame<'a>> {
+    let found = (1..=rows.len()).rev().find_map(|end| {
+        let mut shapes = profile
+            .boxes
+            .iter()
+            .filter(|shape| !shape.weak && !shape.exited);
+        shapes.find_map(|shape| box_ending_at(profile, shape, rows, end, Marks::Any))
+    })?;
+    // An agent whose own mark this is has the better claim to the box.
+    found.is_live_box().then_some(Frame {
+        tested_rows: 0,
+        ..found
+    })
+}
+
+/// Where the text is in the first row of a box.
+fn text_after_mark(shape: &BoxShape, row: &str, marks: Marks) -> Option<Range<usize>> {
+    if marks == Marks::Own {
+        return shape.prompt.find(row, |_| None);
+    }
+    let is_border = |word: &str| word.chars().all(|c| ('─'..='▟').contains(&c));
+    let mut words = row
+        .split([' ', '\u{a0}'])
+        .skip_while(|word| is_border(word));
+    let (mark, next) = (words.next()?, words.next().unwrap_or_default());
+    // A key of the keyboard in that place stands for a mode, such as the shell's, and a number follows a menu's cursor.
+    let is_symbol = |c: char| c == '>' || !c.is_ascii() && !c.is_alphanumeric();
+    if !mark.chars().all(is_symbol) || next.starts_with(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
+    USUAL_MARKS.iter().find_map(|usual| {
+        let text = shape.prompt.find(&row.replacen(mark, usual, 1), |_| None)?;
+        let in_row = |byte: usize| (byte + mark.len()).checked_sub(usual.len());
+        let text = in_row(text.start)?..in_row(text.end)?;
+        row.get(text.clone()).and(Some(text))
     })
 }
 
@@ -166,6 +220,7 @@ fn box_ending_at<'a>(
     shape: &BoxShape,
     rows: &[RowPart<'a>],
     end: usize,
+    marks: Marks,
 ) -> Option<Frame<'a>> {
     let below = end
         .checked_sub(shape.below.len())
@@ -178,10 +233,11 @@ fn box_ending_at<'a>(
     };
     let opens_at = |prompt: usize| {
         let top = prompt.checked_sub(shape.above.len())?;
-        (shape.prompt.fits(rows[prompt].text)
-            && all_fit(&shape.above, &rows[top..])
-            && is_even(top))
-        .then_some(top)
+        let has_mark = match marks {
+            Marks::Own => shape.prompt.fits(rows[prompt].text),
+            Marks::Any => text_after_mark(shape, rows[prompt].text, marks).is_some(),
+        };
+        (has_mark && all_fit(&shape.above, &rows[top..]) && is_even(top)).then_some(top)
     };
     let mut first = below.checked_sub(1)?;
     while first > 0 && opens_at(first).is_none() && shape.more.fits(rows[first].text) {
@@ -206,7 +262,7 @@ fn box_ending_at<'a>(
         if row.text.is_empty() {
             return Some(row);
         }
-        let prompt = (index == first).then(|| shape.prompt.find(row.text, |_| None));
+        let prompt = (index == first).then(|| text_after_mark(shape, row.text, marks));
         let text = prompt.flatten();
         Some(row.part(text.or_else(|| shape.more.find(row.text, |_| None))?))
     };

@@ -38,6 +38,8 @@ pub struct Findings {
     pub beside_box: Vec<String>,
     /// Text in the box that was taken for a hint only because the cursor is at its start.
     pub behind_cursor: Option<String>,
+    /// Whether the footer shows the agent's auto mode. `None` if it does not tell.
+    pub in_auto_mode: Option<bool>,
     /// The rows behind the verdict, each with the part that it played.
     pub evidence: Vec<(usize, Option<Region>)>,
     /// The rule read the terminal's title.
@@ -80,6 +82,10 @@ pub fn judge(candidate: &Candidate, screen: &Screen, named: bool) -> Findings {
                     findings.judge_transcript(profile, &mut regions, completion.is_some());
                     let text = draft::read(profile, input, screen, regions.has_colours);
                     findings.note_box_text(profile, &regions, text);
+                    // Completions can cover the footer while there is text in the box.
+                    if findings.verdict.input.is_none() {
+                        findings.in_auto_mode = facts::in_auto_mode(profile, &regions);
+                    }
                     findings.beside_box = activity::rows_beside_box(&regions);
                 }
                 FrameContent::Bare if profile.boxes.is_empty() => {
@@ -128,6 +134,7 @@ impl Findings {
         for _ in 0..MOST_NOTES {
             if regions.last_is_error() && self.verdict.rule.is_none() {
                 self.conclude(AgentState::Error, "unknown-error");
+                self.verdict.kind = facts::account_fault(regions);
                 self.cite(regions, Region::Notice);
             }
             if !regions.step_back() {
@@ -175,6 +182,9 @@ impl Findings {
         (verdict.kind, verdict.draft) = (rule.kind, Some(rule.draft));
         (verdict.auto_resume, verdict.dismissible) = (rule.auto_resume, rule.dismissible);
         verdict.interrupted = rule.interrupted;
+        if rule.kind == Some(Kind::Api) {
+            verdict.kind = facts::account_fault(regions).or(rule.kind);
+        }
         if rule.state == AgentState::Limited {
             let mut sources = [Region::Notice]
                 .into_iter()

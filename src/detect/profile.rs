@@ -124,6 +124,10 @@ pub(super) struct InputShape {
     pub placeholder: Option<Test>,
     /// In the footer: what is typed would not go to the model. It counts as a draft.
     pub other_mode: Option<Test>,
+    /// In the footer: the agent is in the mode that a plan's `auto-mode` row leads to.
+    pub auto_mode: Option<Test>,
+    /// In the footer: the agent is planning, so its mode from before that still counts.
+    pub plan_mode: Option<Test>,
     /// The box can hold a muted hint that no pattern foresees.
     pub suggestions: bool,
 }

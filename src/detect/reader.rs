@@ -14,7 +14,7 @@ use super::registry::Profiles;
 use super::reset::Reset;
 use crate::terminal::{Row, Screen};
 use crate::time::{Period, Timestamp};
-use crate::verdict::{AgentState, MOVEMENT, MOVEMENT_LASTS, Verdict};
+use crate::verdict::{AgentState, MOVEMENT, MOVEMENT_LASTS, Role, Verdict};
 
 /// Older scrollback cannot change a verdict.
 const MOST_ROWS: usize = 1000;
@@ -43,6 +43,8 @@ pub struct Reader {
     old_prompt: OldPrompt,
     /// The draft that the box held when it was last seen.
     draft: Option<String>,
+    /// The agent was in its auto mode when it last showed a mode other than planning.
+    was_in_auto_mode: bool,
     limit_reset: FirstSeen,
     quota_reset: FirstSeen,
 }
@@ -62,6 +64,7 @@ impl Reader {
             movement: Movement::default(),
             old_prompt: OldPrompt::default(),
             draft: None,
+            was_in_auto_mode: false,
             limit_reset: FirstSeen::default(),
             quota_reset: FirstSeen::default(),
         })
@@ -124,6 +127,7 @@ impl Reader {
         let mut findings = judge(&candidate, screen, named);
         self.old_prompt.follow(&mut findings.verdict, now);
         self.follow_draft(&mut findings);
+        self.follow_mode(&mut findings);
         self.movement.follow(&mut findings, now);
         self.fix_resets(&mut findings, now);
         findings
@@ -138,6 +142,21 @@ impl Reader {
         }
         if findings.verdict.state != AgentState::Unknown {
             self.draft = findings.verdict.input.clone();
+        }
+    }
+
+    /// A plan's dialog offers auto mode in the same words whether or not that is a new right.
+    fn follow_mode(&mut self, findings: &mut Findings) {
+        self.was_in_auto_mode = findings.in_auto_mode.unwrap_or(self.was_in_auto_mode);
+        for row in findings
+            .verdict
+            .menu
+            .iter_mut()
+            .flat_map(|menu| &mut menu.rows)
+        {
+            if self.was_in_auto_mode && row.roles.contains(&Role::AutoMode) {
+                row.roles.push(Role::KeepAutoMode);
+            }
         }
     }
 

@@ -224,6 +224,19 @@ fn a_survey_is_dismissed_before_anything_is_typed() {
 }
 
 #[test]
+fn the_offer_of_another_model_is_left_by_the_row_that_changes_nothing() {
+    let mut sim = Sim::at(SendingClear, &[]);
+    sim.show(Verdict {
+        menu: limit_menu().menu,
+        ..survey()
+    });
+    assert!(matches!(sim.next().0, Action::Choose { label, .. } if label == WAIT_ROW));
+    sim.show(idle());
+    sim.types(Step::Clear);
+    assert_eq!(sim.calls(), []);
+}
+
+#[test]
 fn a_hung_turn_is_judged_by_progress_and_only_warned_about() {
     let mut sim = Sim::new(&[]);
     for tokens in 0..12 {

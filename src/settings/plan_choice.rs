@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::verdict::{Menu, MenuRow, Role, name_of};
 
-/// Rows in order of preference, each a role (`auto-accept`, `auto-mode`, `manual`, `clear-context`, `bypass`) or
-/// a part of a label.
+/// Rows in order of preference, each a role (`auto-accept`, `auto-mode`, `keep-auto-mode`, `manual`,
+/// `clear-context`, `bypass`) or a part of a label.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(
     untagged,
@@ -20,7 +20,7 @@ pub enum PlanChoice {
 impl Default for PlanChoice {
     fn default() -> Self {
         Self::Several(
-            [Role::AutoAccept, Role::AutoMode, Role::Manual]
+            [Role::KeepAutoMode, Role::AutoAccept, Role::Manual]
                 .iter()
                 .map(name_of)
                 .collect(),
@@ -28,41 +28,69 @@ impl Default for PlanChoice {
     }
 }
 
+/// The rows that lose the context or let commands run unasked, each with the words that give it away.
+const RISKS: [(Role, &[&str]); 3] = [
+    (Role::ClearContext, &["clear"]),
+    (Role::Bypass, &["bypass", "yolo", "autopilot"]),
+    (Role::AutoMode, &["auto mode", "auto-mode"]),
+];
+
 impl PlanChoice {
-    /// The index of the row to choose, if there is an acceptable one.
-    pub fn pick(&self, menu: &Menu) -> Option<usize> {
+    fn preferences(&self) -> impl Iterator<Item = String> {
         let preferences = match self {
             Self::One(preference) => std::slice::from_ref(preference),
             Self::Several(preferences) => preferences,
         };
-        let mut preferences = preferences
+        preferences
             .iter()
             .map(|preference| preference.trim().to_lowercase())
-            .filter(|preference| !preference.is_empty());
-        preferences.find_map(|preference| {
-            menu.rows
-                .iter()
-                .position(|row| is_named_by(row, &preference))
+            .filter(|preference| !preference.is_empty())
+    }
+
+    /// The index of the row to choose, if there is an acceptable one.
+    pub fn pick(&self, menu: &Menu) -> Option<usize> {
+        self.preferences().find_map(|preference| {
+            let mut rows = menu.rows.iter();
+            rows.position(|row| is_named_by(row, &preference) && !hides_risk(row, &preference))
         })
+    }
+
+    /// What each preference does, in their order.
+    pub fn describe(&self) -> Vec<String> {
+        let describe = |preference: String| match role_named(&preference) {
+            Some(Role::KeepAutoMode) => "auto mode, only if the agent was in it".into(),
+            Some(Role::AutoMode) => "auto mode, in which commands run unasked".into(),
+            Some(Role::AutoAccept) => "edits allowed".into(),
+            Some(Role::Manual) => "no new right".into(),
+            Some(Role::ClearContext) => "a cleared context".into(),
+            Some(Role::Bypass) => "all permissions bypassed".into(),
+            Some(Role::Wait) | None => format!("a label with {preference:?}"),
+        };
+        self.preferences().map(describe).collect()
     }
 }
 
+fn role_named(preference: &str) -> Option<Role> {
+    serde_json::from_value(preference.into()).ok()
+}
+
 fn is_named_by(row: &MenuRow, preference: &str) -> bool {
+    match role_named(preference) {
+        Some(role) => row.roles.contains(&role),
+        None => row.label.to_lowercase().contains(preference),
+    }
+}
+
+/// Whether the row does something risky that the preference does not ask for.
+fn hides_risk(row: &MenuRow, preference: &str) -> bool {
     let label = row.label.to_lowercase();
-    // The label counts too: a profile may not know a new row for what it is.
-    let hides_risk = [(Role::ClearContext, "clear"), (Role::Bypass, "bypass")]
-        .iter()
-        .any(|(role, word)| {
-            (row.roles.contains(role) || label.contains(word))
-                && !preference.contains(word)
-                && preference != label
-        });
-    let preferred_role = serde_json::from_value::<Role>(preference.into());
-    !hides_risk
-        && preferred_role.map_or_else(
-            |_| label.contains(preference),
-            |role| row.roles.contains(&role),
-        )
+    RISKS.iter().any(|(role, words)| {
+        let has_word = |text: &str| words.iter().any(|word| text.contains(word));
+        // The label counts too: a profile may not know a new row for what it is.
+        let is_risky = row.roles.contains(role) || has_word(&label);
+        let is_nothing_new = *role == Role::AutoMode && row.roles.contains(&Role::KeepAutoMode);
+        is_risky && !is_nothing_new && !has_word(preference) && preference != label
+    })
 }
 
 #[cfg(test)]
@@ -106,6 +134,39 @@ mod tests {
                 Some(row),
                 "{preference}"
             );
+        }
+    }
+
+    #[test]
+    fn auto_mode_is_chosen_only_by_name_or_where_it_is_nothing_new() {
+        let one = |preference: &str| PlanChoice::One(preference.into());
+        let (new, kept) = (
+            vec![Role::AutoMode],
+            vec![Role::AutoMode, Role::KeepAutoMode],
+        );
+        for (choice, roles, wanted) in [
+            (PlanChoice::default(), &new, 1),
+            (PlanChoice::default(), &kept, 0),
+            (one("yes"), &new, 1),
+            (one("yes"), &Vec::new(), 1),
+            (one("manual"), &kept, 1),
+            (one("auto-mode"), &new, 0),
+            (one("use Auto mode"), &new, 0),
+        ] {
+            let rows = [
+                ("Yes, and use auto mode", roles.clone()),
+                ("Yes, manually approve edits", vec![Role::Manual]),
+            ];
+            let rows = rows.map(|(label, roles)| MenuRow {
+                label: label.into(),
+                roles,
+            });
+            let menu = Menu {
+                rows: rows.into(),
+                selected: Some(0),
+                horizontal: false,
+            };
+            assert_eq!(choice.pick(&menu), Some(wanted), "{choice:?} {roles:?}");
         }
     }
 

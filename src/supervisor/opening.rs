@@ -51,6 +51,7 @@ pub fn opening_lines(
             setup.agents[1..].join(", then ")
         ));
     }
+    lines.push(plan_line(settings));
     lines.push(match settings.machine.decline_after {
         Period::ZERO => "a permission dialog or a question waits for you, however long; --set decline_after=10m declines it".into(),
         wait => format!("a permission dialog or a question is declined after {wait}; any other dialog waits for you"),
@@ -85,6 +86,17 @@ pub fn opening_lines(
         }
     }
     lines
+}
+
+fn plan_line(settings: &Settings) -> String {
+    let rows = settings.machine.plan_choice.describe();
+    if !settings.machine.auto_accept || rows.is_empty() {
+        return "a plan waits for you".into();
+    }
+    format!(
+        "a plan is accepted with the first of these that it offers: {}",
+        rows.join("; ")
+    )
 }
 
 fn caps(settings: &Settings, session: &Session) -> Vec<String> {

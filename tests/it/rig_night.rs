@@ -21,6 +21,7 @@ fn the_readmes_first_night_works_through_a_list_and_ends_when_it_is_done() {
         &[
             "deadline: ",
             "caps: ",
+            "a plan is accepted with the first of these that it offers: auto mode, only if the agent was in it; edits",
             "waits for you",
             "says that it is done",
             "exit 0",

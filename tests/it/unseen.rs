@@ -7,7 +7,7 @@ use crate::support::{World, recording};
 
 /// The verdict at the end of an asciicast that shows these screens, 0.3 s apart.
 fn after_screens(screens: &[String]) -> serde_json::Value {
-    let mut cast = json!({"version": 2, "width": 80, "height": 24}).to_string();
+    let mut cast = json!({"version": 2, "width": 100, "height": 30}).to_string();
     for (number, screen) in screens.iter().enumerate() {
         let paint = format!("\x1b[2J\x1b[H{}", screen.replace('\n', "\r\n"));
         cast += &format!("\n{}", json!([number as f64 * 0.3, "o", paint]));
@@ -212,4 +212,111 @@ fn a_spinner_is_work_also_where_it_could_pass_for_a_draft_or_its_completions() {
         state(&detect_with(&["--agent", "aider"], &with_row)),
         "working"
     );
+}
+
+#[test]
+fn a_status_row_without_a_glyph_is_work_whatever_its_words() {
+    let screen = recording("reported/codex-no-animation.txt");
+    for row in [
+        "Weighing the options (1m 05s • esc to interrupt)",
+        "réflexion (3s • ctrl + x to interrupt)\n  └ a detail",
+        "Reading the code that parses the flags of every command and noting which of…",
+        "Working (0s)\n\n• Messages to be submitted after next tool call\n  ↳ Go on",
+    ] {
+        assert_state(
+            &screen.replace("Working (1s • esc to interrupt)", row),
+            "working",
+        );
+    }
+    assert_state(
+        &at_prompt("● It shows:\n\n  Working (3s • esc to interrupt)\n\n  That is all."),
+        "idle",
+    );
+}
+
+#[test]
+fn an_error_that_is_drawn_like_a_reply_is_known_by_its_words() {
+    for (words, wanted) in [
+        ("Login expired · Please run /login", "error auth"),
+        ("OAuth token revoked · Please run /login", "error auth"),
+        (
+            "Your ANTHROPIC_API_KEY belongs to a disabled organization · Update or unset the\n  environment variable",
+            "error auth",
+        ),
+        (
+            "Your organization has disabled Claude subscription access for Claude Code · Use an\n  Anthropic API key instead",
+            "error auth",
+        ),
+        (
+            "Your account does not have access to Claude. Please login again.",
+            "error auth",
+        ),
+        (
+            "The model big-1 is not available on your bedrock deployment.",
+            "error",
+        ),
+        ("Credit balance is too low", "error billing"),
+        (
+            "You're out of usage credits. /model to switch models.",
+            "limited quota",
+        ),
+        ("Login expired tokens are now refreshed.", "idle"),
+        (
+            "Login expired · Please run /login\n\n  That is the new wording.",
+            "idle",
+        ),
+        ("Goal paused is what the button now says.", "idle"),
+    ] {
+        let transcript = format!("❯ Go\n\n● {words}\n\n✻ Brewed for 0s");
+        assert_state(&at_prompt(&transcript), wanted);
+        assert_state(
+            &at_prompt(&transcript.replace('●', "\x1b[38;5;231m●\x1b[39m")),
+            wanted,
+        );
+    }
+}
+
+#[test]
+fn a_fault_of_the_account_is_not_taken_for_an_api_error() {
+    for (words, wanted) in [
+        ("Insufficient credits", "error billing"),
+        ("This organization has been disabled", "error auth"),
+    ] {
+        for release in ["claude-1.0.98", "claude-2.1.358", "pi-0.73.1"] {
+            let screen = recording(&format!("{release}-100x30/faults-error.ansi"));
+            assert_state(&screen.replace("Internal server error", words), wanted);
+        }
+    }
+}
+
+#[test]
+fn the_offer_of_a_cheaper_model_can_be_left_with_nothing_changed() {
+    let verdict = detect(&recording("reported/codex-model-offer.ansi"));
+    let rows = verdict["menu"]["rows"].as_array().unwrap();
+    let free = Vec::from_iter(rows.iter().filter(|row| row["roles"] == json!(["wait"])));
+    assert_eq!(verdict["dismissible"], true);
+    assert_eq!(
+        free,
+        [&json!({"label": "Keep current model", "roles": ["wait"]})]
+    );
+}
+
+#[test]
+fn a_plan_keeps_auto_mode_only_for_an_agent_that_was_last_seen_in_it() {
+    let [auto, planning, manual, plan] = [
+        "reported/mode-auto",
+        "reported/mode-plan",
+        "claude-2.1.358-100x30/turns-done",
+        "claude-2.1.358-100x30/plan-approval",
+    ]
+    .map(|name| recording(&format!("{name}.txt")));
+    let quoted = at_prompt("● It said:\n\n  ⏵⏵ auto mode on");
+    for (before, keeps) in [(&auto, true), (&manual, false), (&quoted, false)] {
+        let screens = [&auto, before, &planning, &plan].map(|screen| screen.trim_end().to_owned());
+        let roles = &after_screens(&screens)["menu"]["rows"][0]["roles"];
+        assert_eq!(
+            roles.as_array().unwrap().contains(&json!("keep-auto-mode")),
+            keeps
+        );
+    }
 }

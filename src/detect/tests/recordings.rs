@@ -237,7 +237,10 @@ fn no_mutation_makes_a_busy_or_stuck_screen_idle_or_a_live_one_exited() {
             // A narrow terminal would move a centred dialog, but a clip left of the middle can cut all of it away.
             let cuts_dialog_away = state == AgentState::Blocked
                 && matches!(mutation, Mutation::Clip(width) if width < widest / 2);
-            if may_erase_only_sign && !it.screen.has_styles || cuts_dialog_away {
+            // An error that is drawn like a reply has only its words, with colours too.
+            let has_only_words =
+                !it.screen.has_styles || it.name.contains("wording-model-as-reply");
+            if may_erase_only_sign && has_only_words || cuts_dialog_away {
                 continue;
             }
             let seen = verdicts(&mutation.apply(&it.screen, messages), &agent);
@@ -253,4 +256,90 @@ fn no_mutation_makes_a_busy_or_stuck_screen_idle_or_a_live_one_exited() {
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+/// The screen with a change to the lowest row that `change` applies to. That row loses its colours.
+fn with_lowest(screen: &Screen, change: impl Fn(&str) -> Option<String>) -> Option<Screen> {
+    let mut screen = screen.clone();
+    let (row, text) = screen
+        .rows
+        .iter_mut()
+        .rev()
+        .find_map(|row| change(&row.text).map(|text| (row, text)))?;
+    *row = plain(text);
+    Some(screen)
+}
+
+#[test]
+fn a_status_row_is_work_without_its_glyph() {
+    let (mut faults, mut tried) = (Vec::new(), 0);
+    for recorded in recorded() {
+        if recorded.label.state != AgentState::Working || recorded.screen.has_styles {
+            continue;
+        }
+        let Verdict { agent, rule, .. } = reader().read(&recorded.screen, at(0));
+        let without_glyph = |row: &str| {
+            let (glyph, words) = row.trim_start().split_once(' ')?;
+            let is_glyph = glyph
+                .chars()
+                .all(|c| ('⠀'..='⣿').contains(&c) || "·✢✳✶✻✽*•◦".contains(c));
+            let is_status = ["…", "...", " to interrupt"]
+                .iter()
+                .any(|sign| words.contains(sign));
+            (is_glyph && is_status).then(|| row.replacen(&format!("{glyph} "), "", 1))
+        };
+        if rule.as_deref() == Some("spinner")
+            && let Some(screen) = with_lowest(&recorded.screen, without_glyph)
+        {
+            tried += 1;
+            if verdicts(&screen, &agent)
+                .iter()
+                .any(|seen| seen.state != AgentState::Working)
+            {
+                faults.push(recorded.name);
+            }
+        }
+    }
+    assert!(
+        tried > 100 && faults.is_empty(),
+        "{tried}: {}",
+        faults.join("\n")
+    );
+}
+
+#[test]
+fn a_box_is_a_box_with_another_mark_but_not_with_the_key_of_a_mode() {
+    let mut faults = Vec::new();
+    let is_wanted =
+        |name: &str| name.ends_with("-100x30/turns-welcome.ansi") && !name.starts_with("claude-1.");
+    let mut agents = Vec::new();
+    for recorded in recorded()
+        .iter()
+        .filter(|recorded| is_wanted(&recorded.name))
+    {
+        let agent = recorded.agent.as_deref().unwrap();
+        // These have no mark, or nothing but the mark.
+        if ["aider", "kilo", "opencode", "pi"].contains(&agent) {
+            continue;
+        }
+        agents.push(agent.to_owned());
+        for (mark, is_box) in [("»", true), ("▶", true), ("◈", true), ("#", false)] {
+            let with_mark = |row: &str| {
+                let old = row.trim_start_matches([' ', '│']).chars().next()?;
+                "❯›>".contains(old).then(|| row.replacen(old, mark, 1))
+            };
+            let [_, seen] = verdicts(&with_lowest(&recorded.screen, with_mark).unwrap(), agent);
+            if (seen.state == AgentState::Idle
+                && !seen.input.iter().any(|text| text.contains(mark)))
+                != is_box
+            {
+                faults.push(format!("{} is {seen} with {mark}", recorded.name));
+            }
+        }
+    }
+    assert!(
+        agents.len() >= 8 && faults.is_empty(),
+        "{agents:?}: {}",
+        faults.join("\n")
+    );
 }

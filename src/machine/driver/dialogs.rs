@@ -1,6 +1,6 @@
 //! What stands in the way of the prompt, and who removes it.
 //!
-//! The machine itself accepts a plan, leaves a usage limit's menu, dismisses a survey and, if the user has asked
+//! The machine itself accepts a plan, leaves a usage limit's menu, dismisses a survey or an offer and, if the user has asked
 //! for that, declines a dialog that nobody answers. For anything else it calls a person.
 
 use super::Driver;
@@ -32,28 +32,28 @@ impl Driver<'_> {
 
     fn dialog_keys(&self) -> Option<DialogKeys> {
         let screen = &self.state.screen;
+        let wait_row = |step| {
+            let rows = &screen.menu.as_ref()?.rows;
+            let row = rows.iter().find(|row| row.roles.contains(&Role::Wait))?;
+            Some(DialogKeys::Row(step, row.label.clone()))
+        };
         if screen.state == AgentState::Blocked && screen.dismissible && screen.draft == Some(false)
         {
-            return Some(DialogKeys::Dismiss);
+            return wait_row(Step::Dismiss).or(Some(DialogKeys::Dismiss));
         }
         let menu = screen.menu.as_ref()?;
         // A plan that needs a check and cannot get one is left to a person.
         let is_unchecked = self.plan_needs_check() && !self.can_check(Check::Plan);
         let accepts_plan =
             self.config.auto_accept && !self.state.testimony.is_asking() && !is_unchecked;
-        let (step, row) = match (screen.state, screen.kind) {
-            (AgentState::Limited, _) => (
-                Step::LeaveLimitMenu,
-                menu.rows
-                    .iter()
-                    .position(|row| row.roles.contains(&Role::Wait))?,
-            ),
+        match (screen.state, screen.kind) {
+            (AgentState::Limited, _) => wait_row(Step::LeaveLimitMenu),
             (AgentState::Blocked, Some(Kind::Plan)) if accepts_plan => {
-                (Step::AutoAccept, self.config.plan_choice.pick(menu)?)
+                let row = menu.rows.get(self.config.plan_choice.pick(menu)?)?;
+                Some(DialogKeys::Row(Step::AutoAccept, row.label.clone()))
             }
-            _ => return None,
-        };
-        Some(DialogKeys::Row(step, menu.rows.get(row)?.label.clone()))
+            _ => None,
+        }
     }
 
     fn answer_awaits_check(&self) -> bool {

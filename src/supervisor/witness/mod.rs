@@ -33,8 +33,10 @@ const LATE_PROMPT: Period = Period::seconds(5);
 
 /// Listens to the agent of one job, across its restarts.
 pub struct Witness {
-    /// Entries up to this time are history: they give the size of the context, but no turn and no tokens.
+    /// Entries up to this time are history: they give the size of the context, but no tokens, and no turn that has ended.
     history_ends: Timestamp,
+    /// The newest entry of the agents that have ended.
+    last_agent_ended: Timestamp,
     account: Account,
     agent: Option<HeardAgent>,
 }
@@ -42,6 +44,8 @@ pub struct Witness {
 /// What is known of one process of the agent.
 struct HeardAgent {
     pid: u32,
+    /// A turn that its history leaves open is still running if it began since then.
+    started: Timestamp,
     dialect: Dialect,
     files: AgentFiles,
     next_search: Timestamp,
@@ -64,6 +68,7 @@ impl Witness {
         let now = Timestamp::now();
         Self {
             history_ends: now,
+            last_agent_ended: Timestamp::UNIX_EPOCH,
             account: Account::new(now, context_size),
             agent: None,
         }
@@ -139,6 +144,7 @@ impl Witness {
     fn forget_agent(&mut self) {
         if let Some(old) = self.agent.take() {
             self.history_ends = self.history_ends.max(old.newest_entry);
+            self.last_agent_ended = self.history_ends;
         }
     }
 
@@ -149,8 +155,11 @@ impl Witness {
         };
         let config = AgentConfig::of_process(program, &process);
         self.account.start_agent(config.compacts_at());
+        // The system gives this time in whole seconds, so it can lie before the last words of an agent that was killed.
+        let started = Timestamp::try_from(process.started).unwrap_or(now);
         self.agent = config.home().map(|home| HeardAgent {
             pid,
+            started: started.max(self.last_agent_ended),
             dialect,
             files: AgentFiles::new(dialect, home, process),
             next_search: now,
@@ -192,13 +201,19 @@ impl HeardAgent {
     ) {
         for tail in &mut self.tails {
             let is_main = self.main.as_ref().is_some_and(|it| it.1 == tail.path);
+            let mut is_in_earlier_turn = false;
             for (at, fact) in tail.read() {
                 let is_new = at > history;
                 self.newest_entry = self.newest_entry.max(at);
                 account.on_fact(&fact, is_new, is_main);
+                let is_earlier = is_main && !is_new && at > self.started;
                 match fact {
                     TranscriptFact::Turn(signal) if is_main => {
                         self.status = TurnStatus::after(&signal).or(self.status);
+                        if TurnStatus::after(&signal).is_some() {
+                            is_in_earlier_turn =
+                                is_earlier && self.status == Some(TurnStatus::Working);
+                        }
                         let is_late =
                             matches!(signal, Signal::PromptSubmitted(_)) && now > at + LATE_PROMPT;
                         let signal = if is_late { Signal::TurnBegan } else { signal };
@@ -209,8 +224,15 @@ impl HeardAgent {
                     TranscriptFact::ToolCall { is_plan } if is_main && is_new => {
                         self.turns.on_tool_call(is_plan, has_status);
                     }
+                    // The start of a long turn lies before the part of the file that is read.
+                    TranscriptFact::Spent(_) if is_earlier && self.status.is_none() => {
+                        is_in_earlier_turn = true;
+                    }
                     _ => {}
                 }
+            }
+            if is_in_earlier_turn && !has_status {
+                self.turns.on_transcript(Signal::TurnBegan, has_status);
             }
         }
     }

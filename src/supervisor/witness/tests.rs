@@ -226,6 +226,38 @@ fn codex_is_heard_only_in_a_transcript_of_its_own_folder_and_screen() {
     assert_eq!(signals[1..], turn("own"));
 }
 
+#[test]
+fn a_turn_from_before_the_run_is_told_if_this_process_is_still_in_it() {
+    let event = |payload| json!({"type": "event_msg", "payload": payload});
+    let [began, ended] = ["task_started", "task_complete"].map(|name| event(json!({"type": name})));
+    let spent =
+        event(json!({"type": "token_count", "info": {"total_token_usage": {"input_tokens": 1}}}));
+    let filler = json!({"type": "response_item", "payload": "x".repeat(2 << 20)});
+    for (history, is_this_process, is_running) in [
+        (vec![began.clone()], true, true),
+        (vec![began.clone(), filler, spent.clone()], true, true),
+        (vec![began.clone(), spent, ended.clone()], true, false),
+        (vec![began], false, false),
+    ] {
+        let mut agent = Agent::start("codex");
+        let here = agent.home.path().canonicalize().unwrap();
+        let header =
+            json!({"type": "session_meta", "payload": {"id": "a", "cwd": here, "source": "cli"}});
+        let (file, run_began) = (
+            "sessions/2026/01/02/rollout-a.jsonl",
+            agent.clock + Period::seconds(1),
+        );
+        if !is_this_process {
+            agent.clock = Timestamp::UNIX_EPOCH;
+        }
+        agent.write(file, &[vec![header], history].concat());
+        (agent.witness.history_ends, agent.clock) = (run_began, run_began);
+        assert_eq!(agent.poll().contains(&Signal::TurnBegan), is_running);
+        agent.write(file, std::slice::from_ref(&ended));
+        assert_eq!(agent.poll().contains(&Signal::TurnEnded), is_running);
+    }
+}
+
 /// A project with `conf/own.json`, and a program named `claude` that only prints its help and its version.
 struct Project(tempfile::TempDir);
 
