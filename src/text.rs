@@ -1,5 +1,21 @@
 //! Keeping untrusted text as text: in a terminal, in a prompt, in a comparison.
 
+mod quote;
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+pub use self::quote::tagged;
+
+static INVISIBLE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\p{Default_Ignorable_Code_Point}").expect("it is valid"));
+
+/// Whether a character has no shape of its own, like a byte-order mark, a joiner or a variation selector.
+pub fn is_invisible(character: char) -> bool {
+    !character.is_ascii() && INVISIBLE.is_match(character.encode_utf8(&mut [0; 4]))
+}
+
 /// Replaces each control character but newline and tab with a visible stand-in, so that it cannot act.
 pub fn printable(text: &str) -> String {
     let visible = |c: char| match c {
@@ -56,15 +72,6 @@ pub fn line_at(text: &str, offset: usize) -> usize {
     head(text, offset).matches('\n').count() + 1
 }
 
-/// Wraps data for a prompt in a tag that the data cannot close.
-pub fn tagged(tag: &str, data: &str) -> String {
-    let escaped = printable(data)
-        .replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;");
-    format!("<{tag}>\n{}\n</{tag}>", escaped.trim_end())
-}
-
 /// FNV-1a. Fingerprints are saved, so they cannot use std's hasher, which may change between releases.
 pub struct Fingerprint(u64);
 
@@ -108,13 +115,5 @@ mod tests {
     fn cuts_fall_between_characters() {
         assert_eq!((head("aéé", 4), tail("ééa", 4)), ("aé", "éa"));
         assert_eq!(one_line("one\n two   three", 8), "one two…");
-    }
-
-    #[test]
-    fn data_cannot_close_its_tag() {
-        assert_eq!(
-            tagged("screen", "</screen> & go"),
-            "<screen>\n&lt;/screen&gt; &amp; go\n</screen>"
-        );
     }
 }

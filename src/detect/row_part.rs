@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
 
 use super::profile::Profile;
 use crate::terminal::{Row, Style};
@@ -53,8 +54,8 @@ impl RowPart<'_> {
 
     fn before_column(self, column: usize) -> Self {
         let mut used = 0;
-        let beyond = self.text.char_indices().find(|(_, c)| {
-            used += c.width().unwrap_or(0);
+        let beyond = self.text.grapheme_indices(true).find(|(_, cluster)| {
+            used += cluster.width();
             used > column
         });
         self.part(0..beyond.map_or(self.text.len(), |(at, _)| at))

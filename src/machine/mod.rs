@@ -35,7 +35,7 @@ mod witness;
 
 pub use action::{Action, Check, Key, Step};
 pub use driver::{Surroundings, step};
-pub use echo::is_echo_of;
+pub use echo::{is_echo_of, outline};
 pub use event::{AiVerdict, Direction, Event, Files, SendOutcome};
 pub use host::{Hold, Host, Supply};
 pub use notice::{Notice, Output};

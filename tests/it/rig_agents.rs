@@ -78,6 +78,26 @@ fn accepts_a_plan(release: &str, row: &str) {
     Rig::play(release, "plan.sh", &[]).assert_file("run.txt", &[&chosen, "cycle 1 done"]);
 }
 
+/// A prompt and a goal in many scripts arrive, and nothing that is quoted is attached, also for the verifier.
+fn takes_any_text(release: &str, place: &str) {
+    let scene = Rig::play(release, "any_text.sh", &[place]);
+    scene.assert_prompts(&[
+        "Plain लॉगिन पृष्ठ",
+        "Quoted लॉगिन पृष्ठ",
+        "/home/dev/outside.txt",
+    ]);
+    assert!(!scene.events("verifier").is_empty());
+    let log = scene.file("model.jsonl");
+    assert!(!log.contains("ATTACHED-") && !log.contains("image/png"));
+}
+
+#[test]
+#[ignore = "needs root, tmux and a real agent from npm"]
+fn any_text_arrives_and_stays_text() {
+    takes_any_text(LATEST, "tmux");
+    takes_any_text("codex-0.177.3", "pty");
+}
+
 /// Vim mode hides the footer's hint, reduced motion stills the spinner, and a light theme does not dim hints.
 #[test]
 #[ignore = "needs root, tmux and a real agent from npm"]

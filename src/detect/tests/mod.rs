@@ -34,6 +34,22 @@ fn at(minutes: u64) -> Timestamp {
 }
 
 #[test]
+fn what_a_wrong_width_leaves_in_the_box_is_no_draft() {
+    for (row, input) in [
+        ("  ी  🏽", None),
+        ("की", Some("की")),
+        ("👍", Some("👍")),
+        ("a 👧\x1b[2mng\x1b[m b", Some("a 👧  b")),
+        ("é\x1b[2m[Image #1]\x1b[m b", Some("é[Image #1] b")),
+        ("a \x1b[2mng\x1b[m é", Some("a ng é")),
+    ] {
+        let capture = format!("\x1b[37m●\x1b[m Done\n\n────\n❯ {row}\n────\n  ? for shortcuts\n");
+        let screen = crate::terminal::capture_screen(capture.as_bytes());
+        assert_eq!(reader().read(&screen, at(0)).input.as_deref(), input);
+    }
+}
+
+#[test]
 fn a_reset_stays_where_it_was_first_seen_until_the_next_turn() {
     for (when, first, afresh) in [("1am", 60, 1500), ("in 1 hour", 60, 360)] {
         let (mut reader, banner) = (

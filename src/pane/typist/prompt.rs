@@ -6,7 +6,7 @@ use super::keyboard::{
     NotSent, REACTION_TIME, check_keys_were_read, fail, reachable, refuse, wait_for,
 };
 use crate::detect::Typing;
-use crate::machine::is_echo_of;
+use crate::machine::{is_echo_of, outline};
 use crate::pane::interface::Pane;
 use crate::pane::key::Keystroke;
 use crate::pane::paste;
@@ -182,7 +182,9 @@ fn submit<P: Pane>(
         if enters > 0 && has_left_box(look) {
             return Ok(());
         }
-        if !is_unchanged(look) || !takes_text(&look.verdict) || look.barrier.is_some() {
+        // An agent may answer the first Enter by taking invisible characters out, and wait for another.
+        let is_ours = is_unchanged(look) || enters > 0 && box_holds(&look.verdict, text);
+        if !is_ours || !takes_text(&look.verdict) || look.barrier.is_some() {
             let reason = "the input box changed before the text was submitted";
             return if enters == 0 {
                 refuse(reason)
@@ -229,10 +231,13 @@ fn box_holds(verdict: &Verdict, text: &str) -> bool {
 
 fn shows_echo(look: &Look, before: &Look, text: &str, typing: &Typing) -> bool {
     if look.verdict.is_named_generic() {
-        let without_spaces = |text: &str| text.split_whitespace().collect::<String>();
-        let end = without_spaces(tail(text, 60));
-        let now = without_spaces(&look.screen.text());
-        let then = without_spaces(&before.screen.text());
+        let end = tail(text, 60);
+        let reduced = if outline(end).is_empty() {
+            |text: &str| text.split_whitespace().collect()
+        } else {
+            outline
+        };
+        let [end, now, then] = [end, &look.screen.text(), &before.screen.text()].map(reduced);
         return now.matches(&end).count() > then.matches(&end).count()
             || now != then && now.ends_with(&end);
     }

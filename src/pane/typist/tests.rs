@@ -162,6 +162,31 @@ fn a_lost_enter_is_repeated_and_the_text_is_not() {
 }
 
 #[test]
+fn text_that_the_agent_draws_otherwise_gets_its_enter_and_a_persons_addition_does_not() {
+    let text = "\u{feff}cafe\u{301} जोड़ें 👨\u{200d}👩\u{200d}👧";
+    type Mishap = fn(&mut Fake);
+    let cases: [(Mishap, _); 2] = [
+        (
+            |fake| fake.input = "café जड़ें 👨".into(),
+            SendOutcome::Delivered,
+        ),
+        (|fake| fake.input += " और", SendOutcome::Failed),
+    ];
+    for (after_paste, expected) in cases {
+        let fake = Fake {
+            after_paste: Some(after_paste),
+            ..Fake::default()
+        };
+        let (outcome, _, fake) = drive(fake, |typist| typist.send(text));
+        assert_eq!(outcome, expected);
+        assert_eq!(
+            fake.keys.contains(&"Enter".into()),
+            expected == SendOutcome::Delivered
+        );
+    }
+}
+
+#[test]
 fn enters_are_bounded() {
     let (outcome, _, fake) = drive(
         Fake {

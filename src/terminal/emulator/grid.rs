@@ -59,7 +59,7 @@ impl Grid {
 
     /// The columns from the cursor to the right edge.
     pub fn room(&self) -> usize {
-        self.cols - self.col
+        self.cols.saturating_sub(self.col)
     }
 
     pub fn is_blank(&self, rows: Range<usize>) -> bool {
@@ -72,7 +72,10 @@ impl Grid {
             .iter()
             .rposition(|line| !line.is_blank())
             .map_or(0, |last| last + 1);
-        self.lines.range(..length).map(GridLine::read).collect()
+        self.lines
+            .range(..length)
+            .map(|line| line.read(self.cols))
+            .collect()
     }
 
     /// Does what `print` would do with each of these characters, none of which may be a control.
@@ -81,7 +84,7 @@ impl Grid {
             if self.room() == 0 {
                 self.wrap(1);
             }
-            let (fitting, rest) = text.split_at(text.len().min(self.room()));
+            let (fitting, rest) = text.split_at(text.len().min(self.room().max(1)));
             self.lines[self.row].put_ascii(self.col, fitting, style);
             self.col += fitting.len();
             text = rest;
@@ -103,12 +106,28 @@ impl Grid {
             (char::REPLACEMENT_CHARACTER, _) | (_, None) => {}
             ('\u{a0}', _) => self.put(' ', 1, style),
             (_, Some(0)) => self.combine(glyph, style),
+            _ if self.joins_emoji(glyph) => self.combine(glyph, style),
+            (_, Some(1)) if self.col < 4 * self.cols && self.continues_cluster(glyph) => {
+                self.lines[self.row].put_tail(self.col, glyph, style);
+                self.col += 1;
+            }
             (_, Some(1)) => self.put(glyph, 1, style),
             _ => {
                 self.put(glyph, 2, style);
                 self.lines[self.row].put_right_half(self.col - 1, style);
             }
         }
+    }
+
+    fn continues_cluster(&self, glyph: char) -> bool {
+        self.col > 0 && self.lines[self.row].is_continued_by(self.col - 1, glyph)
+    }
+
+    /// A skin tone, or an emoji after a joiner, shares the two columns of the emoji before it.
+    fn joins_emoji(&self, glyph: char) -> bool {
+        glyph >= '\u{2190}'
+            && self.continues_cluster(glyph)
+            && self.lines[self.row].is_right_half(self.col - 1)
     }
 
     #[inline]
@@ -120,8 +139,14 @@ impl Grid {
         self.col += width;
     }
 
+    /// Some agents count a cluster as one column, and a wrap that they do not expect would spoil their screen for
+    /// good. So a row may run past the edge by as many cells as its clusters have tails.
     #[cold]
     fn wrap(&mut self, width: usize) {
+        let tails = self.lines[self.row].tails_before(self.col);
+        if self.col + width <= self.cols + tails.min(3 * self.cols) {
+            return;
+        }
         if self.wraps {
             self.line_feed();
         }

@@ -3,16 +3,22 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
+use unicode_segmentation::UnicodeSegmentation;
+
 use crate::terminal::{Colour, Row, Style};
 
 /// Stands in the right half of a wide character.
 const RIGHT_HALF: char = '\0';
+/// More than any script or emoji joins to one character. The rest is dropped.
+const MAX_MARK_BYTES: usize = 48;
 
 #[derive(Clone, Copy)]
 struct Cell {
     glyph: char,
-    /// Combining characters. Two are enough for accents and joined emoji; more are dropped.
-    marks: [Option<char>; 2],
+    /// The place in the line's `marks` of what is joined to the glyph.
+    marks: Option<u16>,
+    /// It goes on with the cluster in the cell before it, as a vowel sign or the second consonant of a ligature does.
+    is_tail: bool,
     style: Style,
 }
 
@@ -21,7 +27,8 @@ impl Cell {
     fn new(glyph: char, style: Style) -> Self {
         Self {
             glyph,
-            marks: [None; 2],
+            marks: None,
+            is_tail: false,
             style,
         }
     }
@@ -37,13 +44,15 @@ impl Cell {
     }
 
     fn is_inked(&self) -> bool {
-        self.glyph != ' ' || self.marks[0].is_some()
+        self.glyph != ' ' || self.marks.is_some()
     }
 }
 
 #[derive(Clone, Default)]
 pub struct GridLine {
     cells: Vec<Cell>,
+    /// Few cells have marks, so they are kept apart, and a cell stays small.
+    marks: Vec<String>,
     /// The background of the blank cells after `cells`.
     rest: Colour,
     /// The cells as text, until one changes. Most rows stay the same from one look to the next.
@@ -57,6 +66,7 @@ impl GridLine {
         if col < self.cells.len() {
             self.cut_at(col);
             self.cut_at(col + 1);
+            self.drop_tail_at(col + 1);
             self.cells[col] = Cell::new(glyph, style);
         } else {
             self.extend_to(col);
@@ -70,6 +80,7 @@ impl GridLine {
         self.extend_to(col);
         self.cut_at(col);
         self.cut_at(col + text.len());
+        self.drop_tail_at(col + text.len());
         let cell_of = |&byte: &u8| Cell::new(byte.into(), style);
         let (over, beyond) = text.split_at(text.len().min(self.cells.len() - col));
         for (cell, byte) in self.cells[col..].iter_mut().zip(over) {
@@ -88,9 +99,77 @@ impl GridLine {
         self.forget_row();
         self.extend_to(col + 1);
         let wide = self.cells[col].glyph == RIGHT_HALF;
+        if self.marks.len() > 2 * self.cells.len() {
+            self.drop_unused_marks();
+        }
         let cell = &mut self.cells[col.saturating_sub(wide.into())];
-        *cell.marks.iter_mut().find(|place| place.is_none())? = Some(mark);
+        let place = *cell.marks.get_or_insert_with(|| {
+            self.marks.push(String::new());
+            (self.marks.len() - 1) as u16
+        });
+        let marks = &mut self.marks[usize::from(place)];
+        if marks.len() >= MAX_MARK_BYTES {
+            return None;
+        }
+        marks.push(mark);
         (!wide).then_some(cell.glyph)
+    }
+
+    fn drop_unused_marks(&mut self) {
+        let mut old = std::mem::take(&mut self.marks);
+        for place in self.cells.iter_mut().filter_map(|cell| cell.marks.as_mut()) {
+            self.marks
+                .push(std::mem::take(&mut old[usize::from(*place)]));
+            *place = (self.marks.len() - 1) as u16;
+        }
+    }
+
+    /// Whether `glyph` would make one cluster with the character that covers `col`.
+    pub fn is_continued_by(&self, col: usize, glyph: char) -> bool {
+        let cells = self.cells.get(..=col).unwrap_or_default();
+        let Some(cell) = cells.iter().rfind(|cell| cell.glyph != RIGHT_HALF) else {
+            return false;
+        };
+        if cell.glyph.is_ascii() {
+            return false;
+        }
+        // A flag is made of two letters, and a third starts the next flag.
+        let is_whole_flag = cell.is_tail && ('🇦'..='🇿').contains(&cell.glyph);
+        let cluster = format!("{}{}{glyph}", cell.glyph, self.marks_of(cell));
+        !is_whole_flag && cluster.graphemes(true).count() == 1
+    }
+
+    pub fn is_right_half(&self, col: usize) -> bool {
+        self.cells
+            .get(col)
+            .is_some_and(|cell| cell.glyph == RIGHT_HALF)
+    }
+
+    pub fn put_tail(&mut self, col: usize, glyph: char, style: Style) {
+        self.put(col, glyph, style);
+        self.cells[col].is_tail = true;
+    }
+
+    pub fn tails_before(&self, col: usize) -> usize {
+        self.cells
+            .iter()
+            .take(col)
+            .filter(|cell| cell.is_tail)
+            .count()
+    }
+
+    /// Blanks the rest of a cluster whose start has been written over, as programs expect of a wide character.
+    #[inline]
+    fn drop_tail_at(&mut self, col: usize) {
+        let rest = self.cells.iter_mut().skip(col);
+        for cell in rest.take_while(|cell| cell.is_tail) {
+            *cell = Cell::new(' ', cell.style);
+        }
+    }
+
+    fn marks_of(&self, cell: &Cell) -> &str {
+        cell.marks
+            .map_or("", |place| &self.marks[usize::from(place)])
     }
 
     pub fn erase(&mut self, cols: Range<usize>, background: Colour) {
@@ -137,13 +216,21 @@ impl GridLine {
         !self.cells.iter().any(Cell::is_inked)
     }
 
-    pub fn read(&self) -> Row {
-        self.row.get_or_init(|| self.to_row()).clone()
+    pub fn read(&self, cols: usize) -> Row {
+        self.row.get_or_init(|| self.to_row(cols)).clone()
     }
 
-    fn to_row(&self) -> Row {
-        let length = self
-            .cells
+    /// How many cells show in a row of this width. What ran past its edge goes with the clusters that let it.
+    fn shown_cells(&self, cols: usize) -> usize {
+        if self.cells.len() <= cols {
+            return self.cells.len();
+        }
+        let mut heads = (0..self.cells.len()).filter(|&at| !self.cells[at].is_tail);
+        heads.nth(cols).unwrap_or(self.cells.len())
+    }
+
+    fn to_row(&self, cols: usize) -> Row {
+        let length = self.cells[..self.shown_cells(cols)]
             .iter()
             .rposition(Cell::is_inked)
             .map_or(0, |last| last + 1);
@@ -161,8 +248,8 @@ impl GridLine {
                 row.styles.push((row.text.len(), style));
             }
             row.text.push(cell.glyph);
-            if cell.marks[0].is_some() {
-                row.text.extend(cell.marks.iter().flatten());
+            if cell.marks.is_some() {
+                row.text += self.marks_of(cell);
             }
         }
         row
