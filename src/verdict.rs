@@ -195,6 +195,15 @@ pub struct QuotaWindow {
     pub used_percent: f64,
     #[schemars(with = "Option<String>")]
     pub resets_at: Option<Timestamp>,
+    /// The window is used up, and the agent goes on with paid credits.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub paid: bool,
+}
+
+impl QuotaWindow {
+    pub fn is_full(&self) -> bool {
+        self.used_percent >= 100.0
+    }
 }
 
 fn no_draft() -> Option<bool> {

@@ -57,7 +57,9 @@ impl Signal {
 
 fn has_running_subagent(payload: &Value) -> bool {
     let mut tasks = payload["background_tasks"].as_array().into_iter().flatten();
-    tasks.any(|task| task["type"] == "subagent" && task["status"] == "running")
+    tasks.any(|task| {
+        matches!(text_at(task, "type"), "subagent" | "workflow") && task["status"] == "running"
+    })
 }
 
 /// A hook knows only the model's window. The status line also has the cost, the quota and the context in use.
@@ -95,7 +97,11 @@ mod tests {
 
     #[test]
     fn a_running_subagent_keeps_the_turn_open_but_a_shell_does_not() {
-        for (kind, event) in [("subagent", None), ("shell", Some(Signal::TurnEnded))] {
+        for (kind, event) in [
+            ("subagent", None),
+            ("workflow", None),
+            ("shell", Some(Signal::TurnEnded)),
+        ] {
             let tasks = json!([{"type": kind, "status": "running"}]);
             let stop = json!({"hook_event_name": "Stop", "background_tasks": tasks});
             assert_eq!(Signal::from_payload(&stop), event);

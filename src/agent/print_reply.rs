@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::fields::{claude_tokens, text_at};
 use crate::time::Timestamp;
+use crate::verdict::is_default;
 
 /// What a model was paid for some work. A figure that the agent does not give is 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -14,12 +15,16 @@ pub struct Spent {
     pub tokens: u64,
     /// In US dollars.
     pub cost: f64,
+    /// A verifier or an AI check did not say what it cost, so `cost` is too low.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unpriced: bool,
 }
 
 impl Spent {
     pub fn add(&mut self, more: Self) {
         self.tokens = self.tokens.saturating_add(more.tokens);
         self.cost += more.cost;
+        self.unpriced |= more.unpriced;
     }
 }
 
@@ -49,7 +54,11 @@ impl PrintReply {
             return Self {
                 text: stdout.into(),
                 is_error: false,
-                spent: Spent { tokens, cost: 0.0 },
+                spent: Spent {
+                    tokens,
+                    cost: 0.0,
+                    unpriced: true,
+                },
             };
         }
         Self {
@@ -58,6 +67,7 @@ impl PrintReply {
             spent: Spent {
                 tokens: claude_tokens(&result["usage"]),
                 cost: result["total_cost_usd"].as_f64().unwrap_or(0.0),
+                unpriced: !result["total_cost_usd"].is_number(),
             },
         }
     }
@@ -81,6 +91,7 @@ mod tests {
         for stdout in [result.into(), format!("[{{}}, {result}]")] {
             let PrintReply { text, spent, .. } = PrintReply::read(&stdout, "");
             assert_eq!((&*text, spent.tokens, spent.cost), ("PASS", 123, 0.5));
+            assert!(!spent.unpriced);
         }
     }
 
@@ -89,5 +100,6 @@ mod tests {
         let verdict = r#"{"verdict": "pass"}"#;
         let reply = PrintReply::read(verdict, "codex\nPASS\ntokens used\n9,120\n");
         assert_eq!((&*reply.text, reply.spent.tokens), (verdict, 9120));
+        assert!(reply.spent.unpriced);
     }
 }

@@ -94,6 +94,9 @@ pub fn completion_seconds(profile: &Profile, regions: &Regions) -> Option<u64> {
 
 /// The quota warning in sight, with the time at which its window ends.
 pub fn quota(profile: &Profile, regions: &Regions) -> Option<(QuotaWindow, Option<Reset>)> {
+    if let Some(phrase) = first_found(regions, &profile.counts.credits) {
+        return Some((quota::paid(phrase), Reset::find(phrase)));
+    }
     let phrase = first_found(regions, &profile.counts.quota)?;
     Some((quota::read(phrase)?, Reset::find(phrase)))
 }

@@ -201,6 +201,8 @@ pub(super) struct Counts {
     pub background: Conditions,
     /// Here the group is a whole phrase, like `used 92% of your 5-hour limit`.
     pub quota: Conditions,
+    /// The phrase by which the agent says that it has turned to paid credits, with the reset if it names one.
+    pub credits: Conditions,
 }
 
 /// A part of the screen that a rule can test.

@@ -70,6 +70,10 @@ pub enum Hold {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Supply {
     pub hold: Option<Hold>,
+    /// Any request would be refused or paid for, so the hold lets not even a hand-off through.
+    pub is_used_up: bool,
+    /// Since when the agent has been on paid credits, which the user has not allowed.
+    pub on_credits_since: Option<Timestamp>,
     /// Another agent could take over now, so endless API errors do not end the run.
     pub has_fallback: bool,
     /// An agent that the user prefers is available again. It takes over where a fresh context begins.

@@ -98,6 +98,7 @@ pub enum Attention {
     Overrun,
     QuotaUnknown,
     SpendingUnknown,
+    PaidCredits,
 }
 
 impl Display for Attention {
@@ -123,6 +124,7 @@ impl Display for Attention {
             Self::Overrun => "the turn is still running long after the deadline",
             Self::QuotaUnknown => "this agent or account does not report its quota, so no reserve is kept",
             Self::SpendingUnknown => "this agent does not report what it spends, so max_tokens or max_cost cannot stop it",
+            Self::PaidCredits => "the agent has turned to paid credits, which counts as a usage limit; paid_usage = true would go on",
         })
     }
 }

@@ -209,7 +209,7 @@ impl Recovery {
         self.interrupts = self.interrupts.saturating_add(1);
     }
 
-    pub fn on_cycle_completed(&mut self) {
+    pub fn forget_interrupts(&mut self) {
         self.interrupts = 0;
     }
 

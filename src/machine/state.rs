@@ -185,7 +185,7 @@ impl State {
         } else if let Some(reason) = self.attention {
             return (format!("a person: {reason}"), ends(Timer::Decline));
         } else if let Some(until) = ends(Timer::Hold) {
-            ("the quota to reset, to keep the reserve", Some(until))
+            ("the quota to reset", Some(until))
         } else if let Some((kind, due)) = self.recovery.next_try() {
             let what = if kind == Some(Kind::Quota) {
                 "the usage limit to reset"

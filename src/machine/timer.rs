@@ -31,8 +31,10 @@ pub enum Timer {
     HungInterrupt,
     ExitConfirm,
     Decline,
-    /// The end of a wait for the reserve.
+    /// The end of a wait for the reserve, or for a window that is used up.
     Hold,
     /// A turn has run far past the deadline.
     Overrun,
+    /// A turn runs on paid credits.
+    CreditsInterrupt,
 }

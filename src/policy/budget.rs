@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
+use super::coverage::Coverage;
+use super::credits::Credits;
 use crate::agent::print_reply::Spent;
 use crate::agent::signal::Usage;
 use crate::machine::StopReason;
 use crate::settings::Settings;
 use crate::time::Timestamp;
-use crate::verdict::QuotaWindow;
+use crate::verdict::{QuotaWindow, is_default};
 
 /// Each clear starts a new meter, and only the newest few of each job still move.
 const METERS_KEPT: usize = 128;
@@ -27,13 +29,17 @@ struct Meter {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Budget {
-    /// Null until an agent has reported any.
+    /// All that was reported, which may not be all that was spent. Null until there is any.
     pub tokens: Option<u64>,
     pub cost: Option<f64>,
     /// By the agent's place in the run's list of agents.
     quota: BTreeMap<String, Vec<QuotaWindow>>,
     /// Newest first.
     meters: VecDeque<Meter>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub coverage: Coverage,
+    #[serde(skip_serializing_if = "is_default")]
+    pub credits: Credits,
 }
 
 impl Budget {
@@ -91,12 +97,30 @@ impl Budget {
 
     /// Counts what a verifier or an AI check has spent.
     pub fn add(&mut self, spent: &Spent) {
+        if spent.unpriced {
+            self.coverage.on_unpriced_question();
+        }
         if spent.tokens > 0 {
             self.tokens = Some(self.tokens.unwrap_or(0).saturating_add(spent.tokens));
         }
         if spent.cost > 0.0 {
             self.cost = Some(self.cost.unwrap_or(0.0) + spent.cost);
         }
+    }
+
+    /// The tokens of the run, unless an agent has worked without reporting its own.
+    pub fn whole_tokens(&self) -> Option<u64> {
+        // A run of an earlier release has no coverage, and only its meters show whose figures these are.
+        let is_agents = self.meters.iter().any(|meter| meter.tokens > 0);
+        let is_whole = self.coverage.has_all_tokens() && (is_agents || self.tokens == Some(0));
+        if is_whole { self.tokens } else { None }
+    }
+
+    /// The cost of the run, unless an agent, a verifier or an AI check has not reported its own.
+    pub fn whole_cost(&self) -> Option<f64> {
+        let is_agents = self.meters.iter().any(|meter| meter.cost > 0.0);
+        let is_whole = self.coverage.has_all_cost() && (is_agents || self.cost == Some(0.0));
+        if is_whole { self.cost } else { None }
     }
 
     pub fn note_window(
@@ -133,6 +157,29 @@ impl Budget {
         self.quota
             .get(&agent.to_string())
             .map_or(&[], Vec::as_slice)
+    }
+
+    /// Of the windows that are used up now, the one that resets last.
+    pub fn full_window(&self, agent: usize, now: Timestamp) -> Option<&QuotaWindow> {
+        let windows = self.quota(agent).iter();
+        let full = windows.filter(|window| window.is_full() && window.resets_at > Some(now));
+        full.max_by_key(|window| window.resets_at)
+    }
+
+    /// Until when any request would be refused or paid for, unless the user is willing to pay.
+    pub fn used_up_until(
+        &self,
+        agent: usize,
+        settings: &Settings,
+        now: Timestamp,
+    ) -> Option<Timestamp> {
+        if settings.paid_usage {
+            return None;
+        }
+        let full = self.quota(agent).iter().filter(|window| window.is_full());
+        let ends = full.filter_map(|window| Some(window.resets_at? + settings.machine.limit_grace));
+        let on_credits = self.credits.spell(agent, now).map(|spell| spell.until);
+        ends.chain(on_credits).max().filter(|at| *at > now)
     }
 
     /// When the last of the windows that have reached the reserve resets.

@@ -51,7 +51,9 @@ impl Roster {
                 .copied()
                 .flatten()
                 .filter(|until| *until > now);
-            outage.max(budget.reserved_until(agent, settings, now))
+            outage
+                .max(budget.reserved_until(agent, settings, now))
+                .max(budget.used_up_until(agent, settings, now))
         };
         Self {
             out_until: (0..agents).map(out_until).collect(),

@@ -7,6 +7,8 @@
 pub mod backlog;
 pub mod budget;
 mod caps;
+mod coverage;
+mod credits;
 pub mod fallback;
 pub mod goal;
 pub mod kickstart;

@@ -75,6 +75,7 @@ pub fn working(name: &str) -> RunStatus {
             tokens: Some(1_200_000),
             cost: Some(14.2),
         },
+        paid_credits: false,
         quota: vec![quota(82.0)],
         tasks: None,
         jobs: vec![job],

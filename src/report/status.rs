@@ -60,6 +60,8 @@ pub struct RunStatus {
     pub ending_without_counts: Option<String>,
     #[serde(flatten)]
     pub spent: Spending,
+    /// Whether an agent has turned to paid credits during the run.
+    pub paid_credits: bool,
     /// The newest figure for each window of the agents in use.
     pub quota: Vec<QuotaShare>,
     /// Null without a backlog.
@@ -109,7 +111,7 @@ pub struct GoalView {
     pub verdicts: Vec<PastVerdict>,
 }
 
-/// Each is null if the agent does not report it.
+/// Each is null unless it is known for all the work.
 #[derive(Clone, Copy, Default, Serialize, JsonSchema)]
 pub struct Spending {
     pub tokens: Option<u64>,

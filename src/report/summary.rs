@@ -71,6 +71,9 @@ pub fn totals(report: &Report) -> Vec<String> {
         totals.push("tokens and cost not reported".into());
     }
     totals.extend(spent);
+    if report.status.paid_credits {
+        totals.push("paid credits were used".into());
+    }
     totals
 }
 

@@ -28,6 +28,7 @@ mod run_sim;
 mod screens;
 mod signals;
 mod sim;
+mod spending;
 mod supply;
 mod timers;
 

@@ -190,6 +190,15 @@ impl RunSim {
                     ..idle()
                 }),
             ),
+            Action::Press { .. } => {
+                // The turn does not come to its own end.
+                self.coming.retain(|(_, whose, _)| *whose != job);
+                let screen = Verdict {
+                    interrupted: true,
+                    ..idle()
+                };
+                self.later(0, job, delivered(screen));
+            }
             Action::RestartAgent { .. } => {
                 let state = &self.session.jobs[job];
                 if state.takeover == Some(Takeover::NeedsBriefing) {

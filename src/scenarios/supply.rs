@@ -15,6 +15,7 @@ pub fn quota(name: &str, used_percent: f64, resets_at: Timestamp) -> Event {
         name: name.into(),
         used_percent,
         resets_at: Some(resets_at),
+        paid: false,
     }];
     Event::Hook {
         hook: Signal::Usage(Usage {
@@ -24,7 +25,7 @@ pub fn quota(name: &str, used_percent: f64, resets_at: Timestamp) -> Event {
     }
 }
 
-fn spent(meter: &str, tokens: u64, cost: f64) -> Event {
+pub fn spent(meter: &str, tokens: u64, cost: f64) -> Event {
     Event::Hook {
         hook: Signal::Usage(Usage {
             meter: meter.into(),
@@ -35,11 +36,11 @@ fn spent(meter: &str, tokens: u64, cost: f64) -> Event {
     }
 }
 
-fn night(agents: usize, settings: &[&str]) -> RunSim {
+pub fn night(agents: usize, settings: &[&str]) -> RunSim {
     RunSim::new(Session::new(None), agents, settings)
 }
 
-fn goal(agents: usize, settings: &[&str]) -> RunSim {
+pub fn goal(agents: usize, settings: &[&str]) -> RunSim {
     RunSim::new(
         Session::new(Some(Goal::draft("Ship it", vec!["true".into()]).unwrap())),
         agents,
@@ -48,7 +49,7 @@ fn goal(agents: usize, settings: &[&str]) -> RunSim {
 }
 
 /// The first turn ends with these events, and each later one with the claim that the work is done.
-fn first_turn_ends(sim: &mut RunSim, events: Vec<Event>) {
+pub fn first_turn_ends(sim: &mut RunSim, events: Vec<Event>) {
     let mut first = Some(events);
     sim.turn = Box::new(move |_| first.take().unwrap_or_else(claimed));
     sim.open("Ship it");

@@ -201,6 +201,7 @@ impl History {
         let spent = Spent {
             tokens: job.spent.tokens.saturating_sub(self.booked.tokens),
             cost: (job.spent.cost - self.booked.cost).max(0.0),
+            ..Spent::default()
         };
         let last_words = job
             .last_reply

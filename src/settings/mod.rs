@@ -72,6 +72,8 @@ pub struct Settings {
     pub max_tokens: u64,
     /// In US dollars, as the agent reckons them; 0 for no cap.
     pub max_cost: f64,
+    /// Whether to go on when a quota window is used up and the agent turns to paid credits.
+    pub paid_usage: bool,
     /// A limit or reserve that would last longer than this hands the work to a `--fallback` agent.
     pub fallback_after: Period,
     /// Whether a run keeps the machine from sleeping.
@@ -109,6 +111,7 @@ impl Default for Settings {
             reserve: Share::default(),
             max_tokens: 0,
             max_cost: 0.0,
+            paid_usage: false,
             fallback_after: Period::minutes(15),
             keep_awake: true,
             chosen: BTreeSet::new(),

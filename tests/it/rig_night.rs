@@ -99,6 +99,27 @@ fn codex_holds_at_the_reserve_and_goes_on_after_the_reset() {
     holds_at_the_reserve(CODEX);
 }
 
+fn stops_for_paid_credits(release: &str) {
+    let scene = Rig::play(release, "credits.sh", &[]);
+    scene.assert_file("run", &["has turned to paid credits", "exit 0"]);
+    assert_eq!(scene.file("run").matches("usage limit: waiting").count(), 1);
+    scene.assert_file("report", &["paid credits were used"]);
+    let (prompts, reset): (_, f64) = (scene.prompts(), scene.file("reset").parse().unwrap());
+    assert!(prompts.len() == 2 && reset <= prompts[1].time);
+}
+
+#[test]
+#[ignore = "needs root and a real agent from npm"]
+fn claude_codes_endless_turn_on_paid_credits_is_ended_and_goes_on_after_the_reset() {
+    stops_for_paid_credits(LATEST);
+}
+
+#[test]
+#[ignore = "needs root and a real agent from npm"]
+fn codexs_endless_turn_on_paid_credits_is_ended_and_goes_on_after_the_reset() {
+    stops_for_paid_credits(CODEX);
+}
+
 #[test]
 #[ignore = "needs root and real agents from npm"]
 fn codex_finishes_a_goal_when_claude_code_meets_a_weekly_limit_in_mid_turn() {

@@ -320,3 +320,30 @@ fn a_plan_keeps_auto_mode_only_for_an_agent_that_was_last_seen_in_it() {
         );
     }
 }
+
+#[test]
+fn the_word_of_paid_credits_counts_beside_the_box_but_not_in_a_reply() {
+    let named = "You're now using usage credits · Your weekly limit resets 3pm (UTC)";
+    let above_box = |word| format!("● Done.\n\n    {word}\n{0}\n❯\n{0}\n", rule());
+    assert_eq!(
+        detect(&above_box(named))["quota"],
+        json!({"name": "weekly", "used_percent": 100.0, "resets_at": "2027-01-12T15:00:00Z", "paid": true})
+    );
+    for word in [named, "Now using usage credits", "Now using extra usage"] {
+        let below_box = framed("● Done.", "", &format!("  {word}"));
+        for screen in [above_box(word), below_box] {
+            assert_eq!(detect(&screen)["quota"]["paid"], true, "{screen}");
+        }
+        let quoted = detect(&at_prompt(&format!("● It said:\n\n  {word}")));
+        assert_eq!(quoted["quota"], json!(null));
+    }
+}
+
+#[test]
+fn gemini_cli_tells_of_paid_credits_in_a_message() {
+    let screen = recording("gemini-0.72.0-100x30/turns-tool-done.txt");
+    let (before, reply) = screen.split_at(screen.rfind('✦').unwrap());
+    let paid = format!("{before}ℹ Using AI Credits for this request.\n\n{reply}");
+    assert_eq!(detect(&screen)["quota"], json!(null));
+    assert_eq!(detect(&paid)["quota"]["paid"], true);
+}

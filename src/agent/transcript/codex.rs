@@ -8,13 +8,22 @@ use crate::agent::fields::{sum_of, text_at};
 use crate::agent::signal::Signal;
 use crate::verdict::{Kind, QuotaWindow};
 
-pub(super) fn facts(entry: &Value, counter: &mut TokenCounter) -> Vec<TranscriptFact> {
+const ACCOUNT_BUCKET: &str = "codex";
+
+pub(super) fn facts(
+    entry: &Value,
+    counter: &mut TokenCounter,
+    model: &mut Option<String>,
+) -> Vec<TranscriptFact> {
+    if entry["type"] == "turn_context" {
+        *model = entry["payload"]["model"].as_str().map(String::from);
+    }
     if entry["type"] != "event_msg" {
         return Vec::new();
     }
     let event = &entry["payload"];
     let signals = match text_at(event, "type") {
-        "token_count" => return usage(event, counter),
+        "token_count" => return usage(event, counter, model.as_deref()),
         "task_started" => vec![Signal::TurnBegan],
         "user_message" => vec![Signal::prompt(text_at(event, "message"))],
         "item_completed" if event["item"]["type"] == "UserMessage" => {
@@ -49,7 +58,7 @@ fn failure(error: &Value) -> Signal {
     Signal::failure(kind, message)
 }
 
-fn usage(event: &Value, counter: &mut TokenCounter) -> Vec<TranscriptFact> {
+fn usage(event: &Value, counter: &mut TokenCounter, model: Option<&str>) -> Vec<TranscriptFact> {
     let (info, limits) = (&event["info"], &event["rate_limits"]);
     let uncached = |usage: &Value| {
         sum_of(usage, &["input_tokens", "output_tokens"])
@@ -67,14 +76,38 @@ fn usage(event: &Value, counter: &mut TokenCounter) -> Vec<TranscriptFact> {
         let window = info["model_context_window"].as_u64();
         facts.extend(window.map(TranscriptFact::ContextWindow));
     }
-    let windows = ["primary", "secondary"].into_iter();
-    let quota: Vec<_> = windows
-        .filter_map(|key| window(key, &limits[key]))
-        .collect();
+    let quota = bucket(limits, model);
     if !quota.is_empty() {
         facts.push(TranscriptFact::Quota(quota));
     }
     facts
+}
+
+/// The windows of one *bucket*. Besides the account's own, there are buckets for single models.
+fn bucket(limits: &Value, model: Option<&str>) -> Vec<QuotaWindow> {
+    let keys = ["primary", "secondary"].into_iter();
+    let mut windows: Vec<_> = keys.filter_map(|key| window(key, &limits[key])).collect();
+    // Codex turns to an account's credits without a word, on its screen or here.
+    let has_credits = limits["credits"]["has_credits"] == true;
+    for window in &mut windows {
+        window.paid = has_credits && window.is_full();
+    }
+    let id = text_at(limits, "limit_id");
+    if id.is_empty() || id == ACCOUNT_BUCKET {
+        return windows;
+    }
+    // A bucket that the work does not draw on must not pass for the quota, nor hold the work back.
+    let is_in_use = match (limits["limit_name"].as_str(), model) {
+        (Some(name), Some(model)) => name.eq_ignore_ascii_case(model),
+        _ => windows.iter().any(|window| window.used_percent > 0.0),
+    };
+    if !is_in_use {
+        return Vec::new();
+    }
+    for window in &mut windows {
+        window.name = format!("{id} {}", window.name);
+    }
+    windows
 }
 
 fn window(key: &str, fields: &Value) -> Option<QuotaWindow> {

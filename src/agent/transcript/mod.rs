@@ -38,6 +38,8 @@ pub enum TranscriptFact {
 pub struct TranscriptParser {
     dialect: Dialect,
     counter: TokenCounter,
+    /// That of the newest turn, in a dialect whose quota depends on it.
+    model: Option<String>,
 }
 
 impl TranscriptParser {
@@ -45,6 +47,7 @@ impl TranscriptParser {
         Self {
             dialect,
             counter: TokenCounter::default(),
+            model: None,
         }
     }
 
@@ -54,7 +57,7 @@ impl TranscriptParser {
         let at = text_at(&entry, "timestamp").parse().ok()?;
         let facts = match self.dialect {
             Dialect::Claude => claude::facts(&entry, &mut self.counter),
-            Dialect::Codex => codex::facts(&entry, &mut self.counter),
+            Dialect::Codex => codex::facts(&entry, &mut self.counter, &mut self.model),
             Dialect::Pi => pi::facts(&entry),
             Dialect::Qwen => qwen::facts(&entry),
         };
@@ -77,7 +80,10 @@ impl TokenCounter {
             false => first,
         };
         (self.name, self.total) = (Some(name.into()), total);
-        TranscriptFact::Spent(Spent { tokens, cost: 0.0 })
+        TranscriptFact::Spent(Spent {
+            tokens,
+            ..Spent::default()
+        })
     }
 }
 
@@ -126,6 +132,7 @@ pub(super) fn quota_window(name: &str, percent: &Value, resets_at: &Value) -> Op
         name: name.into(),
         used_percent: percent.as_f64()?,
         resets_at: seconds.and_then(|it| Timestamp::from_second(it).ok()),
+        paid: false,
     })
 }
 

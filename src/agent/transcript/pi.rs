@@ -24,6 +24,7 @@ fn reply(message: &Value, text: &str) -> Vec<TranscriptFact> {
         TranscriptFact::Spent(Spent {
             tokens: sum_of(usage, &["input", "output", "cacheWrite"]),
             cost: usage["cost"]["total"].as_f64().unwrap_or(0.0),
+            ..Spent::default()
         }),
         TranscriptFact::ContextTokens(sum_of(usage, &["totalTokens"])),
     ];

@@ -35,7 +35,10 @@ fn reply(entry: &Value) -> Vec<TranscriptFact> {
     let total = sum_of(usage, &["totalTokenCount"]);
     let tokens = total.saturating_sub(sum_of(usage, &["cachedContentTokenCount"]));
     let mut facts = vec![
-        TranscriptFact::Spent(Spent { tokens, cost: 0.0 }),
+        TranscriptFact::Spent(Spent {
+            tokens,
+            ..Spent::default()
+        }),
         TranscriptFact::ContextTokens(total),
     ];
     let window = entry["contextWindowSize"].as_u64();

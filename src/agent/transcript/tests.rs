@@ -1,5 +1,7 @@
 //! Transcripts that the real agents wrote in the rig, less their longest entries.
 
+use serde_json::json;
+
 use super::*;
 use crate::verdict::name_of;
 
@@ -53,8 +55,9 @@ fn claude_codes_tokens_count_once_for_each_reply_and_without_the_cache() {
     let mut parser = TranscriptParser::new(Dialect::Claude);
     let mut facts = Vec::new();
     for (id, output) in [("a", 1), ("a", 30), ("b", 5)] {
-        let usage = serde_json::json!({"input_tokens": 100, "cache_read_input_tokens": 900, "output_tokens": output});
-        let entry = serde_json::json!({"type": "assistant", "timestamp": "2026-01-01T00:00:00Z", "message": {"id": id, "usage": usage}});
+        let usage =
+            json!({"input_tokens": 100, "cache_read_input_tokens": 900, "output_tokens": output});
+        let entry = json!({"type": "assistant", "timestamp": "2026-01-01T00:00:00Z", "message": {"id": id, "usage": usage}});
         facts.extend(parser.read(entry.to_string().as_bytes()).unwrap().1);
     }
     assert_eq!(spent(&facts).tokens, 130 + 105);
@@ -81,6 +84,49 @@ fn codex_gives_its_turns_its_tokens_and_its_quota() {
     assert_eq!(turns(&limited), "again: ended limit:600: quota");
 }
 
+/// The name, the share and the `paid` of each window that a turn on the model `big` gives for these limits.
+fn codex_windows(limits: Value) -> Vec<(String, f64, bool)> {
+    let mut parser = TranscriptParser::new(Dialect::Codex);
+    let mut read = |kind: &str, payload: Value| {
+        let entry = json!({"type": kind, "timestamp": "2026-01-01T00:00:00Z", "payload": payload});
+        parser.read(entry.to_string().as_bytes()).unwrap().1
+    };
+    read("turn_context", json!({"model": "big"}));
+    let count = json!({"type": "token_count", "rate_limits": limits});
+    match read("event_msg", count).pop() {
+        Some(TranscriptFact::Quota(windows)) => (windows.into_iter())
+            .map(|window| (window.name, window.used_percent, window.paid))
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
+#[test]
+fn a_second_bucket_of_codex_never_stands_in_for_the_accounts() {
+    for (id, name, used, window) in [
+        (Some("codex"), None, 0.0, Some("five_hour")),
+        (None, None, 85.0, Some("five_hour")),
+        (Some("other"), None, 0.0, None),
+        (Some("other"), None, 5.0, Some("other five_hour")),
+        (Some("other"), Some("Small"), 100.0, None),
+        (Some("other"), Some("Big"), 0.0, Some("other five_hour")),
+    ] {
+        let primary = json!({"used_percent": used, "window_minutes": 300});
+        let limits = json!({"limit_id": id, "limit_name": name, "primary": primary});
+        let expected = Vec::from_iter(window.map(|name| (name.to_owned(), used, false)));
+        assert_eq!(codex_windows(limits), expected);
+    }
+}
+
+#[test]
+fn codex_is_on_credits_if_it_has_some_and_a_window_is_full() {
+    for (used, has_credits, paid) in [(100, true, true), (99, true, false), (100, false, false)] {
+        let limits =
+            json!({"secondary": {"used_percent": used}, "credits": {"has_credits": has_credits}});
+        assert_eq!(codex_windows(limits)[0].2, paid);
+    }
+}
+
 #[test]
 fn pi_gives_its_turns_and_their_cost() {
     let all = facts(Dialect::Pi, "pi-0.73.1");
@@ -88,7 +134,7 @@ fn pi_gives_its_turns_and_their_cost() {
         turns(&all),
         "hello: ended bash:1: ended stream:9: interrupted auth: auth"
     );
-    let Spent { tokens, cost } = spent(&all);
+    let Spent { tokens, cost, .. } = spent(&all);
     assert_eq!((tokens, (cost * 1000.0).round()), (42_880, 224.0));
 }
 

@@ -346,7 +346,7 @@ impl Driver<'_> {
     }
 
     fn complete_cycle(&mut self) {
-        self.state.recovery.on_cycle_completed();
+        self.state.recovery.forget_interrupts();
         if let Some(cycle) = self.leave_cycle() {
             self.state.cycles_completed = self.state.cycles_completed.saturating_add(1);
             let duration = Period::between(cycle.started_at, self.now);

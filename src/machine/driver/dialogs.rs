@@ -44,8 +44,10 @@ impl Driver<'_> {
         let menu = screen.menu.as_ref()?;
         // A plan that needs a check and cannot get one is left to a person.
         let is_unchecked = self.plan_needs_check() && !self.can_check(Check::Plan);
-        let accepts_plan =
-            self.config.auto_accept && !self.state.testimony.is_asking() && !is_unchecked;
+        let accepts_plan = self.config.auto_accept
+            && !self.supply.is_used_up
+            && !self.state.testimony.is_asking()
+            && !is_unchecked;
         match (screen.state, screen.kind) {
             (AgentState::Limited, _) => wait_row(Step::LeaveLimitMenu),
             (AgentState::Blocked, Some(Kind::Plan)) if accepts_plan => {

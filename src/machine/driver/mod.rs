@@ -4,6 +4,7 @@
 //! pause, a restart or a changed setting needs no bookkeeping of its own. The driver itself remembers nothing.
 
 mod checks;
+mod credits;
 mod cycle;
 mod dialogs;
 mod keys;
@@ -136,10 +137,11 @@ impl Driver<'_> {
     }
 
     fn settle(&mut self) {
-        let concerns: [fn(&mut Self); 10] = [
+        let concerns: [fn(&mut Self); 11] = [
             Self::settle_delivery,
             Self::settle_trouble,
             Self::settle_hung_turn,
+            Self::settle_credits,
             Self::settle_exit,
             Self::settle_checks,
             Self::settle_dialog,

@@ -135,6 +135,7 @@ impl Driver<'_> {
             Timer::Background => self.state.background.give_up(&self.state.screen),
             Timer::HungWarning => self.on_hung_warning_due(),
             Timer::HungInterrupt => self.on_hung_interrupt_due(),
+            Timer::CreditsInterrupt => self.on_credits_interrupt_due(),
             Timer::ExitConfirm => self.on_exit_confirmed(),
             Timer::Overrun => self.on_overrun(),
         }

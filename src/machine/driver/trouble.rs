@@ -171,6 +171,10 @@ impl Driver<'_> {
         if self.state.recovery.interrupts() >= self.config.max_hung_recoveries {
             return self.stop(StopReason::Hung);
         }
+        self.interrupt();
+    }
+
+    pub(super) fn interrupt(&mut self) {
         self.state
             .recovery
             .begin_interrupt(self.state.person.newest_prompt());

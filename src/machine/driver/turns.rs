@@ -191,7 +191,7 @@ impl Driver<'_> {
     /// Whether a hold keeps the step of this phase from being sent. Only a hand-off that is needed gets through.
     pub(super) fn step_is_held(&self) -> bool {
         self.hold().is_some_and(|hold| match self.state.phase {
-            Phase::SendingUpdate => !self.needs_last_hand_off(hold),
+            Phase::SendingUpdate => self.supply.is_used_up || !self.needs_last_hand_off(hold),
             Phase::SendingClear | Phase::SendingInit | Phase::SendingKickstart => true,
             _ => false,
         })
@@ -210,7 +210,7 @@ impl Driver<'_> {
         };
         let is_prompt_held =
             self.state.phase == Phase::SendingKickstart && self.state.agenda.cycle().is_none();
-        if is_prompt_held && self.needs_last_hand_off(hold) {
+        if is_prompt_held && !self.supply.is_used_up && self.needs_last_hand_off(hold) {
             return self.begin_cycle(false);
         }
         let rests =
@@ -226,7 +226,8 @@ impl Driver<'_> {
             }
             Hold::Stop(_) => {}
             Hold::Until(until) => {
-                if rests && self.state.timers.get(&Timer::Hold) != Some(&until) {
+                let is_new = self.state.timers.get(&Timer::Hold) != Some(&until);
+                if rests && is_new && !self.supply.is_used_up {
                     self.notice(Notice::Holding { until });
                 }
                 self.set(Timer::Hold, rests.then_some(until));

@@ -132,6 +132,10 @@ impl GoalProgress {
         self.examinations.verify_at
     }
 
+    pub fn verifier_is_running(&self) -> bool {
+        self.status == GoalStatus::Verifying && self.examinations.running.is_some()
+    }
+
     pub fn step(
         &mut self,
         settings: &Settings,
@@ -225,6 +229,11 @@ impl GoalStep<'_> {
                     AgentWord::Blocked(_) => None,
                 });
                 self.examine(|ticket| Examination::Verify { ticket, result });
+            }
+            GoalEvent::VerifierMustWait if progress.verifier_is_running() => {
+                self.cancel_examination();
+                self.progress.status = GoalStatus::Verifying;
+                self.progress.examinations.verify_at = Some(self.now);
             }
             GoalEvent::Verified {
                 ticket,

@@ -48,6 +48,8 @@ pub enum GoalEvent {
     },
     /// The verifier's time has come, and nothing holds it back.
     VerifierMayRun,
+    /// The verifier would run on paid credits, so it is ended and starts anew later.
+    VerifierMustWait,
     Verified {
         ticket: u64,
         judgement: Judgement,

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use super::stages::TreeAtMoment;
 use crate::os::checkpoint;
 use crate::report::changes::{Changes, RunRepository};
-use crate::report::morning::{AgentSpell, JobTimeline, QuotaPoint, Report};
+use crate::report::morning::{AgentSpell, JobTimeline, QuotaPoint, Report, Stage};
 use crate::report::overview::Run;
-use crate::report::status::RunStatus;
+use crate::report::status::{RunStatus, Spending};
 use crate::report::summary;
-use crate::session::history::{Activity, Call, History};
+use crate::session::history::{Activity, Call, History, PastCycle};
 
 impl Run {
     /// git is asked about `most_stages` stages, and for their diffs if `with_diffs`.
@@ -20,10 +20,14 @@ impl Run {
         let repository = repository.as_ref();
         let head_now = repository.and_then(|it| it.resolve("HEAD"));
         let end = self.tree_at_end(head_now.clone());
-        let stages = match record.session.backlog {
+        let mut stages = match record.session.backlog {
             Some(_) => self.task_stages(&status, repository, most_stages),
             None => self.cycle_stages(&status, &end, repository, most_stages),
         };
+        let mut cycle_log = merged(histories.iter().map(|it| it.cycles.clone()), |it| {
+            it.ended_at
+        });
+        withhold_parts(status.spent, &mut stages, &mut cycle_log);
         let start = record
             .first_checkpoint
             .as_ref()
@@ -48,9 +52,7 @@ impl Run {
             seconds: seconds(&histories),
             timeline: histories[0].spans.clone(),
             job_timelines: histories.iter().zip(1..).map(timeline).collect(),
-            cycle_log: merged(histories.iter().map(|it| it.cycles.clone()), |it| {
-                it.ended_at
-            }),
+            cycle_log,
             commits: repository.map(|it| {
                 let commits = end
                     .head
@@ -137,6 +139,18 @@ impl Run {
             share: self.quota_share(sample.agent, &sample.window),
         });
         points.collect()
+    }
+}
+
+/// Where the run's total is not known, the figure of a stage may be that of its verifier alone.
+fn withhold_parts(total: Spending, stages: &mut [Stage], cycles: &mut [PastCycle]) {
+    for stage in stages {
+        stage.spent.tokens = total.tokens.and(stage.spent.tokens);
+        stage.spent.cost = total.cost.and(stage.spent.cost);
+    }
+    for spent in cycles.iter_mut().map(|cycle| &mut cycle.work.spent) {
+        spent.tokens = total.tokens.map_or(0, |_| spent.tokens);
+        spent.cost = total.cost.map_or(0.0, |_| spent.cost);
     }
 }
 

@@ -55,9 +55,10 @@ impl Run {
             ending: session.ending(),
             ending_without_counts: self.ending_without_counts(),
             spent: Spending {
-                tokens: session.budget.tokens,
-                cost: session.budget.cost,
+                tokens: session.budget.whole_tokens(),
+                cost: session.budget.whole_cost(),
             },
+            paid_credits: session.budget.credits.were_used(),
             quota,
             tasks: session.backlog.as_ref().map(|_| count(&self.task_rows())),
             jobs,

@@ -42,11 +42,15 @@ impl SessionStep<'_> {
         if job.machine.awaiting_direction.is_none() {
             return Some(GoalEvent::TurnStarted.into());
         }
+        let supply = self.supply();
+        if supply.on_credits_since.is_some() && goal.verifier_is_running() {
+            return Some(GoalEvent::VerifierMustWait.into());
+        }
         // A verifier is no new work, so the deadline lets it run, but it does spend what a budget forbids.
-        if self
-            .supply()
-            .hold
-            .is_none_or(|hold| hold == Hold::Stop(StopReason::Requested))
+        if !supply.is_used_up
+            && supply
+                .hold
+                .is_none_or(|hold| hold == Hold::Stop(StopReason::Requested))
             && goal.verify_at().is_some_and(|at| at <= self.now)
         {
             return Some(GoalEvent::VerifierMayRun.into());

@@ -5,6 +5,7 @@
 //! drives another job's machine, since only that job knows its newest screen. It wakes that job instead.
 
 mod goal;
+mod spending;
 mod supply;
 mod tasks;
 
@@ -155,17 +156,8 @@ impl SessionStep<'_> {
 
     /// Takes from an event what the policies need to know.
     fn listen(&mut self, event: &Event) {
+        self.book_spending(event);
         match event {
-            Event::Hook {
-                hook: Signal::Usage(usage),
-            } => {
-                let agent = self.job().agent;
-                let new = self
-                    .session
-                    .budget
-                    .count(agent, usage, &self.setup.settings, self.now);
-                self.job_mut().spent.add(new);
-            }
             Event::Hook {
                 hook: Signal::Conversation(id),
             } => self.job_mut().conversation = Some(id.clone()),
@@ -222,8 +214,11 @@ impl SessionStep<'_> {
             }
             Notice::StepCompleted {
                 step: Step::Kickstart | Step::Prompt,
-            } if job.figures == FiguresCheck::AwaitsFirstTurn => {
-                job.figures = FiguresCheck::DueAt(now + supply::FIGURES_LAG);
+            } => {
+                self.session.budget.coverage.on_turn_completed(self.index);
+                if job.figures == FiguresCheck::AwaitsFirstTurn {
+                    job.figures = FiguresCheck::DueAt(now + supply::FIGURES_LAG);
+                }
             }
             Notice::DialogDeclined { .. } => {
                 if let Some(task) = &mut job.task {

@@ -36,6 +36,8 @@ impl SessionStep<'_> {
                 .is_none_or(|(deadline, _)| at < deadline)
         };
         let has_fallback = roster.relief_at(agent, self.now).is_some_and(is_in_time);
+        let used_up_until = session.budget.used_up_until(agent, settings, self.now);
+        let on_credits = used_up_until.and(session.budget.credits.spell(agent, self.now));
         let hold = if session.orders.stop_after_turn {
             Some(Hold::Stop(StopReason::Requested))
         } else if let Some(reason) = session.budget.exhaustion(settings) {
@@ -51,9 +53,12 @@ impl SessionStep<'_> {
                         Hold::Stop(StopReason::Reserve)
                     }
                 })
+                .or(used_up_until.map(Hold::Until))
         };
         Supply {
             hold,
+            is_used_up: used_up_until.is_some(),
+            on_credits_since: on_credits.map(|spell| spell.since),
             has_fallback,
             wants_switch: roster.best().is_some_and(|best| best < agent),
         }
@@ -102,7 +107,11 @@ impl SessionStep<'_> {
             Some(Outage::Account) => Some("it has a login or billing error"),
             Some(Outage::ApiErrors) => Some("its API errors do not end"),
             None if job.machine.timers.contains_key(&Timer::Hold) => {
-                Some("it has reached the reserve")
+                if self.supply().is_used_up {
+                    Some("its quota is used up")
+                } else {
+                    Some("it has reached the reserve")
+                }
             }
             None => verifier_waits.then_some("it has no quota left for the verifier"),
         }
@@ -168,8 +177,9 @@ impl SessionStep<'_> {
         self.job_mut().figures = FiguresCheck::Done;
         let (settings, budget) = (&self.setup.settings, &self.session.budget);
         let lacks_quota = !settings.reserve.is_zero() && budget.quota(self.job().agent).is_empty();
-        let lacks_spending = settings.max_tokens > 0 && budget.tokens.is_none()
-            || settings.max_cost > 0.0 && budget.cost.is_none();
+        let (gave_tokens, gave_cost) = budget.coverage.given_by(self.index);
+        let lacks_spending =
+            settings.max_tokens > 0 && !gave_tokens || settings.max_cost > 0.0 && !gave_cost;
         for (is_lacking, reason) in [
             (lacks_quota, Attention::QuotaUnknown),
             (lacks_spending, Attention::SpendingUnknown),

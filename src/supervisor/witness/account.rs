@@ -61,7 +61,11 @@ impl Account {
     pub fn on_fact(&mut self, fact: &TranscriptFact, is_new: bool, is_main: bool) {
         match *fact {
             TranscriptFact::Spent(more) if is_new => self.spent.add(more),
-            TranscriptFact::Quota(ref windows) if is_main => self.quota.clone_from(windows),
+            TranscriptFact::Quota(ref windows) if is_main => {
+                self.quota
+                    .retain(|old| windows.iter().all(|new| new.name != old.name));
+                self.quota.extend_from_slice(windows);
+            }
             // A request that failed has a size of 0.
             TranscriptFact::ContextTokens(tokens @ 1..) if is_main => {
                 self.context_tokens = Some(tokens);

@@ -93,7 +93,7 @@ impl AgentFiles {
                     .as_ref()
                     .map(|it| it.with_extension("").join("subagents"));
                 FoundTranscripts {
-                    subagents: self.newest(folder.iter().flat_map(|it| entries(it))),
+                    subagents: self.newest(folder.iter().flat_map(|folder| subagent_files(folder))),
                     main: path.map(|path| (id.into(), path)),
                 }
             }
@@ -203,6 +203,12 @@ pub fn transcript_of(dialect: Dialect, home: &Path, id: &str) -> Option<PathBuf>
         Dialect::Codex => in_sessions(4),
         Dialect::Pi => in_sessions(2),
     }
+}
+
+/// The agents of a workflow write to a folder for each of its runs, below that of the other subagents.
+fn subagent_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let of_workflows = entries(&folder.join("workflows")).flat_map(|run| entries(&run));
+    entries(folder).chain(of_workflows)
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

@@ -153,12 +153,16 @@ fn the_unread_end_of_an_ended_agents_transcript_gives_only_its_tokens() {
 }
 
 #[test]
-fn tokens_add_up_over_clears_and_subagents_but_not_over_copies() {
+fn tokens_add_up_over_clears_subagents_and_workflows_but_not_over_copies() {
     let mut agent = Agent::start("claude");
     let first = agent.lines(&claude_turn("One", 100));
     agent.session("a", "idle");
     agent.append("projects/p/a.jsonl", &first);
     agent.write("projects/p/a/subagents/s.jsonl", &claude_turn("Side", 20));
+    agent.write(
+        "projects/p/a/subagents/workflows/wf_1/agent-w.jsonl",
+        &claude_turn("Flow", 4000),
+    );
     let signals = agent.poll();
     assert_eq!(signals[2..], turn("One"));
 
@@ -167,7 +171,7 @@ fn tokens_add_up_over_clears_and_subagents_but_not_over_copies() {
     agent.write("projects/p/b.jsonl", &claude_turn("Two", 3));
     let signals = agent.poll();
     assert_eq!(signals[0], Signal::Conversation("b".into()));
-    assert_eq!(usage(&signals).tokens, Some(123));
+    assert_eq!(usage(&signals).tokens, Some(4123));
     assert_eq!(signals[2..], turn("Two"));
 }
 

@@ -4,7 +4,7 @@ import json
 import time
 from dataclasses import dataclass
 
-from .blocks import Block, prepared
+from .blocks import HOME, Block, prepared
 from .turn import Turn
 
 STARTED = int(time.time())
@@ -45,9 +45,14 @@ def headers(agent: str) -> dict[str, str]:
         short, short_reset = 0, short_reset + 5 * 3600
     if time.time() >= week_reset:
         week, week_reset = 0, week_reset + 7 * 86400
+    has_credits = (HOME / "credits").exists()
     if agent == "codex":
-        return codex_window("primary", short, int(short_reset)) | codex_window("secondary", week, int(week_reset))
+        credits = {"x-codex-credits-has-credits": str(has_credits).lower(), "x-codex-credits-unlimited": "false"}
+        five_hours = codex_window("primary", short, int(short_reset))
+        return five_hours | codex_window("secondary", week, int(week_reset)) | credits
     windows = {"5h-utilization": short / 100, "5h-reset": int(short_reset)}
     warning = {"status": "allowed_warning", "representative-claim": "five_hour", "5h-surpassed-threshold": 0.9}
     status = {**warning, "reset": int(short_reset)} if short >= 90 else {"status": "allowed"}
+    if has_credits and short >= 100:
+        status = {**status, "status": "rejected", "overage-status": "allowed", "overage-in-use": "true"}
     return unified({**status, **windows, "7d-utilization": week / 100, "7d-reset": int(week_reset)})
