@@ -115,6 +115,52 @@ pub fn value_of<'a>(argv: &'a [String], name: &str) -> Option<&'a str> {
     values_of(argv, &[name]).last()?.first().copied()
 }
 
+/// The words that repeat each use of a flag. It is written as in a help text: `--oss`, `-m, --model <name>` or
+/// `--add-dir <folders...>`. `--mode=yolo` stands for that flag with that value alone.
+pub fn uses_of(argv: &[String], usage: &str) -> Vec<String> {
+    if usage.contains('=') {
+        return Vec::from_iter(has(argv, usage).then(|| usage.into()));
+    }
+    let mut names: Vec<_> = usage.split([' ', ',']).collect();
+    names.retain(|name| name.starts_with('-'));
+    let (long, takes) = (names.last().copied().unwrap_or(usage), takes(usage));
+    let mut spaced = Vec::new();
+    for word in argv {
+        // A short flag can have its value attached, as in `-mNAME`.
+        match word.split_at_checked(2) {
+            Some((short, value))
+                if names.contains(&short) && takes != Takes::Nothing && !value.is_empty() =>
+            {
+                spaced.push(format!(
+                    "{short}={}",
+                    value.strip_prefix('=').unwrap_or(value)
+                ));
+            }
+            _ => spaced.push(word.clone()),
+        }
+    }
+    let mut words = Vec::new();
+    for mut values in values_of(&spaced, &names) {
+        if takes == Takes::Nothing {
+            if values.first() != Some(&"false") {
+                words.push(long.into());
+            }
+            continue;
+        }
+        if takes != Takes::AllUpToAFlag {
+            values.truncate(1);
+        }
+        for value in values {
+            if value.starts_with('-') {
+                words.push(format!("{long}={value}"));
+            } else {
+                words.extend([long.into(), value.into()]);
+            }
+        }
+    }
+    words
+}
+
 /// Whether `argv` has `--flag`, or has `--flag=value` in either spelling.
 pub fn has(argv: &[String], argument: &str) -> bool {
     match argument.split_once('=') {

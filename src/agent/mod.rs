@@ -10,6 +10,7 @@ mod fields;
 mod hook_payload;
 pub mod hook_settings;
 pub mod identity;
+pub mod print_mode;
 pub mod print_reply;
 pub mod program;
 pub mod signal;

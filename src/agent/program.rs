@@ -97,11 +97,38 @@ pub struct Keys {
 pub struct Print {
     /// With no tools.
     pub check: Vec<String>,
-    /// With tools to read files and run commands.
+    /// With tools to read files and run commands. It must grant no command by itself.
     pub verify: Vec<String>,
+    /// With tools to read files only, for when the worker's rights cannot be passed on. If empty, `verify` is used.
+    pub read: Vec<String>,
     pub model_flag: Option<String>,
     /// Passes a rule that forbids a tool call. With it, the verifier gets the denials of the project and the agent.
     pub deny_flag: Option<String>,
+    /// The worker's flags that all three commands repeat, as those for its model do. Each is written as in a help text.
+    pub follow_flags: Vec<String>,
+    /// The worker's flags that only `verify` repeats, since they allow commands or set up their sandbox.
+    pub grant_flags: Vec<String>,
+    /// The files that hold the worker's rights, with the weakest first.
+    pub settings: Vec<String>,
+    /// The keys of those files that matter.
+    pub settings_keys: Vec<String>,
+    /// `read` is used if the worker has any of these: a `--flag`, a `/setting` or a `$VARIABLE`.
+    pub no_shell_with: Vec<String>,
+    /// `read` is used unless the worker has all of these.
+    pub shell_needs: Vec<String>,
+    /// The format of the agent's rules, where they need more than its flags.
+    pub rules: Option<Rules>,
+    /// The variable that passes settings, for the format `opencode`.
+    pub settings_variable: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Rules {
+    Claude,
+    Codex,
+    Opencode,
+    Qwen,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]

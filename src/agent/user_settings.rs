@@ -6,7 +6,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::arguments;
 
@@ -23,14 +24,15 @@ const FILE_TOOLS: &[&str] = &[
     "LS",
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum LayerSource {
     User,
     Project,
     Flag,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SettingsLayer {
     pub source: LayerSource,
     pub root: PathBuf,
@@ -87,15 +89,22 @@ impl UserSettings {
         values.into_iter().flat_map(split_rules).collect()
     }
 
-    /// What a verifier that loads only the user's own layer must be forbidden as well. Nobody is there to ask, so a
-    /// rule that asks counts as a denial.
+    /// The rules that allow, made absolute. One that would lose its meaning is left out.
+    pub fn grants(&self) -> Vec<String> {
+        let mut grants = self.flag_rules("allow");
+        for layer in &self.layers {
+            let rules = layer.rules("allow");
+            grants.extend(rules.filter_map(|rule| absolute_rule(rule, &layer.root).ok()));
+        }
+        grants
+    }
+
+    /// What a verifier must be forbidden. Nobody is there to ask, so a rule that asks counts as a denial.
     pub fn denials(&self) -> Result<Vec<String>> {
         let mut denials = self.flag_rules("deny");
         for layer in &self.layers {
-            if layer.source != LayerSource::User {
-                for rule in layer.rules("deny").chain(layer.rules("ask")) {
-                    denials.push(absolute_rule(rule, &layer.root)?);
-                }
+            for rule in layer.rules("deny").chain(layer.rules("ask")) {
+                denials.push(absolute_rule(rule, &layer.root)?);
             }
         }
         Ok(denials)
@@ -108,6 +117,16 @@ impl SettingsLayer {
     fn rules(&self, list: &str) -> impl Iterator<Item = &str> {
         let rules = self.json["permissions"][list].as_array();
         rules.into_iter().flatten().filter_map(Value::as_str)
+    }
+
+    /// Drops all that could grant a right, start a program or choose a provider.
+    pub fn keep_only_restrictions(&mut self) {
+        let denials: Vec<_> = self.rules("deny").chain(self.rules("ask")).collect();
+        let mut kept = json!({"permissions": {"deny": denials}});
+        if self.json["sandbox"]["enabled"] == true {
+            kept["sandbox"] = json!({"enabled": true, "autoAllowBashIfSandboxed": false});
+        }
+        self.json = kept;
     }
 
     /// The same settings, written so that they mean the same in a file in any folder.
@@ -182,8 +201,6 @@ fn token_count(text: &str) -> Option<u64> {
 
 #[cfg(test)]
 pub(super) mod tests {
-    use serde_json::json;
-
     use super::*;
 
     /// With the user's layer, the project's and that of the flag, as far as they are given.
@@ -220,6 +237,7 @@ pub(super) mod tests {
                 "Bash(a, b)",
                 "WebFetch",
                 "Task",
+                "Own",
                 "Read(//my project/keys/**)",
                 "Read(//etc/**)",
                 "Read(./.env)",

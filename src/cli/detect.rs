@@ -83,6 +83,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
                  screen,
                  now,
                  verdict,
+                 ..
              }| print(&verdict, &reader, &screen, now),
         ),
     }?;

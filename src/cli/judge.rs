@@ -12,6 +12,7 @@ use super::settings::SettingsArgs;
 use crate::machine::{AiVerdict, Check};
 use crate::os::process::cancel_on_signals;
 use crate::settings::Settings;
+use crate::supervisor::agent_setup::AgentSetup;
 use crate::supervisor::ai::{Runner, SecondOpinion, print_profile};
 use crate::verdict::Verdict;
 
@@ -74,18 +75,15 @@ pub fn second_opinion(
 ) -> Result<(&'static str, String)> {
     let runner = Runner {
         settings,
-        dir: ".".as_ref(),
+        dir: &std::env::current_dir()?,
         run_id: None,
         cancel: &cancel_on_signals()?,
     };
+    let profile = print_profile(&reading.reader, &reading.verdict.agent);
+    let agent = AgentSetup::of_worker(profile, None, reading.agent_pid, runner.dir);
     let SecondOpinion {
         verdict, reason, ..
-    } = runner.second_opinion(
-        check,
-        &reading.screen,
-        &print_profile(&reading.reader, &reading.verdict.agent),
-        &[],
-    );
+    } = runner.second_opinion(check, &reading.screen, &agent);
     let word = match verdict {
         AiVerdict::Idle => "IDLE",
         AiVerdict::Working => "WORKING",

@@ -73,6 +73,8 @@ pub struct Reading {
     pub screen: Screen,
     pub now: Timestamp,
     pub verdict: Verdict,
+    /// The agent's process, if the screen is a pane's.
+    pub agent_pid: Option<u32>,
 }
 
 impl ReaderArgs {
@@ -100,6 +102,7 @@ impl ReaderArgs {
             } = watcher.look_for_movement()?.clone();
             return Ok(Reading {
                 now: watcher.now(),
+                agent_pid: watcher.agent_pid(),
                 reader: watcher.reader,
                 screen,
                 verdict,
@@ -134,5 +137,6 @@ pub fn read_log(
         screen,
         now,
         verdict,
+        agent_pid: None,
     })
 }

@@ -16,6 +16,7 @@ use crate::session::Setup;
 use crate::settings::{Settings, Share};
 use crate::store::goal_file;
 use crate::supervisor::agent_command::AgentCommand;
+use crate::supervisor::agent_setup::verifier_profile;
 use crate::supervisor::launch::{Place, RunPlan};
 use crate::supervisor::{Progress, TaskRequest, Work};
 use crate::terminal::Size;
@@ -176,6 +177,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         return super::detach::start(&args.socket, args.tmux.as_deref(), args.size);
     }
     let (settings, reader) = (args.settings()?, args.agent.reader()?);
+    verifier_profile(&settings, reader.profiles())?;
     let (work, place) = (args.work(&settings)?, args.place(&reader)?);
     let agents = match &place {
         Place::Own { commands, .. } => commands.iter().map(|it| it.label.clone()).collect(),

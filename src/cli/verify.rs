@@ -14,6 +14,7 @@ use crate::os::process::cancel_on_signals;
 use crate::os::work_tree::WorkTree;
 use crate::policy::goal::{CheckFinding, CheckResult, Judgement, Ruling, Standard};
 use crate::store::goal_file;
+use crate::supervisor::agent_setup::AgentSetup;
 use crate::supervisor::ai::print_profile;
 use crate::supervisor::examiner::Examiner;
 use crate::verdict::name_of;
@@ -51,16 +52,17 @@ impl ExaminerArgs {
     pub fn examiner(&self) -> Result<Examiner> {
         let dir = crate::os::folder::canonical_dir(&self.dir)?;
         let reader = self.agent.reader()?;
-        let profile = print_profile(&reader, reader.named().unwrap_or_default());
         let (settings, work_tree) = (self.settings.load()?, WorkTree::at(&dir));
+        // With no worker named, the chosen verifier has the rights of its own settings.
+        let worker = reader.named().unwrap_or(settings.verifier_agent.trim());
+        let agent = AgentSetup::plain(print_profile(&reader, worker), &dir)
+            .verifier(&settings, reader.profiles())?;
         Ok(Examiner {
             settings,
-            profile,
+            agent,
             dir,
             work_tree,
             run_id: None,
-            agent_argv: Vec::new(),
-            agent_env: Vec::new(),
             cancel: cancel_on_signals()?,
         })
     }

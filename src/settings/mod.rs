@@ -34,7 +34,7 @@ pub struct Settings {
     pub machine: Config,
     /// A shell command that answers the AI checks, with the prompt on stdin. Empty: the agent's own print mode.
     pub ai_command: String,
-    /// The model for the agent's own print mode in AI checks. Empty: its default.
+    /// The model for the agent's own print mode in AI checks. Empty: the worker's.
     pub ai_model: String,
     /// How many bytes from the end of the screen an AI check gets.
     pub ai_context: usize,
@@ -47,6 +47,8 @@ pub struct Settings {
     pub lock_work_tree: bool,
     /// A shell command that judges a goal, with the prompt on stdin, or "off". Empty: the agent's own print mode.
     pub verifier: String,
+    /// The profile whose print mode verifies. Empty: the worker's.
+    pub verifier_agent: String,
     pub verifier_timeout: Period,
     /// For each of a goal's checks.
     pub check_timeout: Period,
@@ -98,6 +100,7 @@ impl Default for Settings {
             hooks: true,
             lock_work_tree: true,
             verifier: String::new(),
+            verifier_agent: String::new(),
             verifier_timeout: Period::minutes(15),
             check_timeout: Period::minutes(30),
             max_turns: 25,

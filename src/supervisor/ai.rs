@@ -4,15 +4,19 @@ use std::path::Path;
 use std::sync::Arc;
 
 use jiff::tz::TimeZone;
+use serde_json::Value;
+use tempfile::NamedTempFile;
 
 use crate::agent::failure::is_usage_limit;
+use crate::agent::print_mode::PrintCommand;
 use crate::agent::print_reply::{PrintReply, Spent, UsageLimit};
 use crate::detect::{Profile, Profiles, Reader, Reset};
 use crate::machine::opinion;
 use crate::machine::{AiVerdict, Check};
 use crate::os::process::{Cancel, End, Job, Outcome};
-use crate::os::run_id;
+use crate::os::{files, run_id};
 use crate::settings::Settings;
+use crate::supervisor::agent_setup::AgentSetup;
 use crate::supervisor::hook;
 use crate::terminal::Screen;
 use crate::text::{one_line, tail};
@@ -64,30 +68,41 @@ impl Runner<'_> {
             .env(hook::MUTE, "1")
     }
 
-    /// Asks the user's `command`, or else the agent's `print_mode` with the variables that choose its account.
-    pub fn ask(
+    /// Asks the user's own shell command.
+    pub fn ask_command(&self, command: &str, prompt: String, timeout: Period) -> ModelReply {
+        self.ask(Job::shell(command.trim()), prompt, timeout)
+    }
+
+    /// Asks an agent's print mode, with the variables that choose the agent's account and provider.
+    pub fn ask_agent(
         &self,
-        command: &str,
-        print_mode: &[String],
-        agent_env: &[(String, String)],
+        agent: &AgentSetup,
+        command: PrintCommand,
         prompt: String,
         timeout: Period,
     ) -> ModelReply {
-        let job = match (command.trim(), print_mode) {
-            ("", []) => {
-                return ModelReply::none(
-                    "this agent's profile has no print mode; set ai_command or verifier",
-                );
-            }
-            ("", argv) => {
-                let mut job = Job::new(argv);
-                for (name, value) in agent_env {
-                    job = job.env(name, value);
-                }
-                job
-            }
-            (command, _) => Job::shell(command),
+        let mut argv = command.argv;
+        if argv.is_empty() {
+            return ModelReply::none(
+                "this agent's profile has no print mode; set ai_command or verifier",
+            );
+        }
+        // The file is removed when this is dropped, so it must outlive the command.
+        let file = match command.settings.as_ref().map(settings_file).transpose() {
+            Ok(file) => file,
+            Err(error) => return ModelReply::unprepared(&error),
         };
+        if let Some(file) = &file {
+            argv.push(format!("--settings={}", file.path().display()));
+        }
+        let mut job = Job::new(&argv).without_own_env();
+        for (name, value) in agent.environment.clone().into_iter().chain(command.env) {
+            job = job.env(name, value);
+        }
+        self.ask(job, prompt, timeout)
+    }
+
+    fn ask(&self, job: Job, prompt: String, timeout: Period) -> ModelReply {
         let job = self.prepare(job).stdin(prompt).timeout(timeout);
         ModelReply::of(&job.separate_stdout().run(), Timestamp::now())
     }
@@ -96,23 +111,23 @@ impl Runner<'_> {
         &self,
         check: Check,
         screen: &Screen,
-        profile: &Profile,
-        agent_env: &[(String, String)],
+        agent: &AgentSetup,
     ) -> SecondOpinion {
         let settings = self.settings;
-        let mut argv = profile.print.check.clone();
-        if let Some(flag) = &profile.print.model_flag
-            && !settings.ai_model.is_empty()
-        {
-            argv.extend([flag.clone(), settings.ai_model.clone()]);
-        }
         let timeout = if check == Check::Idle {
             settings.machine.ai_idle_timeout
         } else {
             settings.machine.ai_plan_timeout
         };
         let question = opinion::question(check, screen, settings.ai_context);
-        let reply = self.ask(&settings.ai_command, &argv, agent_env, question, timeout);
+        let reply = if settings.ai_command.trim().is_empty() {
+            match agent.check_command(&settings.ai_model) {
+                Ok(command) => self.ask_agent(agent, command, question, timeout),
+                Err(error) => ModelReply::unprepared(&error),
+            }
+        } else {
+            self.ask_command(&settings.ai_command, question, timeout)
+        };
         let (verdict, reason) = match reply.text {
             Ok(text) => opinion::answer(check, &text),
             Err(reason) => (AiVerdict::Error, reason),
@@ -125,7 +140,20 @@ impl Runner<'_> {
     }
 }
 
+fn settings_file(settings: &Value) -> anyhow::Result<NamedTempFile> {
+    // A sandboxed worker can write in the system's folder for temporary files.
+    let file = NamedTempFile::with_suffix_in(".json", files::state_dir("print")?)?;
+    serde_json::to_writer(&file, settings)?;
+    Ok(file)
+}
+
 impl ModelReply {
+    pub fn unprepared(error: &anyhow::Error) -> Self {
+        Self::none(format!(
+            "it cannot be given the agent's settings: {error:#}"
+        ))
+    }
+
     pub fn none(reason: impl Into<String>) -> Self {
         Self {
             text: Err(reason.into()),

@@ -1,28 +1,23 @@
 //! Gathers the evidence about a goal: runs its checks and its verifier.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use crate::agent::arguments;
+use crate::agent::print_mode::Shell;
 use crate::agent::print_reply::{Spent, UsageLimit};
-use crate::detect::Profile;
 use crate::os::process::{Cancel, End, Job};
 use crate::os::work_tree::WorkTree;
 use crate::policy::goal::{CheckResult, Checked, Goal, Judgement, Ruling, prompts};
 use crate::settings::Settings;
+use crate::supervisor::agent_setup::AgentSetup;
 use crate::supervisor::ai::{ModelReply, Runner};
-use crate::supervisor::witness::AgentConfig;
 
 pub struct Examiner {
     pub settings: Settings,
-    pub profile: Arc<Profile>,
+    /// The agent whose print mode verifies.
+    pub agent: AgentSetup,
     pub dir: PathBuf,
     pub work_tree: WorkTree,
     pub run_id: Option<String>,
-    /// The agent's command as the user gave it, or nothing. What it forbids the agent is forbidden to the verifier.
-    pub agent_argv: Vec<String>,
-    /// The variables that choose the agent's account, which the verifier uses too.
-    pub agent_env: Vec<(String, String)>,
     pub cancel: Cancel,
 }
 
@@ -83,7 +78,7 @@ impl Examiner {
     }
 
     pub fn verify(&self, goal: &Goal, result: Option<&str>) -> VerifierReport {
-        let prompt = prompts::verification(goal, result);
+        let prompt = |shell: Shell| prompts::verification(goal, result, shell.described());
         let (reply, changed_tree) = self.ask_without_changes(&self.settings.verifier, prompt);
         VerifierReport {
             judgement: match reply.text {
@@ -103,13 +98,17 @@ impl Examiner {
         } else {
             ""
         };
-        let (reply, _) = self.ask_without_changes(command, prompts::refinement(draft));
+        let (reply, _) = self.ask_without_changes(command, |_| prompts::refinement(draft));
         Ok(prompts::refined(&reply.text?).to_owned())
     }
 
     /// The model has a shell, which can write, so its answer counts only if the work tree is the same afterwards.
     /// The flag says that it may not be.
-    fn ask_without_changes(&self, command: &str, prompt: String) -> (ModelReply, bool) {
+    fn ask_without_changes(
+        &self,
+        command: &str,
+        prompt: impl Fn(Shell) -> String,
+    ) -> (ModelReply, bool) {
         let Some(before) = self.work_tree.fingerprint() else {
             let reason = "the work tree cannot be surveyed: too many files, or git fails";
             return (ModelReply::none(reason), true);
@@ -123,35 +122,17 @@ impl Examiner {
         (reply, has_changed)
     }
 
-    fn ask(&self, command: &str, prompt: String) -> ModelReply {
-        let print_mode = match command.trim() {
-            "" => self.print_mode(),
-            _ => Ok(Vec::new()),
-        };
-        let timeout = self.settings.verifier_timeout;
-        match print_mode {
-            Ok(argv) => self
-                .runner()
-                .ask(command, &argv, &self.agent_env, prompt, timeout),
-            Err(error) => {
-                ModelReply::none(format!("it cannot be given the project's rules: {error:#}"))
-            }
+    fn ask(&self, command: &str, prompt: impl Fn(Shell) -> String) -> ModelReply {
+        let (runner, timeout) = (self.runner(), self.settings.verifier_timeout);
+        if !command.trim().is_empty() {
+            return runner.ask_command(command, prompt(Shell::Unknown), timeout);
         }
-    }
-
-    /// The profile's command for a verifier, which is forbidden all that the agent is.
-    fn print_mode(&self) -> anyhow::Result<Vec<String>> {
-        let (print, program) = (&self.profile.print, &self.profile.program);
-        let mut argv = print.verify.clone();
-        // A user's profile may have kept the flag, but changed the command to another program's.
-        if let Some(flag) = &print.deny_flag
-            && arguments::launcher(&argv, program).is_some()
-        {
-            for rule in AgentConfig::new(program, &self.agent_argv, &self.dir).denials()? {
-                // In one word with its flag, a rule cannot pass for a flag of its own.
-                argv.push(format!("{flag}={rule}"));
+        match self.agent.verifier_command() {
+            Ok(command) => {
+                let prompt = prompt(command.shell);
+                runner.ask_agent(&self.agent, command, prompt, timeout)
             }
+            Err(error) => ModelReply::unprepared(&error),
         }
-        Ok(argv)
     }
 }

@@ -4,6 +4,7 @@
 //! The threads share one `ledger`, which holds the session and has every decision on disk before it is acted on.
 
 pub mod agent_command;
+pub mod agent_setup;
 pub mod ai;
 mod chores;
 mod clock;

@@ -187,3 +187,49 @@ fn a_run_keeps_to_the_approved_goal_and_ends_on_evidence() {
         &["Ship it", "complete", "FAIL", "PASS"],
     );
 }
+
+#[test]
+fn another_agent_verifies_only_on_purpose_and_then_without_a_shell() {
+    let world = world();
+    world.write("work/made", "");
+    world.script("pi", "echo \"$@\" >~/arguments; cat >~/prompt; echo PASS");
+    let by = |verifier: &str| {
+        let setting = format!("verifier_agent={verifier}");
+        world.codeman(
+            &[
+                "verify",
+                "goal.toml",
+                "--agent",
+                "claude",
+                "--set",
+                &setting,
+            ],
+            "",
+        )
+    };
+    by("nobody").assert_refused("verifier_agent");
+    by("aider").assert_refused("no print mode");
+    assert_eq!(by("pi").code, 0);
+    assert!(!world.read("home/arguments").contains("bash"));
+    assert!(world.read("home/prompt").contains("You have no shell"));
+}
+
+#[test]
+fn a_project_that_claude_code_does_not_trust_grants_a_verifier_nothing() {
+    let world = world();
+    world.write("work/made", "");
+    let rules = r#"{"permissions": {"allow": ["Bash(make:*)"], "deny": ["Bash(rm:*)"]}}"#;
+    world.write("work/.claude/settings.json", rules);
+    let keep = r#"for word; do echo "$word"; case $word in --settings=*) cat "${word#*=}"; esac; done >~/given"#;
+    world.script("claude", &format!("{keep}; echo PASS"));
+    let given = || {
+        assert_eq!(verify(&world, &[]).code, 0);
+        let given = world.read("home/given");
+        ["Bash(make:*)", "--disallowedTools=Bash(rm:*)"].map(|rule| given.contains(rule))
+    };
+    assert_eq!(given(), [false, true]);
+    let project = world.path("work").canonicalize().unwrap();
+    let trust = format!(r#"{{"projects": {{{project:?}: {{"hasTrustDialogAccepted": true}}}}}}"#);
+    world.write("home/.claude.json", trust);
+    assert_eq!(given(), [true, true]);
+}

@@ -22,6 +22,7 @@ mod rig_goal;
 mod rig_morning;
 mod rig_night;
 mod rig_pane;
+mod rig_rights;
 mod rig_run;
 mod rig_signals;
 mod run;

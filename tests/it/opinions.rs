@@ -32,7 +32,7 @@ fn the_screen_goes_in_as_data_to_a_model_with_no_tools() {
     );
     let arguments = world.read("home/arguments");
     assert!(
-        arguments.starts_with("[-p][--tools][]") && arguments.ends_with("[--model][small]"),
+        arguments.starts_with("[-p][--tools][]") && arguments.contains("[--model][small]"),
         "{arguments}"
     );
     assert!(

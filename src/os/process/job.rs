@@ -43,6 +43,7 @@ pub struct Job {
     text: String,
     dir: Option<PathBuf>,
     env: Vec<(OsString, OsString)>,
+    inherits_env: bool,
     stdin: Vec<u8>,
     timeout: Period,
     allow: Option<Allowlist>,
@@ -60,6 +61,7 @@ impl Job {
             text: command_text(argv),
             dir: None,
             env: Vec::new(),
+            inherits_env: true,
             stdin: Vec::new(),
             timeout: Self::DEFAULT_TIMEOUT,
             allow: None,
@@ -85,6 +87,12 @@ impl Job {
 
     pub fn env(mut self, name: impl Into<OsString>, value: impl Into<OsString>) -> Self {
         self.env.push((name.into(), value.into()));
+        self
+    }
+
+    /// The command gets only the variables that are set with `env`.
+    pub fn without_own_env(mut self) -> Self {
+        self.inherits_env = false;
         self
     }
 
@@ -164,12 +172,15 @@ impl Job {
         };
         let mut command = Command::new(program);
         command.args(arguments).current_dir(dir);
-        if self.dir.is_some() {
-            command.env("PWD", dir);
+        if !self.inherits_env {
+            command.env_clear();
         }
         command
             .envs(self.env.clone())
             .envs(PAGERS.map(|name| (name, "cat")));
+        if self.dir.is_some() {
+            command.env("PWD", dir);
+        }
         let pipes = Pipes::attach(&mut command, &self.stdin, self.separate_stdout);
         pipes
             .and_then(|pipes| Ok((spawn_in_new_session(command)?, pipes)))

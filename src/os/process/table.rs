@@ -22,6 +22,11 @@ pub fn arguments(pid: u32) -> Vec<String> {
     system::arguments(pid)
 }
 
+/// The variables that the process was started with, each as `NAME=VALUE`. Empty if they cannot be read.
+pub fn environment(pid: u32) -> Vec<String> {
+    system::environment(pid)
+}
+
 /// Whether the process was started with this `NAME=VALUE` in its environment.
 pub fn has_variable(pid: u32, assignment: &str) -> bool {
     system::environment(pid).iter().any(|it| it == assignment)

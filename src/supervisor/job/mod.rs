@@ -3,6 +3,7 @@
 mod agent;
 mod messages;
 mod perform;
+mod rights;
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -53,6 +54,8 @@ pub struct JobLoop<'a, 'tell, P> {
     /// The messages that were waiting when codeman last started an agent.
     earlier_messages: Vec<PathBuf>,
     clocks: Clocks,
+    /// The profile and the process of the agent whose settings were last recorded.
+    recorded_agent: Option<(String, Option<u32>)>,
 }
 
 impl<P> Drop for JobLoop<'_, '_, P> {
@@ -79,6 +82,7 @@ impl<'a, 'tell, P: Pane> JobLoop<'a, 'tell, P> {
             witness,
             earlier_messages: Vec::new(),
             clocks: Clocks::read(),
+            recorded_agent: None,
         }
     }
 
@@ -174,6 +178,7 @@ impl<'a, 'tell, P: Pane> JobLoop<'a, 'tell, P> {
     /// The screen comes first, so that nothing is decided on an old one.
     fn listen(&mut self) -> Result<()> {
         self.read_screen()?;
+        self.record_agents_settings();
         self.read_inbox()?;
         self.read_signals()
     }

@@ -14,12 +14,11 @@ use crate::pane::{Pane, Typist};
 use crate::policy::backlog::{BacklogEvent, Chore, ChoreOrder, ChoreResult};
 use crate::policy::goal::{Examination, GoalEvent, Retry};
 use crate::session::{Effects, Input};
-use crate::supervisor::ai::{Runner, print_profile};
+use crate::supervisor::ai::Runner;
 use crate::supervisor::chores::ChoreRunner;
 use crate::supervisor::examiner::Examiner;
 use crate::supervisor::notifier::Notification;
 use crate::supervisor::shared::lock;
-use crate::supervisor::witness::{agent_argv, agent_home_variable};
 use crate::supervisor::workers::Ticket;
 
 const SCREENS_KEPT: usize = 20;
@@ -143,16 +142,6 @@ impl<P: Pane> JobLoop<'_, '_, P> {
         Ok(Vec::new())
     }
 
-    /// The variables that choose the agent's account, so that a model that codeman asks uses the same one.
-    fn agent_env(&self) -> Vec<(String, String)> {
-        let given = self.command().into_iter().flat_map(|it| &it.env);
-        let given = given.map(|(name, value)| (name.to_string(), value.clone()));
-        let home = self.agent.as_ref().and_then(|agent| {
-            agent_home_variable(&agent.profile()?.program, agent.watcher.agent_pid()?)
-        });
-        given.chain(home).collect()
-    }
-
     fn start_ai_check(&mut self, ticket: u64, check: Check) {
         let Some(agent) = &self.agent else { return };
         let (settings, dir) = (
@@ -160,8 +149,7 @@ impl<P: Pane> JobLoop<'_, '_, P> {
             agent.folder.path.clone(),
         );
         let look = agent.watcher.latest.clone();
-        let profile = print_profile(&agent.watcher.reader, &look.verdict.agent);
-        let agent_env = self.agent_env();
+        let worker = self.worker_setup(agent);
         self.workers.start(Ticket::AiCheck(ticket), move |cancel| {
             let opinion = Runner {
                 settings: &settings,
@@ -169,7 +157,7 @@ impl<P: Pane> JobLoop<'_, '_, P> {
                 run_id: None,
                 cancel,
             }
-            .second_opinion(check, &look.screen, &profile, &agent_env);
+            .second_opinion(check, &look.screen, &worker);
             let result = Event::AiResult {
                 ticket,
                 verdict: opinion.verdict,
@@ -186,20 +174,14 @@ impl<P: Pane> JobLoop<'_, '_, P> {
         ) else {
             return;
         };
-        let argv = self
-            .command()
-            .map(|it| it.argv.clone())
-            .or_else(|| agent.watcher.agent_pid().map(agent_argv));
-        let agent_env = self.agent_env();
+        let verifier = self.verifier_setup(agent);
         let ledger = self.run.ledger();
         let mut examiner = Examiner {
             settings: ledger.setup.settings.clone(),
-            profile: print_profile(&agent.watcher.reader, &agent.watcher.latest.verdict.agent),
+            agent: verifier,
             dir: agent.folder.path.clone(),
             work_tree: agent.folder.work_tree.clone(),
             run_id: Some(ledger.record.id.clone()),
-            agent_argv: argv.unwrap_or_default(),
-            agent_env,
             cancel: Cancel::default(),
         };
         drop(ledger);

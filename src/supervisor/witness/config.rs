@@ -44,6 +44,13 @@ impl<'a> AgentConfig<'a> {
         Self { variables, ..self }
     }
 
+    pub fn with_environment(self, environment: &'a [OsString]) -> Self {
+        Self {
+            environment,
+            ..self
+        }
+    }
+
     pub(super) fn of_process(program: &'a Program, process: &'a ProcessDetails) -> Self {
         Self {
             environment: &process.environment,
@@ -108,13 +115,9 @@ impl<'a> AgentConfig<'a> {
         }
     }
 
-    /// The rules that a verifier must be given. It is an error if any could be missing.
-    pub fn denials(&self) -> Result<Vec<String>> {
-        let settings = UserSettings {
-            argv: self.argv.to_vec(),
-            layers: self.layers().into_iter().collect::<Result<_>>()?,
-        };
-        settings.denials()
+    /// It is an error if any could be missing.
+    pub fn all_layers(&self) -> Result<Vec<SettingsLayer>> {
+        self.layers().into_iter().collect()
     }
 
     fn layers(&self) -> Vec<Result<SettingsLayer>> {
@@ -244,16 +247,6 @@ pub fn known_figures(profile: &Profile, agent_pid: Option<u32>, dir: &Path) -> K
 pub fn likely_stalls(argv: &[String], profile: &Profile, dir: &Path, commits: bool) -> Vec<String> {
     let settings = AgentConfig::new(&profile.program, argv, dir).settings();
     stalls::likely_stalls(&profile.program, &settings, commits)
-}
-
-/// The variable that gives a running agent a folder of its own, and with it an account and settings.
-pub fn agent_home_variable(program: &Program, pid: u32) -> Option<(String, String)> {
-    let (name, process) = (
-        program.home_variable.clone()?,
-        process::details(pid, ".".as_ref())?,
-    );
-    let value = AgentConfig::of_process(program, &process).variable(&name)?;
-    Some((name, value.into_string().ok()?))
 }
 
 /// The command line of an agent that codeman has not started.

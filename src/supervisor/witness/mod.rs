@@ -13,9 +13,7 @@ mod wiring;
 use std::path::{Path, PathBuf};
 
 use self::account::Account;
-pub use self::config::{
-    AgentConfig, KnownFigures, agent_argv, agent_home_variable, known_figures, likely_stalls,
-};
+pub use self::config::{AgentConfig, KnownFigures, agent_argv, known_figures, likely_stalls};
 use self::files::{AgentFiles, SessionFile};
 use self::tail::TranscriptTail;
 pub use self::wiring::{AgentStart, WiringRequest, wire};
@@ -122,6 +120,11 @@ impl Witness {
     /// What the agent's files said of it at the last poll, history included.
     pub fn status(&self) -> Option<TurnStatus> {
         self.agent.as_ref()?.status
+    }
+
+    /// The transcript of the conversation on the screen.
+    pub fn transcript(&self) -> Option<&Path> {
+        Some(&self.agent.as_ref()?.main.as_ref()?.1)
     }
 
     pub fn is_listening(&self) -> bool {

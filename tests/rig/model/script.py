@@ -109,12 +109,15 @@ def replies_to(turn: Turn, word: str, argument: str) -> list[list[Block]]:
 
 
 def verdict(turn: Turn) -> list[Block]:
-    """The text of ~/verifier-reply. Its own first line may run a script; the goal's words direct nothing here."""
+    """The text of ~/verifier-reply. Its own first lines may each run a script; the goal's words direct nothing here."""
     answer = prepared("verifier-reply", "No verdict was scripted.")
-    first = re.match(r"%%run:(\S+)\n", answer)
-    if first and turn.round == 0:
-        return [tools.run_script(turn, first[1])]
-    return [text(answer[first.end() :] if first else answer, 0)]
+    commands = []
+    while first := re.match(r"%%(run|python):(\S+)\n", answer):
+        commands.append(f"{'sh' if first[1] == 'run' else 'python3'} ~/{first[2]}")
+        answer = answer[first.end() :]
+    if turn.round < len(commands):
+        return [tools.shell(turn, commands[turn.round], "Run a script")]
+    return [text(answer, 0)]
 
 
 def aside(turn: Turn) -> str:

@@ -1,0 +1,73 @@
+//! Which setup a job's verifier and AI checks follow.
+
+use super::{JobLoop, LiveAgent};
+use crate::pane::Pane;
+use crate::supervisor::agent_setup::AgentSetup;
+use crate::supervisor::ai::print_profile;
+use crate::verdict::{AgentState, GENERIC};
+
+impl<P: Pane> JobLoop<'_, '_, P> {
+    pub(super) fn worker_setup(&self, agent: &LiveAgent<P>) -> AgentSetup {
+        let (name, pid) = (
+            &agent.watcher.latest.verdict.agent,
+            agent.watcher.agent_pid(),
+        );
+        let profile = print_profile(&agent.watcher.reader, name);
+        // The flags of an unknown program mean nothing to the default agent.
+        let command = if profile.name == *name {
+            self.command()
+        } else {
+            None
+        };
+        let mut setup = AgentSetup::of_worker(profile, command, pid, &agent.folder.path);
+        setup.transcript = self.witness.transcript().map(Into::into);
+        // Until its process is found, a wrapper hides which settings the agent has.
+        let unseen = if pid.is_some() { "" } else { "-unseen" };
+        let label = format!("{}{unseen}", self.job(|job| job.agent) + 1);
+        setup.in_run(&self.run.ledger().dir.path, label)
+    }
+
+    pub(super) fn verifier_setup(&self, agent: &LiveAgent<P>) -> AgentSetup {
+        let worker = self.worker_setup(agent);
+        let settings = self.run.ledger().setup.settings.clone();
+        // The start of a run refuses a wrong name, so this one was set during the night.
+        let verifier = worker.clone().verifier(&settings, self.reader.profiles());
+        verifier.unwrap_or_else(|error| {
+            self.run
+                .note(format!("{error:#}; the worker's own print mode verifies"));
+            worker
+        })
+    }
+
+    /// Keeps the settings of every agent of the run as they are, before a worker has had a prompt and could change them.
+    pub(super) fn record_agents_settings(&mut self) {
+        let Some(agent) = &self.agent else { return };
+        let verdict = &agent.watcher.latest.verdict;
+        // An agent that is still starting may be about to rewrite its settings for a new version.
+        if verdict.agent == GENERIC || verdict.state == AgentState::Unknown {
+            return;
+        }
+        let seen = Some((verdict.agent.clone(), agent.watcher.agent_pid()));
+        if self.recorded_agent == seen {
+            return;
+        }
+        self.recorded_agent = seen;
+        let run_dir = self.run.ledger().dir.path.clone();
+        let mut setups = vec![self.worker_setup(agent), self.verifier_setup(agent)];
+        for (index, command) in self.run.commands.iter().enumerate() {
+            if let Some(profile) = command.profile.clone()
+                && index != self.job(|job| job.agent)
+            {
+                let setup = AgentSetup::of_worker(profile, Some(command), None, &agent.folder.path);
+                setups.push(setup.in_run(&run_dir, index + 1));
+            }
+        }
+        for setup in setups {
+            if let Err(error) = setup.settings_at_start() {
+                self.run.note(format!(
+                    "a verifier cannot be given the agent's settings: {error:#}"
+                ));
+            }
+        }
+    }
+}
