@@ -90,8 +90,10 @@ fn a_cost_that_grows_in_a_full_window_shows_credits() {
 fn no_hand_off_verifier_or_ai_check_runs_while_the_quota_is_used_up() {
     let reset = night(1, &[]).now + Period::minutes(120);
     for word in [signalled(reset), quota("weekly", 100.0, reset)] {
-        let mut sim = night(1, &["ai_idle_check=always"]);
+        let mut sim = night(1, &[]);
         first_turn_ends(&mut sim, vec![shown(idle()), word.clone()]);
+        sim.play_until(is_working);
+        sim.setup.settings.assign("ai_idle_check=always").unwrap();
         sim.play_until(|sim| sim.session.wake_at(0) == Some(reset + GRACE));
         let check = Check::Idle;
         assert!(!sim.events.contains(&Notice::AiCheckStarted { check }));
