@@ -1,9 +1,11 @@
 //! What a release has stored opens whole in every later one. The files in `tests/formats` never change.
 
+use std::ops::Deref;
+
 use serde_json::Value;
 
 use crate::support::acme::Acme;
-use crate::support::{World, assert_in_order, recording, repository};
+use crate::support::{Answer, World, assert_in_order, recording, repository};
 
 fn fixture(name: &str) -> String {
     std::fs::read_to_string(repository("tests/formats").join(name)).unwrap()
@@ -202,5 +204,200 @@ fn a_profile_with_signs_still_reads_its_agent() {
                 .stdout,
             state
         );
+    }
+}
+
+/// A backlog that release 1bdb6fa left when it was killed, with its repository and its worktrees.
+struct KilledBacklog {
+    acme: Acme,
+    folder: String,
+    jobs: usize,
+}
+
+impl Deref for KilledBacklog {
+    type Target = Acme;
+
+    fn deref(&self) -> &Acme {
+        &self.acme
+    }
+}
+
+impl KilledBacklog {
+    const RECORDED_ID: &str = "pty-c321103a1b";
+
+    fn both() -> [Self; 2] {
+        [("one-job", 1), ("two-jobs", 2)].map(|(name, jobs)| Self {
+            acme: Acme::new(),
+            folder: format!("release-1bdb6fa/backlog-of-{name}"),
+            jobs,
+        })
+    }
+
+    /// One of its files, with this world's paths in place of the rig's.
+    fn file(&self, name: &str) -> String {
+        fixture(&format!("{}/{name}", self.folder))
+            .replace("project", "work")
+            .replace("/home/dev/work", self.path("work").to_str().unwrap())
+            .replace("/home/dev/.", self.path("home/.").to_str().unwrap())
+    }
+
+    /// Puts everything in its place, as the run with this id.
+    fn restore(&self, id: &str) {
+        let recorded = repository("tests/formats").join(&self.folder);
+        for folder in ["", "chores/"] {
+            for entry in recorded.join("run").join(folder).read_dir().unwrap() {
+                let entry = entry.unwrap();
+                if entry.path().is_file() {
+                    let name = format!("{folder}{}", entry.file_name().display());
+                    let text = self.file(&format!("run/{name}"));
+                    self.write(
+                        &format!("home/.local/state/codeman/runs/{id}/{name}"),
+                        text.replace(Self::RECORDED_ID, id),
+                    );
+                }
+            }
+        }
+        self.write(
+            "home/.config/codeman/config.toml",
+            self.file("settings.toml"),
+        );
+        self.write(
+            "home/.gitconfig",
+            "[user]\nname = Dev\nemail = dev@example.com\n",
+        );
+        let history = self.file("repository.txt");
+        self.write("home/history", history.replace(Self::RECORDED_ID, id));
+        self.sh("git init -q -b main; git fast-import --quiet <~/history; git reset -q --hard");
+        if self.jobs == 1 {
+            self.write("work/begun", "half\n");
+            return;
+        }
+        for (job, file, content) in [(1, "judged", "made\n"), (2, "begun", "half\n")] {
+            let tree = format!(".local/state/codeman/worktrees/{id}-job-{job}");
+            self.sh(&format!(
+                "git worktree add -q ~/{tree} codeman/{id}/job-{job}"
+            ));
+            self.write(&format!("home/{tree}/{file}"), content);
+        }
+    }
+
+    #[track_caller]
+    fn sh(&self, script: &str) -> String {
+        let answer = Answer::from(self.command("sh").args(["-ec", script]).output().unwrap());
+        assert_eq!(answer.code, 0, "{script}: {answer:?}");
+        answer.stdout
+    }
+}
+
+/// A later release may print more keys, but each of the old ones keeps its value.
+#[track_caller]
+fn assert_keeps(new: &Value, old: &Value, place: &str) {
+    match (new, old) {
+        (Value::Object(new), Value::Object(old)) => {
+            for (key, value) in old {
+                assert!(new.contains_key(key), "{place}/{key} is gone");
+                assert_keeps(&new[key], value, &format!("{place}/{key}"));
+            }
+        }
+        (Value::Array(new), Value::Array(old)) if new.len() == old.len() => {
+            for (index, (new, old)) in new.iter().zip(old).enumerate() {
+                assert_keeps(new, old, &format!("{place}/{index}"));
+            }
+        }
+        _ => assert_eq!(new, old, "{place}"),
+    }
+}
+
+#[test]
+fn a_killed_backlog_is_shown_as_its_release_showed_it() {
+    for backlog in KilledBacklog::both() {
+        backlog.restore(KilledBacklog::RECORDED_ID);
+        for (command, file) in [
+            ("status", "status.txt"),
+            ("tasks", "tasks.txt"),
+            ("replay --run work", "replay.txt"),
+            ("report", "report.txt"),
+        ] {
+            // A time has its date on any day but its own, and that moves the end of the timeline's axis.
+            let words = |text: String| {
+                let lines = text.lines().map(|line| {
+                    let words = line.split_whitespace();
+                    let words: Vec<_> = words.filter(|word| *word != "2026-12-29").collect();
+                    words.join(" ")
+                });
+                lines.collect::<Vec<_>>()
+            };
+            assert_eq!(
+                words(backlog.sh(&format!("codeman {command}"))),
+                words(backlog.file(&format!("printed/{file}"))),
+                "{command} of {}",
+                backlog.folder
+            );
+        }
+        for (command, file) in [
+            ("status", "status.json"),
+            ("report", "report.json"),
+            ("tasks", "tasks.jsonl"),
+        ] {
+            let values = |text: String| -> Value {
+                let stream = serde_json::Deserializer::from_str(&text).into_iter::<Value>();
+                stream.map(Result::unwrap).collect()
+            };
+            assert_keeps(
+                &values(backlog.sh(&format!("codeman {command} --json"))),
+                &values(backlog.file(&format!("printed/{file}"))),
+                &format!("{}: {command}", backlog.folder),
+            );
+        }
+    }
+}
+
+#[test]
+fn a_killed_backlog_carries_on_to_the_same_keys_and_lands_each_task_once() {
+    for backlog in KilledBacklog::both() {
+        // A run's folder is named after its place and its command.
+        backlog.sh("codeman run --set max_cycles=1 -- acme");
+        let id = backlog.status()["id"].as_str().unwrap().to_owned();
+        std::fs::remove_dir_all(backlog.path("home/.local/state")).unwrap();
+        backlog.restore(&id);
+        backlog.write("home/prompts", "");
+        backlog.write(
+            "home/verifier",
+            r#"echo '{"verdict": "pass", "details": "It is there."}'"#,
+        );
+        backlog.write(
+            "home/turn",
+            r#"for name in judged slow last; do case $1 in *"Do $name"*) echo made >$name ;; esac; done"#,
+        );
+        let jobs = backlog.jobs.to_string();
+        let flags = ["--tasks", "TODO.md", "--jobs", &jobs, "--size", "120x400"];
+        let answer = backlog.codeman(&[&["run"], &flags[..], &["--", "acme"]].concat(), "");
+        assert!(
+            answer.code == 1 && answer.stderr.contains("resuming run"),
+            "{answer:?}"
+        );
+
+        // Two jobs go on side by side, so what they do has no order.
+        let lines = |text: String| {
+            let mut lines: Vec<_> = text.lines().map(String::from).collect();
+            if backlog.jobs > 1 {
+                lines.sort();
+            }
+            lines
+        };
+        assert_eq!(
+            lines(backlog.read("home/prompts")),
+            lines(backlog.file("printed/prompts-after-resuming.txt"))
+        );
+        let judged = if backlog.jobs > 1 { "Do judged\n" } else { "" };
+        assert_eq!(
+            lines(backlog.sh("git log --format=%s")),
+            lines(format!("Do last\nDo slow\n{judged}Do first\nSet up\nStart"))
+        );
+        assert_eq!(
+            backlog.sh("git status --porcelain; git show main:begun; git branch --format='%(refname:short)'"),
+            "half\ncodeman/2-do-nothing\nmain\n"
+        );
+        backlog.sh("codeman replay --run work");
     }
 }
