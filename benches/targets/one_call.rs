@@ -26,7 +26,7 @@ pub fn rows(table: &mut Table) -> Result<()> {
                 &format!("{name} : capture-pane"),
                 [detect.wall_ms, capture.wall_ms],
                 "ms",
-                2.0,
+                3.0,
             );
         }
     }

@@ -17,7 +17,6 @@ mod frame;
 mod hue;
 mod judge;
 mod label;
-mod lazy_regex;
 mod menu;
 mod needles;
 mod pattern;

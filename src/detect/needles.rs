@@ -5,7 +5,8 @@
 /// syntax that it does not know.
 pub fn of_source(source: &str) -> Option<Vec<String>> {
     let mut rest = source;
-    alternatives(&mut rest)?.filter(|_| rest.is_empty())
+    let needles = alternatives(&mut rest)?;
+    if rest.is_empty() { needles } else { None }
 }
 
 fn rarest(choices: impl Iterator<Item = Vec<String>>) -> Option<Vec<String>> {
@@ -42,7 +43,11 @@ fn sequence(rest: &mut &str) -> Scanned {
     while !rest.is_empty() && !rest.starts_with(['|', ')']) {
         let (literal, needles) = match take_char(rest)? {
             '(' if take(rest, "?:") || take(rest, "?s:") || !rest.starts_with('?') => {
-                (None, alternatives(rest).filter(|_| take(rest, ")"))?)
+                let needles = alternatives(rest)?;
+                if !take(rest, ")") {
+                    return None;
+                }
+                (None, needles)
             }
             '[' => (None, class(rest)?),
             '\\' => match take_char(rest)? {
@@ -57,8 +62,10 @@ fn sequence(rest: &mut &str) -> Scanned {
             c => (Some(c), None),
         };
         let (is_needed, is_once) = repetition(rest)?;
-        run.extend(literal.filter(|_| is_needed));
-        choices.extend(needles.filter(|_| is_needed));
+        if is_needed {
+            run.extend(literal);
+            choices.extend(needles);
+        }
         if (literal.is_none() || !is_once) && !run.is_empty() {
             choices.push(vec![std::mem::take(&mut run)]);
         }
@@ -100,7 +107,33 @@ fn class(rest: &mut &str) -> Scanned {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+
+    #[rustfmt::skip]
+    const PIECES: &[&str] = &[
+        "a", "ab", "❯", " ", "^", "$", r"\A", r"\z", r"\n", ".", "(.*)", "(a|❯)", "(b)?", "(?:ab|)", "[ab]", "[^a]", "[^❯]", "[é-❯]", "a*",
+        "b+", "|", "(?i:A)", r"\b", "[❯─]{2}", "?", "*", "+", "{0,1}", "{2}", "(", ")", "[", "]", "(?i)", "-", r"\]", r"\x61",
+    ];
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 2000, ..crate::seeded() })]
+
+        #[test]
+        fn every_text_that_matches_holds_a_needle(
+            pieces in prop::collection::vec(prop::sample::select(PIECES), 0..6),
+            texts in prop::collection::vec("[abA❯─é🎉 \n\\]]{0,12}", 8),
+        ) {
+            let source = pieces.concat();
+            let regex = regex::RegexBuilder::new(&source).multi_line(true).build();
+            if let (Ok(regex), Some(needles)) = (regex, of_source(&source)) {
+                for text in texts.iter().filter(|text| regex.is_match(text)) {
+                    prop_assert!(needles.iter().any(|needle| text.contains(needle)));
+                }
+            }
+        }
+    }
 
     #[test]
     fn a_scan_finds_the_rarest_text_or_gives_up() {
@@ -113,7 +146,9 @@ mod tests {
             (r"\x41bc", None),
         ] {
             assert_eq!(
-                of_source(source).map(|it| it.join(",")).as_deref(),
+                of_source(source)
+                    .map(|needles| needles.join(","))
+                    .as_deref(),
                 needles,
                 "{source}"
             );

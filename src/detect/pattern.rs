@@ -1,22 +1,26 @@
 //! A profile's patterns, and the tests made of them.
 //!
-//! A *pattern* is a regular expression, or a list of alternatives. Each is compiled when it is first used, because
-//! one screen needs only a few of them. A *test* adds what must not be there, and the colour that a match must have.
+//! A *pattern* is a regular expression, or a list of alternatives. Each is compiled when a text first holds one of
+//! its needles, because one screen needs only a few of them. A *test* adds what must not be there, and the colour that a
+//! match must have.
 
 use std::borrow::Cow;
 use std::cell::Cell;
 use std::fmt;
 use std::ops::Range;
+use std::sync::OnceLock;
 
+use regex::{Captures, Regex, RegexBuilder};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::hue::Hue;
-use super::lazy_regex::{Groups, LazyRegex};
+use super::needles;
 
-const MOST_SOURCE_BYTES: usize = 4096;
+const MAX_SOURCE_BYTES: usize = 4096;
+const MAX_COMPILED_BYTES: usize = 1 << 20;
 
 thread_local! {
     /// Serde passes no context down, and only an error raised while a value is read gets its line number.
@@ -31,30 +35,82 @@ pub fn checking<T>(parse: impl FnOnce() -> T) -> T {
     parsed
 }
 
+/// Where a match's first and last groups are. With no groups, both are the whole match.
+struct Groups {
+    first: Range<usize>,
+    last: Range<usize>,
+}
+
+impl Groups {
+    fn of(captures: Captures) -> Self {
+        let mut groups = captures.iter().skip(1).flatten();
+        let first = groups.next().unwrap_or(captures.get_match());
+        Self {
+            first: first.range(),
+            last: groups.last().unwrap_or(first).range(),
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+struct Alternative {
+    source: String,
+    needles: OnceLock<Option<Vec<String>>>,
+    regex: OnceLock<Option<Regex>>,
+}
+
+impl Alternative {
+    fn compile(&self) -> Result<Regex, regex::Error> {
+        RegexBuilder::new(&self.source)
+            .multi_line(true)
+            .size_limit(MAX_COMPILED_BYTES)
+            .build()
+    }
+
+    /// The regular expression, if it matches. Most texts have no match, and that is the quickest thing to learn.
+    fn matching(&self, text: &str) -> Option<&Regex> {
+        if self.regex.get().is_none()
+            && let Some(needles) = self
+                .needles
+                .get_or_init(|| needles::of_source(&self.source))
+            && !needles.iter().any(|needle| text.contains(needle))
+        {
+            return None;
+        }
+        let regex = self.regex.get_or_init(|| self.compile().ok()).as_ref()?;
+        regex.is_match(text).then_some(regex)
+    }
+}
+
 /// `^` and `$` match at each row. Written as a string, or as a list of alternatives.
 #[derive(Debug)]
-pub struct Pattern(Vec<LazyRegex>);
+pub struct Pattern(Vec<Alternative>);
 
 impl Pattern {
     pub fn new(source: impl Into<String>) -> Self {
-        Self(vec![LazyRegex::new(source.into())])
+        Self(vec![Alternative {
+            source: source.into(),
+            ..Alternative::default()
+        }])
     }
 
     fn read<E: de::Error>(source: &str) -> Result<Self, E> {
         let pattern = Self::new(source);
         if CHECKING.get() {
-            if source.len() > MOST_SOURCE_BYTES {
+            if source.len() > MAX_SOURCE_BYTES {
                 return Err(E::custom(format!(
-                    "the pattern is over the limit of {MOST_SOURCE_BYTES} bytes; split it"
+                    "the pattern is over the limit of {MAX_SOURCE_BYTES} bytes; split it"
                 )));
             }
-            pattern.0[0].compile(true).map_err(E::custom)?;
+            pattern.0[0].compile().map_err(E::custom)?;
         }
         Ok(pattern)
     }
 
     pub fn is_match(&self, text: &str) -> bool {
-        self.0.iter().any(|regex| regex.is_match(text))
+        self.0
+            .iter()
+            .any(|alternative| alternative.matching(text).is_some())
     }
 
     /// For each match, one alternative after another: its last group, or else all of it.
@@ -67,7 +123,13 @@ impl Pattern {
     }
 
     fn matches(&self, text: &str) -> impl Iterator<Item = Groups> {
-        self.0.iter().flat_map(|regex| regex.matches(text))
+        let regexes = self
+            .0
+            .iter()
+            .filter_map(|alternative| alternative.matching(text));
+        regexes
+            .flat_map(|regex| regex.captures_iter(text))
+            .map(Groups::of)
     }
 }
 
@@ -99,7 +161,8 @@ impl Clause {
                 .map(|groups| groups.last),
             None => Some(0..text.len()).filter(has_hue),
         };
-        span.filter(|_| !self.forbids(text))
+        let span = span?;
+        (!self.forbids(text)).then_some(span)
     }
 
     fn fits(&self, text: &str) -> bool {

@@ -19,9 +19,9 @@ pub struct Profile {
     #[serde(default)]
     pub name: String,
     pub(super) extends: Option<String>,
-    /// Each frame shows one of these texts. A built-in profile is not even loaded for a screen with none.
+    /// This has no effect.
     #[serde(default)]
-    #[expect(dead_code, reason = "the registry reads it ahead of the rest")]
+    #[expect(dead_code, reason = "a user's copy of a released profile has this key")]
     signs: Vec<String>,
     #[serde(default)]
     pub program: Program,

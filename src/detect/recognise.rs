@@ -19,7 +19,7 @@ use crate::verdict::GENERIC;
 /// How far from the bottom a shell's prompt can be when it has broken up an agent's box and footer.
 const BOX_ROWS: usize = 8;
 /// An agent changes between a few footers and dialogs all night.
-const MOST_REMEMBERED_FRAMES: usize = 256;
+const MAX_REMEMBERED_FRAMES: usize = 256;
 
 /// The borders, marks and key hints that agents draw, and that a program which prints line by line does not.
 static AGENT_INTERFACE: LazyLock<Pattern> = LazyLock::new(|| {
@@ -70,7 +70,7 @@ impl Recogniser {
         }
         let best = ask_every_profile(profiles, rows)?;
         self.last = Some(best.profile.clone());
-        if self.won.len() >= MOST_REMEMBERED_FRAMES {
+        if self.won.len() >= MAX_REMEMBERED_FRAMES {
             self.won.clear();
         }
         self.won.extend(best.frame_key());

@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
-use toml::{Table, Value};
+use toml::{Spanned, Table, Value};
 
 use super::pattern::checking;
 use super::profile::Profile;
@@ -15,7 +16,7 @@ use crate::agent::program::Commands;
 use crate::format::check_version;
 use crate::typed_toml::from_toml;
 
-const MOST_PROFILE_BYTES: usize = 64 << 10;
+const MAX_PROFILE_BYTES: usize = 64 << 10;
 
 struct BuiltIn {
     name: &'static str,
@@ -29,34 +30,28 @@ struct OnlyCommands {
     commands: Commands,
 }
 
-impl BuiltIn {
-    /// Reads that one line alone, because loading all profiles takes longer than `tmux capture-pane`.
-    fn signs(&self) -> Option<Vec<String>> {
-        let mut lines = self.source.lines();
-        let list = lines.find_map(|line| line.strip_prefix("signs = "))?;
-        serde_json::from_str(list).ok()
-    }
+#[expect(clippy::expect_used, reason = "the tests read it for each screen")]
+static SIGNS: LazyLock<BTreeMap<String, Vec<String>>> =
+    LazyLock::new(|| toml::from_str(include_str!("signs.toml")).expect("the signs are valid"));
 
+impl BuiltIn {
     fn load(&self) -> Result<Arc<Profile>> {
-        Ok(by_priority(toml::from_str(&self.merged_source()?)?))
+        let own: Profile = toml::from_str(self.source)?;
+        Ok(by_priority(match own.extends {
+            Some(_) => toml::from_str(&self.merged_source()?)?,
+            None => own,
+        }))
     }
 
     /// A fork's profile can extend that of the agent it was forked from.
     fn merged_source(&self) -> Result<Cow<'static, str>> {
-        let extends = |base: &&Self| {
-            self.source
-                .contains(&format!("\nextends = \"{}\"", base.name))
-        };
-        let Some(base) = BUILT_IN
-            .iter()
-            .filter(|_| self.source.contains("\nextends"))
-            .find(extends)
-        else {
+        let mut own: Table = toml::from_str(self.source)?;
+        let Some(Value::String(name)) = own.remove("extends") else {
             return Ok(self.source.into());
         };
-        let mut table = extended(toml::from_str(base.source)?, toml::from_str(self.source)?);
-        table.remove("extends");
-        Ok(toml::to_string(&table)?.into())
+        let base = BUILT_IN.iter().find(|base| base.name == name);
+        let base = toml::from_str(base.context("its base is not built in")?.source)?;
+        Ok(toml::to_string(&extended(base, own))?.into())
     }
 }
 
@@ -83,7 +78,6 @@ const BUILT_IN: &[BuiltIn] = built_in![
 enum ProfileEntry {
     BuiltIn {
         built_in: &'static BuiltIn,
-        signs: OnceLock<Option<Vec<String>>>,
         commands: OnceLock<Commands>,
         loaded: OnceLock<Arc<Profile>>,
     },
@@ -102,15 +96,12 @@ impl ProfileEntry {
         }
     }
 
-    /// A user's profile is always asked, since it may add shapes that the inherited signs do not cover.
+    /// A user's profile is always asked, since it may add shapes that the signs of its base do not cover.
     fn may_be_on(&self, screen: &str) -> bool {
-        let Self::BuiltIn {
-            built_in, signs, ..
-        } = self
-        else {
+        let Self::BuiltIn { built_in, .. } = self else {
             return true;
         };
-        let signs = signs.get_or_init(|| built_in.signs()).as_ref();
+        let signs = SIGNS.get(built_in.name);
         signs.is_none_or(|signs| signs.iter().any(|sign| screen.contains(sign)))
     }
 
@@ -154,10 +145,9 @@ impl Profiles {
         static ENTRIES: LazyLock<Vec<Arc<ProfileEntry>>> = LazyLock::new(|| {
             BUILT_IN
                 .iter()
-                .map(|it| {
+                .map(|built_in| {
                     Arc::new(ProfileEntry::BuiltIn {
-                        built_in: it,
-                        signs: OnceLock::new(),
+                        built_in,
                         commands: OnceLock::new(),
                         loaded: OnceLock::new(),
                     })
@@ -239,9 +229,9 @@ impl Profiles {
     /// the profile that it extends, else that of its file.
     pub fn add(&mut self, source: &str, file: &Path) -> Result<String> {
         ensure!(
-            source.len() <= MOST_PROFILE_BYTES,
+            source.len() <= MAX_PROFILE_BYTES,
             "it is over the limit of {} KiB",
-            MOST_PROFILE_BYTES >> 10
+            MAX_PROFILE_BYTES >> 10
         );
         let mut table: Table = from_toml(source)?;
         // A later version's keys would be refused one by one, so its number is looked at first.
@@ -285,11 +275,23 @@ fn by_priority(mut profile: Profile) -> Arc<Profile> {
     Arc::new(profile)
 }
 
+/// Where the name of each rule stands in a profile's text.
+#[derive(Deserialize)]
+struct RulePlaces {
+    rule: Vec<RulePlace>,
+}
+
+#[derive(Deserialize)]
+struct RulePlace {
+    name: Spanned<String>,
+}
+
 fn check_rules(profile: &Profile, source: &str) -> Result<()> {
-    for rule in &profile.rules {
+    for (index, rule) in profile.rules.iter().enumerate() {
         if let Err(mismatch) = rule.state.check_kind(rule.kind) {
-            let names_it = |line: &str| line.contains("name") && line.contains(&rule.name);
-            let line = source.lines().position(names_it).unwrap_or(0) + 1;
+            let places: RulePlaces = toml::from_str(source)?;
+            let before = &source[..places.rule[index].name.span().start];
+            let line = before.matches('\n').count() + 1;
             bail!("line {line}: rule {:?} has {mismatch}", rule.name);
         }
     }
@@ -329,6 +331,13 @@ fn extended(mut base: Table, own: Table) -> Table {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn signs_are_of_built_in_profiles() {
+        for name in SIGNS.keys() {
+            Profiles::built_in().get(name).unwrap();
+        }
+    }
 
     #[test]
     fn the_built_in_profiles_pass_the_checks_on_a_users() {
