@@ -30,16 +30,16 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let (run, clock) = (args.which.any()?, WallClock::here());
     if args.json {
-        output::json(&run.report(html::MOST_STAGES, false))?;
+        output::json(&run.report(html::ROOM.stages, false))?;
     } else if args.html {
-        output::trusted(html::render(&run.report(html::MOST_STAGES, true), &clock))?;
+        output::trusted(html::render(&run.report(html::ROOM.stages, true), &clock))?;
     } else {
         let style = TextStyle {
             clock,
             colour: output::wants_colour(),
             width: output::width(),
         };
-        output::trusted(text::render(&run.report(text::LIST_LENGTH, false), &style))?;
+        output::trusted(text::render(&run.report(text::ROOM.stages, false), &style))?;
     }
     Ok(ExitCode::SUCCESS)
 }

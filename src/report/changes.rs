@@ -12,10 +12,10 @@ use crate::os::git::Git;
 use crate::text::head;
 use crate::time::Period;
 
-const MOST_PATHS: usize = 100;
-const MOST_DIFF_BYTES: usize = 64 << 10;
+const MAX_PATHS: usize = 100;
+const MAX_DIFF_BYTES: usize = 64 << 10;
 /// A larger diff is not even asked for.
-const MOST_DIFF_LINES: u64 = 100_000;
+const MAX_DIFF_LINES: u64 = 100_000;
 
 #[derive(Clone, Default, Serialize, JsonSchema)]
 pub struct Changes {
@@ -140,18 +140,18 @@ impl RunRepository {
             changes.added += fields.next()?.parse().unwrap_or(0);
             changes.removed += fields.next()?.parse().unwrap_or(0);
             changes.files += 1;
-            if changes.paths.len() < MOST_PATHS {
+            if changes.paths.len() < MAX_PATHS {
                 changes.paths.push(fields.next()?.into());
             }
         }
         if self.with_diffs && changes.files > 0 {
-            let is_small = changes.added + changes.removed <= MOST_DIFF_LINES;
+            let is_small = changes.added + changes.removed <= MAX_DIFF_LINES;
             let diff = is_small
                 .then(|| compare("-p"))
                 .flatten()
                 .unwrap_or_default();
-            changes.is_diff_cut = diff.is_empty() || diff.len() > MOST_DIFF_BYTES;
-            changes.diff = head(&diff, MOST_DIFF_BYTES).into();
+            changes.is_diff_cut = diff.is_empty() || diff.len() > MAX_DIFF_BYTES;
+            changes.diff = head(&diff, MAX_DIFF_BYTES).into();
         }
         Some(changes)
     }
@@ -180,7 +180,6 @@ mod tests {
     use crate::os::git::scratch::ScratchRepo;
 
     #[test]
-    #[ignore = "needs git"]
     fn the_printed_commands_show_and_undo_one_cycle_also_from_a_subfolder() {
         let repo = ScratchRepo::with("mkdir sub; echo a >sub/a; echo top >top");
         let save = |name| checkpoint::save(&repo.root, "run", name).unwrap().unwrap();

@@ -32,7 +32,10 @@ pub fn short(run: &RunStatus) -> String {
 pub fn one_line_of(run: &RunStatus, job: &JobStatus, clock: &WallClock) -> String {
     let mut parts = vec![run.state_of(job), format!("cycle {}", job.cycle)];
     parts.extend(run.deadline.map(|at| format!("until {}", clock.time(at))));
-    parts.extend(run.tasks.map(|it| format!("{}/{} done", it.done, it.total)));
+    parts.extend(
+        run.tasks
+            .map(|tasks| format!("{}/{} done", tasks.done, tasks.total)),
+    );
     parts.extend(job.task.as_deref().map(|task| one_line(task, 120)));
     parts.join(" | ")
 }
@@ -87,7 +90,9 @@ pub fn long(run: &RunStatus, clock: &WallClock) -> String {
             .as_ref()
             .map(|ending| field("stopped", one_line(ending, 400))),
     );
-    if let Some(at) = run.deadline.filter(|_| run.ending.is_none()) {
+    if let Some(at) = run.deadline
+        && run.ending.is_none()
+    {
         lines.push(field(
             "deadline",
             format!("{}, {}", clock.time(at), clock.left(at)),
@@ -158,7 +163,9 @@ fn job_lines(run: &RunStatus, job: &JobStatus, clock: &WallClock) -> Vec<String>
             .as_deref()
             .map(|reply| field("said", words::ending(reply, 200))),
     );
-    if let Some(goal) = job.goal.as_ref().filter(|_| run.tasks.is_none()) {
+    if let Some(goal) = &job.goal
+        && run.tasks.is_none()
+    {
         lines.extend(
             goal_lines(goal, clock)
                 .iter()

@@ -2,7 +2,7 @@
 //!
 //! `overview` finds runs in the state folder. `gather` turns a run's record, and what git knows, into the plain data
 //! of `status` and `morning`. That data is the JSON, and everything else here only lays it out: `describe` and `live`
-//! for a status, `text` and `html` for a report.
+//! for a status, and for a report `text` and `html`, which share their `sections`.
 
 mod changes;
 pub mod describe;
@@ -11,6 +11,7 @@ pub mod html;
 pub mod live;
 pub mod morning;
 pub mod overview;
+mod sections;
 pub mod status;
 pub mod summary;
 pub mod text;

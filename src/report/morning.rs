@@ -127,17 +127,16 @@ impl Report {
         lengths
     }
 
-    /// Whether the stages leave some commits out, as those of version 0.1.0 do. They then need a list of their own.
-    pub fn has_commits_outside_stages(&self) -> bool {
-        let changes = self
-            .stages
-            .iter()
-            .filter_map(|stage| stage.changes.as_ref());
-        let in_stages: BTreeSet<_> = changes.flat_map(|it| &it.commits).collect();
-        self.commits
-            .iter()
-            .flatten()
-            .any(|commit| !in_stages.contains(commit))
+    /// All commits if the stages leave some out, as those without a checkpoint do, and else none.
+    pub fn commits_to_list(&self) -> &[String] {
+        let changes = self.stages.iter().flat_map(|stage| &stage.changes);
+        let in_stages: BTreeSet<_> = changes.flat_map(|changes| &changes.commits).collect();
+        let commits = self.commits.as_deref().unwrap_or_default();
+        if commits.iter().all(|commit| in_stages.contains(commit)) {
+            &[]
+        } else {
+            commits
+        }
     }
 }
 
@@ -175,8 +174,8 @@ impl Stage {
     }
 }
 
-/// The positions of at most `most` stages, in their order: failures first, then the newest work, then the next tasks.
-pub fn worth_showing(stages: &[Stage], most: usize) -> Vec<usize> {
+/// The positions of at most `limit` stages, in their order: failures first, then the newest work, then the next tasks.
+pub fn worth_showing(stages: &[Stage], limit: usize) -> Vec<usize> {
     let mut chosen: Vec<_> = (0..stages.len()).collect();
     chosen.sort_by_key(|at| {
         (
@@ -184,7 +183,7 @@ pub fn worth_showing(stages: &[Stage], most: usize) -> Vec<usize> {
             std::cmp::Reverse(stages[*at].ended_at),
         )
     });
-    chosen.truncate(most);
+    chosen.truncate(limit);
     chosen.sort_unstable();
     chosen
 }

@@ -92,7 +92,9 @@ impl Run {
             (None, Some(error)) => Err(error),
             (None, None) => {
                 let live = if must_be_alive { "live " } else { "" };
-                let named = name.map(|it| format!(" named {it:?}")).unwrap_or_default();
+                let named = name
+                    .map(|name| format!(" named {name:?}"))
+                    .unwrap_or_default();
                 bail!("there is no {live}run{named}; `codeman status --all` lists the runs")
             }
         }
@@ -106,7 +108,7 @@ impl Run {
             &self.name(),
         ]
         .iter()
-        .any(|it| *it == name)
+        .any(|own| *own == name)
     }
 
     fn begins_with(&self, name: &str) -> bool {
@@ -185,7 +187,7 @@ impl RunCache {
             let (alive, path) = (dir.is_alive(), dir.record_file());
             let Ok(version) = path
                 .metadata()
-                .and_then(|it| Ok((it.ino(), it.modified()?)))
+                .and_then(|file| Ok((file.ino(), file.modified()?)))
             else {
                 continue;
             };

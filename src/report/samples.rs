@@ -3,12 +3,13 @@
 use jiff::tz::TimeZone;
 
 use super::changes::Changes;
-use super::morning::{JobTimeline, QuotaPoint, Report, Stage, StageResult};
+use super::morning::{AgentSpell, JobTimeline, QuotaPoint, Report, Stage, StageResult};
 use super::status::*;
 use super::summary;
 use super::words::WallClock;
 use crate::machine::Phase;
-use crate::session::history::{Activity, Span};
+use crate::policy::goal::{Goal, GoalStatus};
+use crate::session::history::{Activity, Call, Span};
 use crate::time::{Period, Timestamp};
 use crate::verdict::{AgentState, Kind};
 
@@ -167,5 +168,54 @@ pub fn backlog(total: usize, text: &str) -> Report {
         declined: Vec::new(),
         agents: Vec::new(),
         quota_log: vec![point(0), point(60)],
+    }
+}
+
+/// A live goal with every list that a backlog's report lacks.
+pub fn eventful_goal() -> Report {
+    let mut status = asking("shop", "rm -rf build");
+    status.foremost.goal = Some(GoalView {
+        spec: Goal::parse("main_goal = 'Add a login page'").unwrap(),
+        status: GoalStatus::Paused,
+        reason: Some("it needs a key".into()),
+        pending: None,
+        turns: 2,
+        verdicts: Vec::new(),
+    });
+    let mut report = backlog(3, "Add a form");
+    report.stages.truncate(2);
+    for stage in &mut report.stages {
+        stage.title = format!("Cycle {}", stage.task.take().unwrap());
+        stage.agent = Some("claude".into());
+    }
+    report.stages[0].changes.as_mut().unwrap().undo = Some("git diff b a | git apply".into());
+    report.stages[1].result = StageResult::Running;
+    let call = |minutes| Call {
+        at: at(minutes),
+        message: format!("Question {minutes}"),
+        reason: None,
+    };
+    let spans = [(0, Activity::Waiting), (30, Activity::Blocked)];
+    report.job_timelines.push(JobTimeline {
+        job: 2,
+        spans: Vec::from(spans.map(|(minutes, activity)| Span {
+            from: at(minutes),
+            activity,
+        })),
+    });
+    Report {
+        outcome: summary::outcome(&status),
+        to_do: summary::to_do(&status, &report.stages, &[], 0),
+        status,
+        commits: Some(vec!["5d6e7f8 Made by a person".into()]),
+        needed_person: (1..=22).map(call).collect(),
+        declined: vec![call(70)],
+        agents: vec![AgentSpell {
+            from: at(60),
+            job: 1,
+            agent: "codex".into(),
+            reason: Some("claude is at a usage limit".into()),
+        }],
+        ..report
     }
 }

@@ -11,7 +11,7 @@ use crate::time::Period;
 use crate::verdict::name_of;
 
 /// Beyond these, failed tasks are only counted, so that the list fits the first screen.
-const MOST_FAILURES_NAMED: usize = 3;
+const MAX_FAILURES_NAMED: usize = 3;
 
 /// Like `4 of 5 tasks done, 1 failed`.
 pub fn outcome(status: &RunStatus) -> String {
@@ -119,7 +119,7 @@ pub fn to_do(
             .iter()
             .filter(move |stage| stage.task.is_some() && stage.result == result)
     };
-    for stage in with(StageResult::Failed).take(MOST_FAILURES_NAMED) {
+    for stage in with(StageResult::Failed).take(MAX_FAILURES_NAMED) {
         let reason = stage.reason.as_deref().unwrap_or("see below");
         let what = format!(
             "{} failed: {}",
@@ -136,7 +136,7 @@ pub fn to_do(
     }
     if let more @ 1.. = with(StageResult::Failed)
         .count()
-        .saturating_sub(MOST_FAILURES_NAMED)
+        .saturating_sub(MAX_FAILURES_NAMED)
     {
         steps.push(step(
             format!("{} failed; see below", count(more, "more task")),
@@ -208,10 +208,14 @@ pub fn when_and_who(report: &Report, stage: &Stage, clock: &WallClock) -> String
     if let Some(at) = stage.ended_at {
         text += &format!(" at {}", clock.time(at));
     }
-    if let Some(agent) = stage.agent.as_ref().filter(|_| !report.agents.is_empty()) {
+    if let Some(agent) = &stage.agent
+        && !report.agents.is_empty()
+    {
         text += &format!(", by {}", one_line(agent, 40));
     }
-    if let Some(job) = stage.job.filter(|_| report.status.jobs.len() > 1) {
+    if let Some(job) = stage.job
+        && report.status.jobs.len() > 1
+    {
         text += &format!(", in job {job}");
     }
     text

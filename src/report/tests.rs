@@ -1,7 +1,10 @@
 //! The layouts of a status and of a report.
 
+use insta::assert_snapshot;
+use regex::Regex;
+
 use super::morning::Report;
-use super::samples::{asking, backlog, clock};
+use super::samples::{asking, backlog, clock, eventful_goal};
 use super::text::TextStyle;
 use super::{describe, html, summary, text};
 use crate::machine::Attention;
@@ -23,6 +26,24 @@ fn plain(report: &Report) -> String {
 fn assert_has(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "{part:?} is missing in:\n{text}");
+    }
+}
+
+/// Without its style sheet, and with a line for each block, so that a change is easy to read.
+fn page(report: &Report) -> String {
+    let page = html::render(report, &clock()).replace(include_str!("html/page.css"), "");
+    let block = Regex::new(r"<(meta|title|h1|h2|p|pre|div|details|summary|svg|blockquote)\b");
+    block.unwrap().replace_all(&page, "\n$0").into_owned()
+}
+
+#[test]
+fn whole_reports_match_their_snapshots() {
+    for (name, report) in [
+        ("backlog", backlog(4, "of the shop")),
+        ("goal", eventful_goal()),
+    ] {
+        assert_snapshot!(format!("{name}_as_text"), plain(&report));
+        assert_snapshot!(format!("{name}_as_a_page"), page(&report));
     }
 }
 
@@ -68,7 +89,7 @@ fn a_missing_last_hand_off_is_something_to_do() {
     let names_it = |reason| {
         steps(reason)
             .iter()
-            .any(|it| it.what.contains("no hand-off"))
+            .any(|step| step.what.contains("no hand-off"))
     };
     assert!(names_it(Attention::NoLastHandOff) && !names_it(Attention::Draft));
 }
@@ -80,7 +101,7 @@ fn uncommitted_work_is_something_to_do_as_soon_as_the_run_has_stopped() {
     for (ending, is_named) in [(Some("it is done"), true), (None, false)] {
         status.ending = ending.map(String::from);
         let steps = summary::to_do(&status, &[], &[], 1);
-        let names_it = steps.iter().any(|it| it.what.contains("uncommitted"));
+        let names_it = steps.iter().any(|step| step.what.contains("uncommitted"));
         assert_eq!(names_it, is_named);
     }
 }
@@ -124,18 +145,6 @@ fn the_page_is_bounded_and_keeps_the_failure() {
 #[test]
 fn a_status_shows_the_spending_and_the_open_dialog() {
     let run = asking("shop", "rm -rf build");
-    assert_has(
-        &describe::long(&run, &clock()),
-        &[
-            "; 1 cycle done",
-            "deadline 07:00, 6h left",
-            "spent    1.2M tokens, $14.20",
-            "quota    5h 82% used, resets 04:00",
-            "asks     rm -rf build",
-            "2. No",
-            "context  24% full",
-            "codeman answer --run shop --job 2",
-        ],
-    );
+    assert_snapshot!("status", describe::long(&run, &clock()));
     assert_eq!(describe::short(&run), "shop: blocked permission! ↻1");
 }

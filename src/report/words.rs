@@ -127,17 +127,17 @@ pub fn tasks(counts: TaskCounts) -> String {
 }
 
 /// The last lines of a text that are not blank.
-pub fn last_lines(text: &str, most: usize) -> Vec<&str> {
+pub fn last_lines(text: &str, limit: usize) -> Vec<&str> {
     let filled = text.lines().filter(|line| !line.trim().is_empty());
-    let mut lines: Vec<_> = filled.rev().take(most).collect();
+    let mut lines: Vec<_> = filled.rev().take(limit).collect();
     lines.reverse();
     lines
 }
 
 /// The end of a text on one line, since an agent's conclusion comes last.
-pub fn ending(text: &str, most: usize) -> String {
+pub fn ending(text: &str, limit: usize) -> String {
     let line = one_line(text, usize::MAX);
-    match line.char_indices().rev().nth(most) {
+    match line.char_indices().rev().nth(limit) {
         Some((cut, _)) => match line[cut..].split_once(' ') {
             Some((_, rest)) => format!("… {rest}"),
             None => format!("…{}", &line[cut..]),
@@ -172,7 +172,7 @@ mod tests {
             ["999", "1.0k", "10k", "1.0M"]
         );
         assert_eq!(
-            [111, 3599].map(|it| length(Period::seconds(it))),
+            [111, 3599].map(|seconds| length(Period::seconds(seconds))),
             ["1m51s", "1h"]
         );
         assert_eq!(

@@ -57,7 +57,8 @@ impl Run {
     ) -> Vec<Stage> {
         let (record, history) = (&self.record, &self.record.history);
         // A long run has forgotten its first cycles, and with them where the oldest known one began.
-        let is_whole = history.cycles.first().is_none_or(|first| first.cycle <= 1);
+        // The numbers of the cycles cannot tell, since an abandoned cycle uses one up.
+        let is_whole = history.cycles.len() >= status.cycles as usize;
         let mut moments = vec![TreeAtMoment {
             files: record.first_checkpoint.clone().filter(|_| is_whole),
             head: record.first_head.clone(),

@@ -2,48 +2,52 @@
 
 use std::collections::BTreeMap;
 
-use super::markup::Markup;
+use maud::{Markup, html};
+
 use crate::report::morning::{QuotaPoint, Report};
 use crate::report::words::{self, WallClock};
+use crate::session::history::Activity;
 use crate::time::Period;
 use crate::verdict::name_of;
 
 /// The width of both pictures, in their own units. It bounds their size, however long the run.
 const WIDTH: u64 = 600;
-const MOST_SERIES: usize = 6;
+const MAX_SERIES: usize = 6;
 
-pub fn timelines(page: &mut Markup, report: &Report, clock: &WallClock) {
+pub fn timelines(report: &Report, clock: &WallClock) -> Markup {
     let (start, end) = (report.status.started_at, report.status.updated_at);
-    page.element("h2", "Timeline").tags("<div class=card>");
-    for timeline in &report.job_timelines {
-        if report.job_timelines.len() > 1 {
-            page.element("div class=faint", format!("Job {}", timeline.job));
+    html! {
+        h2 { "Timeline" }
+        div.card {
+            @for timeline in &report.job_timelines {
+                @if report.job_timelines.len() > 1 { div.faint { "Job " (timeline.job) } }
+                svg.bar role="img" aria-label="Activity over time" preserveAspectRatio="none" viewBox={ "0 0 " (WIDTH) " 1" } {
+                    @for (activity, left, width) in stretches(&timeline.parts(start, end, WIDTH)) {
+                        rect.(name_of(&activity)) x=(left) width=(width) height="1" {}
+                    }
+                }
+            }
+            (axis(report, clock))
+            p.legend.faint {
+                @for (activity, length) in report.activities() {
+                    @let name = name_of(&activity);
+                    (legend(&name, &format!("{name} {}", words::length(length))))
+                }
+            }
         }
-        page.tags("<svg class=bar role=img aria-label='Activity over time' preserveAspectRatio=none viewBox='")
-            .text(format!("0 0 {WIDTH} 1"))
-            .tags("'>");
-        let mut left = 0;
-        for stretch in timeline.parts(start, end, WIDTH).chunk_by(|a, b| a == b) {
-            page.tags("<rect height='1' class='")
-                .text(name_of(&stretch[0]));
-            page.tags("' x='").text(left.to_string());
-            page.tags("' width='")
-                .text(stretch.len().to_string())
-                .tags("'/>");
-            left += stretch.len();
-        }
-        page.tags("</svg>");
     }
-    axis(page, report, clock);
-    page.tags("<p class='legend faint'>");
-    for (activity, length) in report.activities() {
-        let name = name_of(&activity);
-        legend(page, &name, &format!("{name} {}", words::length(length)));
-    }
-    page.tags("</p></div>\n");
 }
 
-pub fn quota(page: &mut Markup, report: &Report, clock: &WallClock) {
+/// Each run of equal parts, with where it starts and how long it is.
+fn stretches(parts: &[Activity]) -> impl Iterator<Item = (Activity, usize, usize)> {
+    let mut end = 0;
+    parts.chunk_by(|a, b| a == b).map(move |stretch| {
+        end += stretch.len();
+        (stretch[0], end - stretch.len(), stretch.len())
+    })
+}
+
+pub fn quota(report: &Report, clock: &WallClock) -> Markup {
     let mut windows = BTreeMap::<String, Vec<&QuotaPoint>>::new();
     for point in &report.quota_log {
         windows
@@ -51,40 +55,26 @@ pub fn quota(page: &mut Markup, report: &Report, clock: &WallClock) {
             .or_default()
             .push(point);
     }
-    if windows.is_empty() {
-        return;
+    let classes = ["series-0", "series-1", "series-2"].iter().cycle();
+    let series: Vec<_> = windows.iter().zip(classes).take(MAX_SERIES).collect();
+    html! {
+        @if !series.is_empty() {
+            h2 { "Quota used, from 0 to 100%" }
+            div.card {
+                svg.chart role="img" aria-label="Quota over time" preserveAspectRatio="none" viewBox={ "0 0 " (WIDTH) " 100" } {
+                    @for height in [0, 50, 100] { line x2="100%" y1=(height) y2=(height) {} }
+                    @for ((_, points), class) in &series { path.(class) d=(steps(report, points)) {} }
+                }
+                (axis(report, clock))
+                p.legend.faint {
+                    @for ((window, points), class) in &series {
+                        @let highest = points.iter().map(|point| point.share.used_percent).fold(0.0, f64::max);
+                        (legend(class, &format!("{window} window, at most {highest:.0}%")))
+                    }
+                }
+            }
+        }
     }
-    let class = |number: usize| format!("series-{}", number % 3);
-    page.element("h2", "Quota used, from 0 to 100%");
-    page.tags("<div class=card><svg class=chart role=img aria-label='Quota over time' preserveAspectRatio=none viewBox='")
-        .text(format!("0 0 {WIDTH} 100"))
-        .tags("'>");
-    for height in ["0", "50", "100"] {
-        page.tags("<line x2='100%' y1='")
-            .tags(height)
-            .tags("' y2='")
-            .tags(height)
-            .tags("'/>");
-    }
-    for (number, points) in windows.values().take(MOST_SERIES).enumerate() {
-        page.tags("<path class='").text(class(number));
-        page.tags("' d='").text(steps(report, points)).tags("'/>");
-    }
-    page.tags("</svg>");
-    axis(page, report, clock);
-    page.tags("<p class='legend faint'>");
-    for (number, (window, points)) in windows.iter().take(MOST_SERIES).enumerate() {
-        let highest = points
-            .iter()
-            .map(|it| it.share.used_percent)
-            .fold(0.0, f64::max);
-        legend(
-            page,
-            &class(number),
-            &format!("{window} window, at most {highest:.0}%"),
-        );
-    }
-    page.tags("</p></div>\n");
 }
 
 /// An SVG path that keeps each figure until the next one.
@@ -109,17 +99,15 @@ fn steps(report: &Report, points: &[&QuotaPoint]) -> String {
     format!("{path}H{WIDTH}")
 }
 
-fn axis(page: &mut Markup, report: &Report, clock: &WallClock) {
-    page.tags("<div class='axis faint'>")
-        .element("span", clock.time(report.status.started_at))
-        .element("span", clock.time(report.status.updated_at))
-        .tags("</div>");
+fn axis(report: &Report, clock: &WallClock) -> Markup {
+    html! {
+        div.axis.faint {
+            span { (clock.time(report.status.started_at)) }
+            span { (clock.time(report.status.updated_at)) }
+        }
+    }
 }
 
-fn legend(page: &mut Markup, class: &str, text: &str) {
-    page.tags("<span><span class='")
-        .text(class)
-        .tags("'>■</span> ")
-        .text(text)
-        .tags("</span> ");
+fn legend(class: &str, text: &str) -> Markup {
+    html! { span { span.(class) { "■" } " " (text) } " " }
 }

@@ -1,29 +1,26 @@
 //! The report as one HTML file. It has no script and loads nothing, and its content security policy forbids both.
 
 mod charts;
-mod markup;
 
-use self::markup::Markup;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
 use super::changes::Changes;
-use super::morning::{Report, Stage, StageResult, worth_showing};
-use super::words::{self, WallClock};
-use super::{describe, summary};
-use crate::session::history::Call;
-use crate::text::{head, one_line, tail};
+use super::morning::{Report, StageResult};
+use super::sections::{Line, Room, Sections, StageDetails};
+use super::words::WallClock;
+use crate::text::{head, one_line, printable, tail};
 
-pub const MOST_STAGES: usize = 200;
-const LIST_LENGTH: usize = 50;
-/// Once the page is this large, stages get no diff. At twice this size they get only their heading.
+pub const ROOM: Room = Room {
+    stages: 200,
+    list_items: 50,
+    commits_per_stage: 50,
+    failure_lines: 40,
+    line_scale: 2,
+    has_diffs: true,
+};
+/// Once the stages are this large, no more diffs are shown. At twice this size, a stage gets only its heading.
 const FULL_PAGE_BYTES: usize = 1 << 20;
 const DIFF_LINES: usize = 500;
-const FAILURE_LINES: usize = 40;
-
-const HEAD: &str = "<!doctype html>
-<html lang=en>
-<meta charset=utf-8>
-<meta name=viewport content='width=device-width, initial-scale=1'>
-<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">
-";
 
 pub fn render(report: &Report, clock: &WallClock) -> String {
     // The page may be read on any day, so times are relative to the run's first day, which its opening states.
@@ -31,245 +28,129 @@ pub fn render(report: &Report, clock: &WallClock) -> String {
         zone: clock.zone.clone(),
         now: report.status.started_at,
     };
-    let mut page = Markup::default();
-    opening(&mut page, report, clock);
-    charts::timelines(&mut page, report, clock);
-    stages(&mut page, report, clock);
-    charts::quota(&mut page, report, clock);
-    rest(&mut page, report, clock);
-    page.finish()
-}
-
-fn opening(page: &mut Markup, report: &Report, clock: &WallClock) {
-    let status = &report.status;
-    let headline = format!("{}: {}", one_line(&status.name, 60), report.outcome);
-    page.tags(HEAD).element("title", &headline);
-    page.tags("\n<style>\n")
-        .tags(include_str!("page.css"))
-        .tags("</style>\n");
-    page.element("h1", &headline);
-    page.element("p class=wrap", summary::standing(status, clock));
-    page.element("p class=faint", summary::period(status, clock));
-    page.tags("<div class=totals>");
-    for total in summary::totals(report) {
-        page.element("span class=card", total);
+    let Sections {
+        headline,
+        standing,
+        period,
+        totals,
+        to_do,
+        stages,
+        stages_left_out,
+        lists,
+        goal,
+        footer,
+    } = Sections::of(report, clock, &ROOM);
+    let mut cards = String::new();
+    for details in &stages.entries {
+        cards += &stage(details, cards.len()).0;
     }
-    page.tags("</div>\n");
-    page.element(
-        "h2",
-        if report.to_do.is_empty() {
-            "Nothing needs you."
-        } else {
-            "To do now"
-        },
-    );
-    for step in &report.to_do {
-        page.tags("<div class='card urgent'>").text(&step.what);
-        if !step.output.is_empty() {
-            page.element("pre class=wrap", step.output.join("\n"));
-        }
-        if let Some(command) = &step.command {
-            page.element("code class=command", command);
-        }
-        page.tags("</div>\n");
-    }
-}
-
-fn stages(page: &mut Markup, report: &Report, clock: &WallClock) {
-    let shown = worth_showing(&report.stages, MOST_STAGES);
-    page.element(
-        "h2",
-        if report.status.tasks.is_some() {
-            "Tasks"
-        } else {
-            "Cycles"
-        },
-    );
-    for stage in shown.iter().map(|at| &report.stages[*at]) {
-        let has_failed = stage.result == StageResult::Failed;
-        page.tags("<details class='card stage'")
-            .tags(if has_failed { " open>" } else { ">" });
-        let result = stage.result.word();
-        page.tags("<summary><b class='result ")
-            .tags(result)
-            .tags("'>")
-            .tags(result)
-            .tags("</b>");
-        page.element("span class=name", one_line(&stage.title, 200));
-        page.element("span class=faint", summary::figures(stage).join(", "));
-        page.tags("</summary>");
-        if page.bytes() < 2 * FULL_PAGE_BYTES {
-            let (heading, when) = (
-                one_line(&stage.heading(), 300),
-                summary::when_and_who(report, stage, clock),
-            );
-            page.element("p class=faint", format!("{heading}: {result}{when}"));
-            stage_details(page, stage);
-        } else {
-            page.element(
-                "p class=faint",
-                "The page is full; `codeman report --json` has the details.",
-            );
-        }
-        page.tags("</details>\n");
-    }
-    more(page, report.stages.len() - shown.len());
-}
-
-fn stage_details(page: &mut Markup, stage: &Stage) {
-    if let Some(reason) = &stage.reason {
-        page.element("p", one_line(reason, 500));
-    }
-    if let Some(failure) = &stage.failure {
-        page.element(
-            "pre class=wrap",
-            words::last_lines(tail(failure, 4000), FAILURE_LINES).join("\n"),
-        );
-    }
-    if let Some(branch) = &stage.branch {
-        page.tags("<p>Its work is on the branch ")
-            .element("code", branch)
-            .tags(".</p>");
-    }
-    if let Some(said) = &stage.last_words {
-        page.element("blockquote", tail(said.trim(), 2000));
-    }
-    if let Some(changes) = &stage.changes {
-        items(
-            page,
-            changes.commits.iter().map(|it| one_line(it, 200)).collect(),
-        );
-        diff(page, changes);
-    }
-}
-
-fn diff(page: &mut Markup, changes: &Changes) {
-    if changes.files == 0 {
-        return;
-    }
-    page.element("span class=faint", "To show it:")
-        .element("code class=command", &changes.show);
-    if let Some(undo) = &changes.undo {
-        page.element("span class=faint", "To undo it:")
-            .element("code class=command", undo);
-    }
-    if page.bytes() > FULL_PAGE_BYTES || changes.diff.is_empty() {
-        page.element(
-            "p class=faint",
-            "The diff is left out, to keep the page small.",
-        );
-        return;
-    }
-    page.tags("<details>")
-        .element("summary", format!("Diff: {}", changes.lines()));
-    page.tags("<pre class=diff><code>");
-    let (mut lines, mut is_in_header) = (changes.diff.lines(), false);
-    for line in lines.by_ref().take(DIFF_LINES) {
-        is_in_header = line.starts_with("diff ") || is_in_header && !line.starts_with("@@");
-        let line = head(line, 400);
-        match line.chars().next() {
-            _ if line.starts_with("diff ") => page.element("b", line),
-            _ if is_in_header
-                && ["index ", "--- ", "+++ "]
-                    .iter()
-                    .any(|it| line.starts_with(it)) =>
-            {
-                continue;
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            meta charset="utf-8";
+            meta name="viewport" content="width=device-width, initial-scale=1";
+            meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+            title { (headline) }
+            style { (PreEscaped(include_str!("page.css"))) }
+            h1 { (headline) }
+            p.wrap { (standing) }
+            p.faint { (period) }
+            div.totals { @for total in totals { span.card { (total) } } }
+            h2 { (to_do.title) }
+            @for step in to_do.entries {
+                div.card.urgent {
+                    (step.what)
+                    @if !step.output.is_empty() { pre.wrap { (step.output.join("\n")) } }
+                    @if let Some(command) = &step.command { code.command { (command) } }
+                }
             }
-            Some('+') => page.element("ins", line),
-            Some('-') => page.element("del", line),
-            _ => page.text(line).tags("\n"),
-        };
-    }
-    page.tags("</code></pre>");
-    if changes.is_diff_cut || lines.next().is_some() {
-        page.element("p class=faint", "This is only the start of the diff.");
-    }
-    page.tags("</details>");
+            (charts::timelines(report, clock))
+            h2 { (stages.title) }
+            (PreEscaped(&cards))
+            (lines(&[Line::LeftOut(stages_left_out)], cards.len()))
+            (charts::quota(report, clock))
+            @for list in lists {
+                h2 { (list.title) }
+                div.card { (lines(&list.entries, cards.len())) }
+            }
+            @if let Some(goal) = goal {
+                h2 { "Goal" }
+                pre.card.wrap { (goal) }
+            }
+            p.faint { (footer) }
+        }
+        "\n"
+    };
+    // Escaping leaves control characters in, and the page may be printed to a terminal.
+    printable(&page.0)
 }
 
-fn rest(page: &mut Markup, report: &Report, clock: &WallClock) {
-    let status = &report.status;
-    if let Some(changes) = report.uncommitted.as_ref().filter(|it| it.files > 0) {
-        page.element("h2", format!("Not committed: {}", changes.lines()))
-            .tags("<div class=card>");
-        items(
-            page,
-            changes.paths.iter().map(|it| one_line(it, 200)).collect(),
-        );
-        diff(page, changes);
-        page.tags("</div>\n");
-    }
-    if let Some(commits) = report
-        .commits
-        .as_ref()
-        .filter(|_| report.has_commits_outside_stages())
-    {
-        list(
-            page,
-            "Commits",
-            commits.iter().map(|it| one_line(it, 200)).collect(),
-        );
-    }
-    let timed = |call: &Call| format!("{}: {}", clock.time(call.at), one_line(&call.message, 300));
-    list(
-        page,
-        "Needed a person",
-        report.needed_person.iter().map(timed).collect(),
-    );
-    list(
-        page,
-        "Declined, since nobody answered",
-        report.declined.iter().map(timed).collect(),
-    );
-    let spells = report
-        .agents
-        .iter()
-        .map(|it| format!("{}: {}", clock.time(it.from), summary::spell(report, it)));
-    list(page, "Agents", spells.collect());
-    if let Some(goal) = status
-        .foremost
-        .goal
-        .as_ref()
-        .filter(|_| status.tasks.is_none())
-    {
-        page.element("h2", "Goal").element(
-            "pre class='card wrap'",
-            describe::goal_lines(goal, clock).join("\n"),
-        );
-    }
-    let target = one_line(&status.target, 200);
-    page.element(
-        "p class=faint",
-        format!("Run {}: {target} in {}", status.key, status.dir.display()),
-    );
-    page.tags("\n</html>\n");
-}
-
-fn list(page: &mut Markup, title: &str, lines: Vec<String>) {
-    if !lines.is_empty() {
-        page.element("h2", format!("{title}: {}", lines.len()))
-            .tags("<div class=card>");
-        items(page, lines);
-        page.tags("</div>\n");
+fn stage(details: &StageDetails, bytes_so_far: usize) -> Markup {
+    let (stage, result) = (details.stage, details.stage.result.word());
+    html! {
+        details.card.stage open[stage.result == StageResult::Failed] {
+            summary {
+                b.result.(result) { (result) }
+                span.name { (one_line(&stage.title, 200)) }
+                span.faint { (details.figures) }
+            }
+            @if bytes_so_far < 2 * FULL_PAGE_BYTES {
+                p.faint { (details.heading) ": " (result) (details.when_and_who) }
+                (lines(&details.lines, bytes_so_far))
+            } @else {
+                p.faint { "The page is full; `codeman report --json` has the details." }
+            }
+        }
     }
 }
 
-fn items(page: &mut Markup, lines: Vec<String>) {
-    let left_out = lines.len().saturating_sub(LIST_LENGTH);
-    more(page, left_out);
-    page.tags("<ul>");
-    for line in &lines[left_out..] {
-        page.element("li", line);
+fn lines(lines: &[Line], bytes_so_far: usize) -> Markup {
+    html! {
+        @for line in lines {
+            @match line {
+                Line::Item(text) => p.wrap { (text) },
+                Line::Field(name, value) => p { span.faint { (name) } " " (value) },
+                Line::Command(name, command) => {
+                    span.faint { "To " (name) " it:" }
+                    code.command { (command) }
+                },
+                Line::LastWords(said) => blockquote { (tail(said.trim(), 2000)) },
+                Line::Output(output) => pre.wrap { (tail(&output.join("\n"), 4000)) },
+                Line::LeftOut(0) => {},
+                Line::LeftOut(count) => p.faint { (count) " more are in `codeman report --json`." },
+                Line::Diff(changes) if bytes_so_far > FULL_PAGE_BYTES || changes.diff.is_empty() => {
+                    p.faint { "The diff is left out, to keep the page small." }
+                },
+                Line::Diff(changes) => (diff(changes)),
+            }
+        }
     }
-    page.tags("</ul>");
 }
 
-fn more(page: &mut Markup, left_out: usize) {
-    if left_out > 0 {
-        page.element(
-            "p class=faint",
-            format!("{left_out} more are in `codeman report --json`."),
-        );
+fn diff(changes: &Changes) -> Markup {
+    let (mut rest, mut is_in_header) = (changes.diff.lines(), false);
+    let mut shown = Vec::new();
+    for line in rest.by_ref().take(DIFF_LINES) {
+        is_in_header = line.starts_with("diff ") || is_in_header && !line.starts_with("@@");
+        let first_word = line.split(' ').next();
+        if !(is_in_header && matches!(first_word, Some("index" | "---" | "+++"))) {
+            shown.push(head(line, 400));
+        }
+    }
+    html! {
+        details {
+            summary { "Diff: " (changes.lines()) }
+            pre.diff { code {
+                @for line in shown {
+                    @if line.starts_with("diff ") { b { (line) } }
+                    @else if line.starts_with('+') { ins { (line) } }
+                    @else if line.starts_with('-') { del { (line) } }
+                    @else { (line) "\n" }
+                }
+            } }
+            @if changes.is_diff_cut || rest.next().is_some() {
+                p.faint { "This is only the start of the diff." }
+            }
+        }
     }
 }

@@ -32,13 +32,11 @@ impl JobCells {
     fn of(run: &RunStatus, job: &JobStatus, clock: &WallClock) -> Self {
         let health = run.health_of(job);
         let mark = if health <= Health::Dead { "! " } else { "" };
-        let deadline = run.deadline.filter(|_| run.alive);
-        let quota: Vec<_> = run
-            .quota
-            .iter()
-            .filter(|_| run.alive)
-            .map(words::quota)
-            .collect();
+        let (deadline, quota) = if run.alive {
+            (run.deadline, run.quota.iter().map(words::quota).collect())
+        } else {
+            (None, Vec::new())
+        };
         Self {
             health,
             name: one_line(&run.name_of(job), 60),
@@ -114,11 +112,17 @@ impl LiveView {
     }
 
     fn headline(&self, cells: &[JobCells], clock: &WallClock) -> String {
-        if let Some((run, job)) = self.selection().filter(|_| self.zoomed) {
+        if let Some((run, job)) = self.selection()
+            && self.zoomed
+        {
             return describe::one_line_of(run, job, clock);
         }
         let live = self.runs.iter().filter(|run| run.alive).count();
-        match cells.iter().filter(|it| it.health <= Health::Dead).count() {
+        match cells
+            .iter()
+            .filter(|job| job.health <= Health::Dead)
+            .count()
+        {
             _ if cells.is_empty() => "No runs yet; `codeman run` starts one".into(),
             0 => format!("{}, nothing needs you", count(live, "live run")),
             1 => format!("{}, 1 needs you", count(live, "live run")),
@@ -178,26 +182,26 @@ impl LiveView {
 fn table(frame: &mut Frame, area: Rect, cells: &[JobCells], selected: Option<usize>) {
     let header = ["run", "state", "task", "waits for", "time", "quota"];
     let widest = |column: usize, text: fn(&JobCells) -> &str| {
-        let widths = cells.iter().map(|it| Span::from(text(it)).width());
+        let widths = cells.iter().map(|job| Span::from(text(job)).width());
         Constraint::Length(widths.max().unwrap_or(0).clamp(header[column].len(), 22) as u16)
     };
     let widths = [
-        widest(0, |it| &it.name),
-        widest(1, |it| &it.state),
+        widest(0, |job| &job.name),
+        widest(1, |job| &job.state),
         Constraint::Fill(1),
         Constraint::Fill(1),
-        widest(4, |it| &it.left),
-        widest(5, |it| &it.quota),
+        widest(4, |job| &job.left),
+        widest(5, |job| &job.quota),
     ];
-    let rows = cells.iter().map(|it| {
-        let state = Span::styled(&it.state, it.state_style());
+    let rows = cells.iter().map(|job| {
+        let state = Span::styled(&job.state, job.state_style());
         Row::new([
-            Span::from(&it.name),
+            Span::from(&job.name),
             state,
-            Span::from(&it.task),
-            Span::from(&it.waits),
-            Span::from(&it.left),
-            Span::from(&it.quota),
+            Span::from(&job.task),
+            Span::from(&job.waits),
+            Span::from(&job.left),
+            Span::from(&job.quota),
         ])
     });
     let table = Table::new(rows, widths)
@@ -217,22 +221,22 @@ fn cards(frame: &mut Frame, area: Rect, cells: &[JobCells], selected: Option<usi
         let gap = " ".repeat(width.saturating_sub(left.width() + right.width()));
         Line::from(vec![left, gap.into(), right])
     };
-    let items = cells.iter().map(|it| {
+    let items = cells.iter().map(|job| {
         Text::from(vec![
             pair(
-                &it.name,
+                &job.name,
                 Style::new().bold(),
-                Span::styled(it.state.clone(), it.state_style()),
+                Span::styled(job.state.clone(), job.state_style()),
             ),
             pair(
-                &format!(" {}", it.task),
+                &format!(" {}", job.task),
                 Style::new(),
-                it.quota.clone().dim(),
+                job.quota.clone().dim(),
             ),
             pair(
-                &format!(" {}", it.waits),
+                &format!(" {}", job.waits),
                 Style::new().dim(),
-                it.left.clone().dim(),
+                job.left.clone().dim(),
             ),
         ])
     });

@@ -10,7 +10,7 @@ use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use super::status::{Health, JobStatus, OpenDialog, RunStatus};
 use crate::text::one_line;
 
-const MOST_ANSWER_BYTES: usize = 4000;
+const MAX_ANSWER_BYTES: usize = 4000;
 
 /// What the person has asked for.
 #[derive(Debug, PartialEq)]
@@ -94,7 +94,7 @@ impl LiveView {
     /// Pasted text counts only as an answer, so that it cannot act as keys.
     pub fn paste(&mut self, pasted: &str) {
         if let KeyMode::Answering { text, .. } = &mut self.mode {
-            *text += &one_line(pasted, MOST_ANSWER_BYTES.saturating_sub(text.len()));
+            *text += &one_line(pasted, MAX_ANSWER_BYTES.saturating_sub(text.len()));
         }
     }
 
@@ -121,7 +121,7 @@ impl LiveView {
             }
             (KeyMode::Answering { dialog, mut text }, code) => {
                 match code {
-                    KeyCode::Char(c) if text.len() < MOST_ANSWER_BYTES => text.push(c),
+                    KeyCode::Char(c) if text.len() < MAX_ANSWER_BYTES => text.push(c),
                     KeyCode::Backspace => _ = text.pop(),
                     _ => {}
                 }

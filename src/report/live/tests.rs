@@ -44,7 +44,7 @@ fn press(view: &mut LiveView, keys: &str) -> Option<LiveRequest> {
 
 fn command(words: &[&str]) -> Option<LiveRequest> {
     Some(LiveRequest::Command(
-        words.iter().map(|it| it.to_string()).collect(),
+        words.iter().map(|word| word.to_string()).collect(),
     ))
 }
 
@@ -94,7 +94,7 @@ fn without_colour_no_cell_has_any() {
         buffer(&view, 120, 20, colour)
             .content
             .iter()
-            .any(|it| it.fg != Color::Reset || it.bg != Color::Reset)
+            .any(|cell| cell.fg != Color::Reset || cell.bg != Color::Reset)
     };
     assert_eq!((has_colour(true), has_colour(false)), (true, false));
 }
