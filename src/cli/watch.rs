@@ -16,7 +16,7 @@ use ratatui::crossterm::terminal::{
 use ratatui::crossterm::{cursor, execute};
 
 use super::output;
-use crate::os::process::{Job, cancel_on_signals};
+use crate::os::process::{Job, cancel_on_signals, own_program};
 use crate::pane::Server;
 use crate::report::live::{LiveRequest, LiveView};
 use crate::report::overview::{Run, RunCache};
@@ -132,7 +132,7 @@ fn read_input(sender: Sender<Wakeup>) -> Sender<()> {
 
 /// Runs a codeman command beside the view. It refuses what it would refuse in a shell, and says the same.
 fn start(arguments: Vec<String>, sender: Sender<Wakeup>) -> Result<()> {
-    let program = std::env::current_exe().context("cannot find codeman's own program")?;
+    let program = own_program()?;
     let argv = [vec![program.to_string_lossy().into_owned()], arguments].concat();
     std::thread::spawn(move || {
         let outcome = Job::new(&argv).timeout(Period::minutes(2)).run();

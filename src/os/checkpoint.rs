@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use crate::os::git::{Git, ScratchIndex};
 
 /// A larger untracked file is left out. It is mostly a data set or a build, and would swell the repository.
-const MOST_UNTRACKED_BYTES: u64 = 20 << 20;
+const MAX_UNTRACKED_BYTES: u64 = 20 << 20;
 
 /// The ref of the checkpoint with this name, in the run with this key.
 fn reference(run: &str, name: &str) -> String {
@@ -59,9 +59,12 @@ pub fn current_tree(dir: &Path) -> Result<Option<String>> {
     let untracked = git.text(&["ls-files", "-z", "--others", "--exclude-standard"])?;
     let mut left_out = Vec::new();
     for name in untracked.split_terminator('\0') {
-        let size = root.join(name).symlink_metadata().map_or(0, |it| it.len());
+        let size = root
+            .join(name)
+            .symlink_metadata()
+            .map_or(0, |file| file.len());
         // A name that ends in a slash is another repository, whose files git does not add.
-        if size > MOST_UNTRACKED_BYTES || name.ends_with('/') {
+        if size > MAX_UNTRACKED_BYTES || name.ends_with('/') {
             left_out.push(format!(":(exclude,literal){name}"));
         }
     }
@@ -83,7 +86,6 @@ mod tests {
     }
 
     #[test]
-    #[ignore = "needs git"]
     fn a_checkpoint_holds_all_work_and_disturbs_nothing() {
         let repo = ScratchRepo::with("mkdir sub; echo 1 >kept; echo 1 >gone; echo log >.gitignore");
         repo.sh(
@@ -110,7 +112,6 @@ mod tests {
     }
 
     #[test]
-    #[ignore = "needs git"]
     fn a_repository_without_commits_gets_checkpoints_and_each_run_loses_only_its_own() {
         let repo = ScratchRepo::with("echo 1 >file");
         repo.sh("rm -rf .git; git init -q");

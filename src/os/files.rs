@@ -10,7 +10,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// No settings, goal, profile or state comes near this.
-const MOST_FILE_BYTES: u64 = 8 << 20;
+const MAX_FILE_BYTES: u64 = 8 << 20;
 
 fn xdg_dir(variable: &str, below_home: &str) -> Option<PathBuf> {
     let absolute = |name| {
@@ -97,10 +97,10 @@ pub fn read_text(path: &Path) -> Result<String> {
 pub fn read_text_from(source: impl Read) -> Result<String> {
     let mut bytes = Vec::new();
     decoded(source)
-        .take(MOST_FILE_BYTES + 1)
+        .take(MAX_FILE_BYTES + 1)
         .read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MOST_FILE_BYTES {
-        bail!("it is larger than {} MiB", MOST_FILE_BYTES >> 20);
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        bail!("it is larger than {} MiB", MAX_FILE_BYTES >> 20);
     }
     let text = String::from_utf8(bytes).ok();
     let text = text.context("it is not UTF-8 text; save it as UTF-8")?;

@@ -4,7 +4,7 @@ use std::io::{BufRead, Read};
 
 use anyhow::{Context, Result, bail};
 
-const MOST_LINE_BYTES: u64 = 8 << 20;
+const MAX_LINE_BYTES: u64 = 8 << 20;
 
 /// The lines that are not blank, each with its number.
 pub fn numbered(mut source: impl BufRead) -> impl Iterator<Item = Result<(usize, String)>> {
@@ -13,17 +13,17 @@ pub fn numbered(mut source: impl BufRead) -> impl Iterator<Item = Result<(usize,
         let mut bytes = Vec::new();
         number += 1;
         if (&mut source)
-            .take(MOST_LINE_BYTES + 1)
+            .take(MAX_LINE_BYTES + 1)
             .read_until(b'\n', &mut bytes)
             .context("cannot read the input")?
             == 0
         {
             return Ok(None);
         }
-        if bytes.len() as u64 > MOST_LINE_BYTES {
+        if bytes.len() as u64 > MAX_LINE_BYTES {
             bail!(
                 "line {number} is longer than {} MiB; expected one JSON object on each line",
-                MOST_LINE_BYTES >> 20
+                MAX_LINE_BYTES >> 20
             );
         }
         let line = String::from_utf8_lossy(&bytes);

@@ -1,10 +1,11 @@
 //! The command that an agent's hooks and status line call, which passes their payload to the agent's run.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::Value;
 
 use crate::agent::hook_settings;
 use crate::agent::signal::Signal;
+use crate::os::process::own_program;
 use crate::os::run_id;
 use crate::store::inbox::Message;
 use crate::store::runs::RunDir;
@@ -14,10 +15,7 @@ pub const MUTE: &str = "CODEMAN_NO_HOOKS";
 
 /// The shell command by which a hook reaches this codeman.
 pub fn own_command() -> Result<String> {
-    let path = std::env::current_exe().context("cannot find codeman's own path")?;
-    // Linux marks the path of a program whose file an upgrade has replaced.
-    let path = path.to_string_lossy();
-    hook_settings::hook_command(path.trim_end_matches(" (deleted)").as_ref())
+    hook_settings::hook_command(&own_program()?)
 }
 
 /// Does nothing unless the caller belongs to a live run.

@@ -3,11 +3,12 @@
 use std::ops::Deref;
 use std::path::Path;
 
+use rustix::process::Signal;
 use serde_json::Value;
 
 use crate::support::acme::Acme;
 use crate::support::background::eventually;
-use crate::support::{Answer, assert_in_order, repository};
+use crate::support::{Answer, BINARY, assert_in_order, repository};
 
 /// Holds each turn until the file `~/go` is there.
 const HELD_TURN: &str = "until test -e ~/go; do sleep 0.05; done";
@@ -173,24 +174,23 @@ fn the_previous_folder_of_the_last_release_opens_and_outlives_the_next_run() {
     record["history"]["until"] = jiff::Timestamp::now().to_string().into();
     acme.write(&format!("{previous}/state.json"), record.to_string());
 
-    let find_it = || {
+    let find_run = || {
         all_runs(&acme)
             .into_iter()
             .find(|run| run["id"] == record["id"])
             .unwrap()
     };
-    let key = find_it()["key"].clone();
+    let key = find_run()["key"].clone();
     assert_eq!(
         acme.codeman(&["report", "--run", key.as_str().unwrap()], "")
             .code,
         0
     );
     assert_eq!(sh(&acme, &format!("{RUN} -- acme")).code, 0);
-    assert_eq!((&find_it()["key"], all_runs(&acme).len()), (&key, 3));
+    assert_eq!((&find_run()["key"], all_runs(&acme).len()), (&key, 3));
 }
 
 #[test]
-#[ignore = "needs git"]
 fn a_run_is_removed_with_its_checkpoints_after_30_days() {
     let acme = Acme::new();
     let record = std::fs::read(repository("tests/formats/run-v1.json")).unwrap();
@@ -237,7 +237,6 @@ fn a_run_is_removed_with_its_checkpoints_after_30_days() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn the_report_shows_and_undoes_what_each_cycle_changed() {
     let acme = Acme::new();
     acme.write(
@@ -290,7 +289,6 @@ fn the_report_shows_and_undoes_what_each_cycle_changed() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn uncommitted_work_shows_before_a_finished_run_has_saved_its_last_checkpoint() {
     let acme = Acme::new();
     acme.write("home/turn", "echo more >>notes");
@@ -302,6 +300,61 @@ fn uncommitted_work_shows_before_a_finished_run_has_saved_its_last_checkpoint() 
     std::fs::write(file, record.to_string()).unwrap();
     let report = acme.codeman(&["report"], "").stdout;
     assert_in_order(&report, &["finished", "uncommitted work in 1 file"]);
+}
+
+#[test]
+fn the_oldest_known_cycle_has_its_diff_unless_an_earlier_one_was_forgotten() {
+    let acme = Acme::new();
+    acme.write("home/turn", "case $1 in Hand*) echo more >>notes ;; esac");
+    let run = "git init -q; codeman run --set max_cycles=2 -- acme";
+    assert_eq!(sh(&acme, run).code, 0);
+    let journal = acme.status()["journal"][0].as_str().unwrap().to_owned();
+    let file = Path::new(&journal).with_file_name("state.json");
+    let mut record: Value = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
+    let oldest_stage = |record: &Value| {
+        std::fs::write(&file, record.to_string()).unwrap();
+        let report = acme.codeman(&["report", "--json"], "").json();
+        let stage = &report["stages"][0];
+        (stage["title"].clone(), stage["changes"]["added"].as_u64())
+    };
+
+    // An abandoned cycle leaves no entry, but uses up its number.
+    record["history"]["cycles"][0]["cycle"] = 2.into();
+    record["history"]["cycles"][1]["cycle"] = 3.into();
+    assert_eq!(oldest_stage(&record), ("Cycle 2".into(), Some(1)));
+
+    let cycles = record["history"]["cycles"].as_array_mut().unwrap();
+    cycles.remove(0);
+    assert_eq!(oldest_stage(&record), ("Cycle 3".into(), None));
+}
+
+#[test]
+fn an_agent_that_was_started_after_an_upgrade_ends_with_a_killed_run() {
+    let acme = Acme::new();
+    acme.allow("cp");
+    acme.allow("mv");
+    let install = format!("cp '{BINARY}' ~/new && mv ~/new ~/../bin/codeman");
+    assert_eq!(sh(&acme, &install).code, 0);
+    let agent = repository("tests/fixtures/acme");
+    acme.script(
+        "acme",
+        &format!("echo $$ >~/pid; exec bash '{}'", agent.display()),
+    );
+    // The first turn upgrades codeman and kills its agent. The second outlives its terminal.
+    acme.write(
+        "home/turn",
+        format!(
+            "test -e ~/upgraded || {{ {install}; touch ~/upgraded; kill -9 $(cat ~/pid); exit; }}
+            trap '' HUP
+            trap 'touch ~/ended; exit' TERM
+            touch ~/working
+            while test -d ~; do sleep 0.05; done 2>/dev/null"
+        ),
+    );
+    let run = acme.start(&["run", "--prompt", "The task", "--", "acme"]);
+    eventually("a new agent works", || acme.path("home/working").exists());
+    run.signal(Signal::KILL);
+    eventually("its turn is ended", || acme.path("home/ended").exists());
 }
 
 #[test]
@@ -350,7 +403,9 @@ fn a_detached_run_gets_the_callers_environment_and_is_attached_and_left() {
     );
     let started = sh(
         &desk,
-        &format!("MINE='a b' {RUN} --prompt --detach --until 07:00 --detach -- acme"),
+        &format!(
+            "MINE='a b' {RUN} --prompt --detach --until 2099-01-01T07:00:00Z --detach -- acme"
+        ),
     );
     assert!(
         started.code == 0 && started.stderr.contains("tmux session codeman-work"),

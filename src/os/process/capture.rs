@@ -9,7 +9,7 @@ use super::outcome::Outcome;
 use super::saved::SavedOutput;
 use crate::text;
 
-const MOST_SHOWN_BYTES: usize = 15 << 10;
+const MAX_SHOWN_BYTES: usize = 15 << 10;
 /// The cause of a failure is mostly at the end, so the start gets the smaller share.
 const SHOWN_START_BYTES: usize = 4 << 10;
 /// Raw bytes kept at each end: far more than is shown, since most of them may be escapes.
@@ -73,7 +73,7 @@ impl<D: Fn() -> Result<PathBuf>> Capture<D> {
             (plain_text(&self.start), plain_text(end))
         } else {
             let whole = plain_text(&[&self.start, end].concat());
-            if whole.len() <= MOST_SHOWN_BYTES {
+            if whole.len() <= MAX_SHOWN_BYTES {
                 if let Some(Ok(needless)) = self.saved {
                     let _ = std::fs::remove_file(needless.path);
                 }
@@ -110,7 +110,7 @@ fn abridge(start: &str, marker: &str, end: &str) -> String {
         .rfind('\n')
         .filter(|at| *at >= start.len() / 2)
         .map_or(start, |at| &start[..at]);
-    let end = text::tail(end, MOST_SHOWN_BYTES - start.len() - marker.len() - 2);
+    let end = text::tail(end, MAX_SHOWN_BYTES - start.len() - marker.len() - 2);
     let end = end
         .find('\n')
         .filter(|at| *at < end.len() / 2)
@@ -172,15 +172,15 @@ mod tests {
 
     #[test]
     fn the_cap_holds_to_the_byte() {
-        let (outcome, files) = captured(&[b'x'; MOST_SHOWN_BYTES], 1000);
+        let (outcome, files) = captured(&[b'x'; MAX_SHOWN_BYTES], 1000);
         assert_eq!(
             (outcome.output.len(), outcome.truncated, files.len()),
-            (MOST_SHOWN_BYTES, false, 0)
+            (MAX_SHOWN_BYTES, false, 0)
         );
-        let (outcome, files) = captured(&[b'x'; MOST_SHOWN_BYTES + 1], 1000);
+        let (outcome, files) = captured(&[b'x'; MAX_SHOWN_BYTES + 1], 1000);
         assert_eq!(
             (outcome.output.len(), outcome.truncated, files.len()),
-            (MOST_SHOWN_BYTES, true, 1)
+            (MAX_SHOWN_BYTES, true, 1)
         );
     }
 
@@ -206,7 +206,7 @@ mod tests {
             let bytes = [b"first\n", filler.repeat(size / filler.len()).as_slice(), b"\nlast"].concat();
             let (outcome, files) = captured(&bytes, chunk);
             prop_assert!(outcome.output.starts_with("first\n") && outcome.output.ends_with("last"));
-            prop_assert!(outcome.output.len() <= MOST_SHOWN_BYTES);
+            prop_assert!(outcome.output.len() <= MAX_SHOWN_BYTES);
             prop_assert_eq!(&text::printable(&outcome.output), &outcome.output);
             prop_assert_eq!(outcome.total_bytes, bytes.len() as u64);
             prop_assert_eq!(outcome.total_lines, bytes.split(|byte| *byte == b'\n').count() as u64);

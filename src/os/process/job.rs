@@ -24,7 +24,7 @@ const PAGERS: [&str; 5] = [
     "JJ_PAGER",
     "SYSTEMD_PAGER",
 ];
-const MOST_STDOUT_BYTES: usize = 256 << 10;
+const MAX_STDOUT_BYTES: usize = 256 << 10;
 
 /// The longest time before an exit, a deadline or a cancellation is noticed.
 const TICK: Duration = Duration::from_millis(25);
@@ -201,7 +201,7 @@ impl Job {
         let mut stdout = Vec::new();
         let mut receive = |stream, bytes: &[u8]| match stream {
             OutputPipe::Output => capture.add(bytes),
-            OutputPipe::SeparateStdout if stdout.len() > MOST_STDOUT_BYTES => {}
+            OutputPipe::SeparateStdout if stdout.len() > MAX_STDOUT_BYTES => {}
             OutputPipe::SeparateStdout => stdout.extend(bytes),
         };
         let mut pump_until = |limit: Duration, done: &mut dyn FnMut(&Pipes) -> bool| {
@@ -254,8 +254,8 @@ impl Job {
         };
         let mut outcome = Outcome::silent(end, exit_code);
         capture.finish(&mut outcome);
-        outcome.stdout_truncated = stdout.len() > MOST_STDOUT_BYTES;
-        outcome.stdout = plain_text(&stdout[..stdout.len().min(MOST_STDOUT_BYTES)]);
+        outcome.stdout_truncated = stdout.len() > MAX_STDOUT_BYTES;
+        outcome.stdout = plain_text(&stdout[..stdout.len().min(MAX_STDOUT_BYTES)]);
         outcome.duration = Period::millis(started.elapsed().as_millis() as u64);
         outcome
     }
@@ -284,7 +284,7 @@ mod tests {
             .run();
         assert_eq!(
             (outcome.stdout.len(), outcome.stdout_truncated),
-            (MOST_STDOUT_BYTES, true)
+            (MAX_STDOUT_BYTES, true)
         );
     }
 

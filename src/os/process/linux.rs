@@ -1,98 +1,96 @@
 //! Reading about processes from Linux's `/proc`, which costs far less than the portable way.
 
-use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+
+use procfs::process::{Process, all_processes};
 
 use super::info::ProcessInfo;
 
-/// More than the system allows for a command line or an environment.
-const MOST_BYTES: u64 = 8 << 20;
-
-fn read(path: impl AsRef<Path>) -> Option<String> {
-    // These files give their size as 0, so `fs::read` would take them in many small pieces.
-    let mut bytes = Vec::with_capacity(4096);
-    let file = File::open(Path::new("/proc").join(path)).ok()?;
-    file.take(MOST_BYTES).read_to_end(&mut bytes).ok()?;
-    Some(String::from_utf8_lossy(&bytes).into_owned())
+fn open(pid: u32) -> Option<Process> {
+    Process::new(pid.try_into().ok()?).ok()
 }
 
-fn read_list(path: String) -> Vec<String> {
-    let text = read(path).unwrap_or_default();
-    text.split_terminator('\0').map(String::from).collect()
-}
-
-fn numbered_entries(dir: &str) -> impl Iterator<Item = u32> + use<> {
-    let entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
-    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok())
-}
-
-/// `stat` is `PID (NAME) STATE PARENT GROUP SESSION TERMINAL FOREGROUND ...`, and a name may hold anything.
-fn fields_after_name(stat: &str) -> Vec<&str> {
-    let rest = stat.rsplit(')').next().unwrap_or_default();
-    rest.split_whitespace().collect()
-}
-
-fn parse(pid: u32, stat: &str) -> Option<ProcessInfo> {
-    let fields = fields_after_name(stat);
-    let state = *fields.first()?;
-    if matches!(state, "Z" | "X") {
+fn describe(process: Process) -> Option<ProcessInfo> {
+    let stat = process.stat().ok()?;
+    if matches!(stat.state, 'Z' | 'X') {
         return None;
     }
     Some(ProcessInfo {
-        pid,
-        parent: fields.get(1)?.parse().ok()?,
-        group: fields.get(2)?.parse().ok()?,
-        session: fields.get(3)?.parse().ok()?,
-        started: fields.get(19)?.parse().ok()?,
-        is_stopped: state == "T",
+        pid: stat.pid.try_into().ok()?,
+        parent: stat.ppid.try_into().ok()?,
+        group: stat.pgrp.try_into().ok()?,
+        session: stat.session.try_into().ok()?,
+        started: stat.starttime,
+        is_stopped: stat.state == 'T',
     })
 }
 
 pub fn get(pid: u32) -> Option<ProcessInfo> {
-    parse(pid, &read(format!("{pid}/stat"))?)
+    describe(open(pid)?)
 }
 
 pub fn all() -> Vec<ProcessInfo> {
-    numbered_entries("/proc").filter_map(get).collect()
+    let processes = all_processes().into_iter().flatten().flatten();
+    processes.filter_map(describe).collect()
 }
 
 /// `None` if the kernel was built without these lists.
 pub fn children(pid: u32) -> Option<Vec<ProcessInfo>> {
-    let mut pids = read(format!("{pid}/task/{pid}/children"))?;
-    for thread in numbered_entries(&format!("/proc/{pid}/task")).filter(|it| *it != pid) {
-        pids += &read(format!("{pid}/task/{thread}/children")).unwrap_or_default();
-    }
-    let pids = pids.split_whitespace();
-    Some(pids.filter_map(|pid| get(pid.parse().ok()?)).collect())
+    let threads = open(pid)?.tasks().ok()?.flatten();
+    let lists: Vec<_> = threads.flat_map(|thread| thread.children()).collect();
+    (!lists.is_empty()).then(|| lists.into_iter().flatten().filter_map(get).collect())
+}
+
+/// The crate's own `cmdline` drops an empty argument, as in `--tools ""`, and refuses one that is not UTF-8.
+fn words(pid: u32, file: &str) -> Option<Vec<String>> {
+    let (mut file, mut bytes) = (open(pid)?.open_relative(file).ok()?, Vec::new());
+    file.read_to_end(&mut bytes).ok()?;
+    let text = String::from_utf8_lossy(&bytes);
+    Some(text.split_terminator('\0').map(String::from).collect())
 }
 
 pub fn arguments(pid: u32) -> Vec<String> {
-    read_list(format!("{pid}/cmdline"))
+    words(pid, "cmdline").unwrap_or_default()
 }
 
 pub fn environment(pid: u32) -> Vec<String> {
-    read_list(format!("{pid}/environ"))
+    words(pid, "environ").unwrap_or_default()
 }
 
 pub fn foreground_group(pid: u32) -> Option<u32> {
-    let stat = read(format!("{pid}/stat"))?;
-    fields_after_name(&stat).get(5)?.parse().ok()
+    open(pid)?.stat().ok()?.tpgid.try_into().ok()
 }
 
 #[cfg(test)]
 mod tests {
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
+    use std::process::{Command, Stdio};
+
+    use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
+
     use super::*;
 
     #[test]
-    fn a_name_cannot_pass_for_a_field_and_a_zombie_does_not_count() {
-        let rest = "0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 777 0";
-        let process = parse(12, &format!("12 (a) Z 1 7) T 1 40 41 {rest}")).unwrap();
-        assert_eq!(
-            (process.parent, process.group, process.session),
-            (1, 40, 41)
-        );
-        assert_eq!((process.started, process.is_stopped), (777, true));
-        assert_eq!(parse(12, &format!("12 (sleep) Z 1 40 40 {rest}")), None);
+    fn odd_arguments_keep_their_places_and_a_zombie_does_not_count() {
+        let script = "echo; read line";
+        let mut child = Command::new("/bin/sh")
+            .args(["-c", script, ""])
+            .arg(OsStr::from_bytes(b"\xff"))
+            .env_clear()
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        child.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
+        let pid = child.id();
+        assert_eq!(arguments(pid), ["/bin/sh", "-c", script, "", "\u{fffd}"]);
+        assert!(get(pid).is_some());
+
+        drop(child.stdin.take());
+        let leaving_a_zombie = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+        waitid(WaitId::Pid(Pid::from_child(&child)), leaving_a_zombie).unwrap();
+        assert!(open(pid).is_some() && get(pid).is_none());
+        child.wait().unwrap();
     }
 }

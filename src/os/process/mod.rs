@@ -10,6 +10,7 @@ mod job;
 #[cfg(target_os = "linux")]
 mod linux;
 mod outcome;
+mod own_program;
 mod pipes;
 #[cfg(any(test, not(target_os = "linux")))]
 mod portable;
@@ -23,5 +24,6 @@ pub use cancel::{Cancel, cancel_on_signals};
 pub use info::ProcessInfo;
 pub use job::Job;
 pub use outcome::{End, Outcome};
+pub use own_program::own_program;
 pub use terminate::ProcessFamily;
 pub use tty::{foreground_group, has_unread_input};

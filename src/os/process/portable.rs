@@ -28,7 +28,7 @@ fn describe(process: &sysinfo::Process) -> Option<ProcessInfo> {
     }
     let pid = process.pid().as_u32();
     // To the system, the pid 0 means the caller, although macOS lists its kernel under it.
-    let listed = i32::try_from(pid).ok().filter(|it| *it != 0)?;
+    let listed = i32::try_from(pid).ok().filter(|pid| *pid != 0)?;
     // A group or a session is 0 if it began outside the container. `rustix` cannot hold that number, and `nix` can.
     let group = nix::unistd::getpgid(Some(nix::unistd::Pid::from_raw(listed))).ok()?;
     Some(ProcessInfo {

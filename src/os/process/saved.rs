@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-const MOST_BYTES: u64 = 16 << 20;
+const MAX_BYTES: u64 = 16 << 20;
 const PREFIX: &str = "output-";
 
 /// The newest files are kept for days, so that they can be read after a weekend. The others are kept for minutes.
@@ -41,7 +41,7 @@ impl SavedOutput {
     }
 
     pub fn add(&mut self, bytes: &[u8]) {
-        let fitting = &bytes[..bytes.len().min((MOST_BYTES - self.bytes) as usize)];
+        let fitting = &bytes[..bytes.len().min((MAX_BYTES - self.bytes) as usize)];
         let Some(file) = &mut self.file else { return };
         if file.write_all(fitting).is_ok() {
             self.bytes += fitting.len() as u64;

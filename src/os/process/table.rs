@@ -7,7 +7,7 @@ use super::linux as system;
 use super::portable as system;
 
 /// A bound for a tree that grows while it is read.
-const MOST_PROCESSES: usize = 10_000;
+const MAX_PROCESSES: usize = 10_000;
 
 pub fn get(pid: u32) -> Option<ProcessInfo> {
     system::get(pid)
@@ -29,7 +29,7 @@ pub fn environment(pid: u32) -> Vec<String> {
 
 /// Whether the process was started with this `NAME=VALUE` in its environment.
 pub fn has_variable(pid: u32, assignment: &str) -> bool {
-    system::environment(pid).iter().any(|it| it == assignment)
+    system::environment(pid).iter().any(|own| own == assignment)
 }
 
 /// A process and all that descend from it, each parent before its children.
@@ -37,7 +37,7 @@ pub fn tree(root: u32) -> Vec<ProcessInfo> {
     let mut tree: Vec<_> = get(root).into_iter().collect();
     let mut everyone = None;
     let mut next = 0;
-    while next < tree.len().min(MOST_PROCESSES) {
+    while next < tree.len().min(MAX_PROCESSES) {
         let parent = tree[next].pid;
         match system::children(parent) {
             Some(children) => tree.extend(children),
@@ -73,15 +73,15 @@ mod tests {
         child.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
         let (pid, own_pid) = (child.id(), std::process::id());
 
-        let place = |it: ProcessInfo| (it.parent, it.group, it.session, it.is_stopped);
+        let place = |info: ProcessInfo| (info.parent, info.group, info.session, info.is_stopped);
         let group = nix::unistd::getpgrp().as_raw() as u32;
         let session = nix::unistd::getsid(None).unwrap().as_raw() as u32;
         assert_eq!(get(pid).map(place), Some((own_pid, group, session, false)));
         assert_eq!(portable::get(pid).map(place), get(pid).map(place));
         // The first process often has the group and the session 0.
         assert_eq!(portable::get(1).map(place), get(1).map(place));
-        assert!(portable::all().iter().any(|it| it.pid == pid));
-        assert!(tree(own_pid).iter().any(|it| it.pid == pid));
+        assert!(portable::all().iter().any(|process| process.pid == pid));
+        assert!(tree(own_pid).iter().any(|process| process.pid == pid));
         assert!(arguments(pid) == argv && portable::arguments(pid) == argv);
         assert!(has_variable(pid, "MARK=a b") && !has_variable(pid, "MARK=a"));
         assert_eq!(portable::environment(pid), ["MARK=a b"]);

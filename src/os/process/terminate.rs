@@ -82,16 +82,18 @@ impl ProcessFamily {
 
     fn has_ended(&mut self) -> bool {
         // This spares most commands a walk through the process table.
-        let has_group = pid(self.leader).is_some_and(|it| test_kill_process_group(it).is_ok());
+        let has_group =
+            pid(self.leader).is_some_and(|leader| test_kill_process_group(leader).is_ok());
         if self.mark.is_none() && !has_group {
             return true;
         }
-        let (mut members, mut others): (Vec<_>, Vec<_>) =
-            table::all().into_iter().partition(|it| self.includes(it));
+        let (mut members, mut others): (Vec<_>, Vec<_>) = table::all()
+            .into_iter()
+            .partition(|process| self.includes(process));
         let mut next = 0;
         while self.mark.is_some() && next < members.len() {
             let parent = members[next].pid;
-            members.extend(others.extract_if(.., |it| it.parent == parent));
+            members.extend(others.extract_if(.., |other| other.parent == parent));
             next += 1;
         }
         self.members = members;
@@ -103,15 +105,18 @@ impl ProcessFamily {
             return process.group == self.leader;
         };
         process.session == self.leader
-            || self.members.iter().any(|it| it.is_same_as(process))
+            || self.members.iter().any(|member| member.is_same_as(process))
             || table::has_variable(process.pid, mark)
     }
 
     // A signal fails only if its process has ended or is another user's, and nothing can be done about either.
     fn send(&self, signal: Signal) {
         self.send_to_group(signal);
-        let outside = self.members.iter().filter(|it| it.group != self.leader);
-        for member in outside.filter_map(|it| pid(it.pid)) {
+        let outside = self
+            .members
+            .iter()
+            .filter(|member| member.group != self.leader);
+        for member in outside.filter_map(|member| pid(member.pid)) {
             let _ = kill_process(member, signal);
         }
     }
@@ -125,7 +130,7 @@ impl ProcessFamily {
 
 /// To `kill`, the group 1 would mean every process.
 fn pid(number: u32) -> Option<Pid> {
-    Pid::from_raw(number.try_into().ok().filter(|it| *it > 1)?)
+    Pid::from_raw(number.try_into().ok().filter(|number| *number > 1)?)
 }
 
 fn wait_until(nap: &mut dyn FnMut(Duration), mut is_done: impl FnMut() -> bool) {

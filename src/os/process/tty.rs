@@ -4,19 +4,15 @@ use std::path::Path;
 
 use rustix::fs::{Mode, OFlags};
 
-use super::job::Job;
-use crate::time::Period;
+#[cfg(target_os = "linux")]
+pub use super::linux::foreground_group;
 
 /// The process group that gets the keys on the terminal of `pid`.
+#[cfg(not(target_os = "linux"))]
 pub fn foreground_group(pid: u32) -> Option<u32> {
-    #[cfg(target_os = "linux")]
-    if Path::new("/proc/self/stat").exists() {
-        return super::linux::foreground_group(pid);
-    }
-    let outcome = Job::new(&["ps", "-o", "tpgid=", "-p", &pid.to_string()].map(String::from))
-        .timeout(Period::seconds(5))
-        .run();
-    outcome.output.trim().parse().ok()
+    let ps = ["ps", "-o", "tpgid=", "-p", &pid.to_string()].map(String::from);
+    let job = super::Job::new(&ps).timeout(crate::time::Period::seconds(5));
+    job.run().output.trim().parse().ok()
 }
 
 /// Whether keys wait in this terminal for its program to read them. This takes none of them away.

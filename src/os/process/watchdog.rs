@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use anyhow::{Context, Result};
 
 use super::child::spawn_in_new_session;
+use super::own_program;
 use super::terminate::ProcessFamily;
 use crate::time::Timestamp;
 
@@ -32,11 +33,10 @@ pub struct Watchdog(Child);
 impl Watchdog {
     /// `mark` is the value of `MARK` in the leader's environment.
     pub fn start(leader: u32, mark: &str) -> Result<Self> {
-        let codeman = std::env::current_exe().context("cannot find codeman's own program")?;
         let mut shell = Command::new("/bin/sh");
         shell
             .args(["-c", r#"read -r line || exec "$@""#, "watchdog"])
-            .arg(codeman)
+            .arg(own_program()?)
             .args([FLAG, &leader.to_string(), mark])
             // If this codeman works for an outer run, the watchdog has to outlive the end of that run's agent.
             .env_remove(MARK)

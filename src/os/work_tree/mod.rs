@@ -17,11 +17,11 @@ use anyhow::{Context, Result};
 use crate::os::git::Git;
 use crate::text::Fingerprint;
 
-const MOST_FILES: usize = 200_000;
-const MOST_DEPTH: usize = 200;
+const MAX_FILES: usize = 200_000;
+const MAX_DEPTH: usize = 200;
 /// Past these, a file counts by its size and time.
-const MOST_BYTES_PER_FILE: u64 = 4 << 20;
-const MOST_BYTES_READ: u64 = 256 << 20;
+const MAX_BYTES_PER_FILE: u64 = 4 << 20;
+const MAX_BYTES_READ: u64 = 256 << 20;
 
 #[derive(Clone, Debug)]
 pub struct WorkTree {
@@ -88,7 +88,10 @@ impl WorkTree {
     /// Keeps a file out of `git add -A` in every worktree, through `info/exclude`. It does nothing outside git, or
     /// for a file that is tracked or already ignored.
     pub fn exclude_from_commits(&self, file: &Path) -> Result<()> {
-        let Some(name) = self.relative(file).filter(|_| self.is_git) else {
+        if !self.is_git {
+            return Ok(());
+        }
+        let Some(name) = self.relative(file) else {
             return Ok(());
         };
         let (git, name) = (Git::at(&self.root), name.to_string_lossy());
@@ -183,7 +186,7 @@ impl Survey {
     fn without(paths: &[PathBuf]) -> Self {
         let existing = paths.iter().filter_map(|path| path.metadata().ok());
         Self {
-            left_out_files: existing.map(|it| (it.dev(), it.ino())).collect(),
+            left_out_files: existing.map(|file| (file.dev(), file.ino())).collect(),
             left_out_paths: Vec::new(),
             sum: Fingerprint::default(),
             files: 0,
@@ -216,7 +219,9 @@ impl Survey {
             .map(<[u8]>::trim_ascii_start)
             .peekable();
         let mut commits = Vec::new();
-        while let Some(hash) = fields.next().filter(|_| commits.len() < count) {
+        while commits.len() < count
+            && let Some(hash) = fields.next()
+        {
             let (mut changes, mut is_empty) = (Vec::new(), true);
             while let Some(blobs) = fields.next_if(|field| field.starts_with(b":")) {
                 let name = fields.next()?;
@@ -252,26 +257,27 @@ impl Survey {
 
     fn entry(&mut self, path: &Path, depth: usize) -> Option<()> {
         self.files += 1;
-        if self.files > MOST_FILES || depth > MOST_DEPTH {
+        if self.files > MAX_FILES || depth > MAX_DEPTH {
             return None;
         }
         let metadata = path.symlink_metadata().ok();
-        let file = metadata.as_ref().map(|it| (it.dev(), it.ino()));
+        let file = metadata.as_ref().map(|file| (file.dev(), file.ino()));
         if file.is_some_and(|file| self.left_out_files.contains(&file))
-            || self.left_out_paths.iter().any(|it| it == path)
+            || self.left_out_paths.iter().any(|left_out| left_out == path)
         {
             return Some(());
         }
         self.sum.add(path.as_os_str().as_bytes());
         match metadata {
             None => self.sum.add("gone"),
-            Some(it) if !it.is_dir() => self.file(path, &it),
+            Some(metadata) if !metadata.is_dir() => self.file(path, &metadata),
             Some(_) if path.join(".git/HEAD").exists() || path.join(".git").is_file() => {
                 self.repository(path)?
             }
             Some(_) => {
                 let children = path.read_dir().into_iter().flatten().flatten();
-                let mut children: Vec<_> = children.take(MOST_FILES).map(|it| it.path()).collect();
+                let mut children: Vec<_> =
+                    children.take(MAX_FILES).map(|child| child.path()).collect();
                 children.sort();
                 for child in children {
                     self.entry(&child, depth + 1)?;
@@ -283,12 +289,12 @@ impl Survey {
 
     fn file(&mut self, path: &Path, metadata: &Metadata) {
         let is_small = metadata.is_file()
-            && metadata.len() <= MOST_BYTES_PER_FILE
-            && self.bytes_read < MOST_BYTES_READ;
+            && metadata.len() <= MAX_BYTES_PER_FILE
+            && self.bytes_read < MAX_BYTES_READ;
         let mut content = Vec::new();
         if is_small
             && File::open(path)
-                .and_then(|file| file.take(MOST_BYTES_PER_FILE).read_to_end(&mut content))
+                .and_then(|file| file.take(MAX_BYTES_PER_FILE).read_to_end(&mut content))
                 .is_ok()
         {
             self.bytes_read += metadata.len();

@@ -8,7 +8,6 @@ fn tree_of(repo: &ScratchRepo) -> WorkTree {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn the_hand_off_and_the_memory_file_are_not_progress() {
     let repo = ScratchRepo::with(
         "echo a >a; echo rules >AGENTS.md; ln -s AGENTS.md CLAUDE.md; git config log.follow true",
@@ -35,7 +34,6 @@ fn the_hand_off_and_the_memory_file_are_not_progress() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn work_anywhere_in_the_repository_is_progress() {
     let library = ScratchRepo::with("echo l >l");
     let repo = ScratchRepo::with(&format!(
@@ -70,7 +68,6 @@ fn work_anywhere_in_the_repository_is_progress() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn a_repository_without_a_commit_has_progress() {
     let repo = ScratchRepo::with("");
     repo.sh("git update-ref -d HEAD");
@@ -80,7 +77,6 @@ fn a_repository_without_a_commit_has_progress() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn only_an_untracked_hand_off_is_excluded_and_only_once() {
     let repo = ScratchRepo::with("echo old >tracked.md; printf mine >.git/info/exclude");
     let tree = WorkTree::at(&repo.root);

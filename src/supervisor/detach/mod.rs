@@ -24,6 +24,7 @@ use serde::{Deserialize, Serialize};
 
 use self::viewer::tmux;
 use crate::os::files;
+use crate::os::process::own_program;
 use crate::pane::Server;
 use crate::report::status::RunStatus;
 use crate::terminal::Size;
@@ -101,7 +102,7 @@ impl DetachedSession {
     }
 
     fn create(server: &Server, stem: &str, invocation: &Path, size: Size) -> Result<Self> {
-        let program = std::env::current_exe().context("cannot find codeman's own program")?;
+        let program = own_program()?;
         let (program, invocation) = (utf8(&program)?, utf8(invocation)?);
         let (cols, rows) = (size.cols.to_string(), size.rows.to_string());
         for number in 1..=MOST_SESSIONS_PER_NAME {
@@ -201,7 +202,7 @@ impl DetachedSession {
                 Err(_) => words.insert(1, format!("-u{name}")),
             }
         }
-        words.push(utf8(&std::env::current_exe()?)?.into());
+        words.push(utf8(&own_program()?)?.into());
         words.extend(arguments.iter().map(|word| word.to_string()));
         let command = shlex::try_join(words.iter().map(String::as_str))?;
         let leave = "#{?client_last_session,#{prefix} L,#{prefix} d} leaves";
@@ -242,7 +243,7 @@ pub fn become_run(invocation: &Path) -> Result<std::convert::Infallible> {
     let terminal = TERMINAL_VARIABLES
         .iter()
         .filter_map(|name| Some((name, std::env::var_os(name)?)));
-    let error = Command::new(std::env::current_exe()?)
+    let error = Command::new(own_program()?)
         .args(arguments)
         .current_dir(dir)
         .env_clear()
