@@ -17,7 +17,7 @@ use crate::time::Timestamp;
 /// Holds the job's number, from 1, in the environment of its agent.
 pub const JOB_VARIABLE: &str = "CODEMAN_JOB";
 
-const MOST_MESSAGES: usize = 200;
+const MAX_MESSAGES: usize = 200;
 
 /// No message can carry a check's result or a verdict.
 #[derive(Debug, Serialize, Deserialize)]
@@ -35,11 +35,6 @@ pub enum Message {
     Retry(String),
     Answer(DialogAnswer),
     Hook(Signal),
-    /// Only the hook of an earlier release sends this.
-    Context {
-        used: u64,
-        size: Option<u64>,
-    },
     #[serde(rename = "wish")]
     GoalRequest(GoalRequest),
     Submit(String),
@@ -48,10 +43,7 @@ pub enum Message {
 
 impl Message {
     fn is_from_agent(&self) -> bool {
-        matches!(
-            self,
-            Self::Hook(_) | Self::Context { .. } | Self::Submit(_) | Self::AgentPause(_)
-        )
+        matches!(self, Self::Hook(_) | Self::Submit(_) | Self::AgentPause(_))
     }
 
     pub fn wants_reply(&self) -> bool {
@@ -84,8 +76,11 @@ impl Inbox {
             .flatten()
             .map(|entry| entry.path());
         let mut paths: Vec<_> = paths
-            .filter(|path| path.extension().is_some_and(|it| it == "json"))
-            .take(MOST_MESSAGES)
+            .filter(|path| {
+                path.extension()
+                    .is_some_and(|extension| extension == "json")
+            })
+            .take(MAX_MESSAGES)
             .collect();
         paths.sort();
         paths
@@ -93,12 +88,12 @@ impl Inbox {
 
     /// A message from an agent goes to that agent's own job.
     pub fn post(&self, message: &Message) -> Result<PathBuf> {
-        let own_job = std::env::var(JOB_VARIABLE)
-            .ok()
-            .and_then(|it| it.parse::<usize>().ok()?.checked_sub(1));
-        let inbox =
-            Self(self.0.clone()).of_job(own_job.filter(|_| message.is_from_agent()).unwrap_or(0));
-        if inbox.waiting().len() >= MOST_MESSAGES {
+        let job = match std::env::var(JOB_VARIABLE) {
+            Ok(number) if message.is_from_agent() => number.parse().unwrap_or(1_usize),
+            _ => 1,
+        };
+        let inbox = Self(self.0.clone()).of_job(job.saturating_sub(1));
+        if inbox.waiting().len() >= MAX_MESSAGES {
             bail!("the run does not read its messages; is its process stopped?");
         }
         let name = format!(
@@ -114,7 +109,7 @@ impl Inbox {
         Ok(path)
     }
 
-    /// Posts, and waits until the run has acted on it. A run of an earlier release replies with an empty text.
+    /// Posts, and waits until the run has acted on it. The text is empty for a message that wants no reply.
     pub fn ask(&self, message: &Message) -> Result<Reply> {
         let (path, deadline) = (
             self.post(message)?,

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::os::files;
 
-const MOST_BYTES: u64 = 16 << 20;
+const MAX_BYTES: u64 = 16 << 20;
 
 pub struct JournalFile {
     path: PathBuf,
@@ -52,7 +52,7 @@ impl JournalFile {
 
     /// Starts a new file if this one is full. The caller then owes it a snapshot.
     pub fn rotate_if_full(&mut self) -> Result<bool> {
-        if self.length < MOST_BYTES {
+        if self.length < MAX_BYTES {
             return Ok(false);
         }
         std::fs::rename(&self.path, older_part(&self.path)).context("cannot rotate the journal")?;
@@ -75,7 +75,7 @@ mod tests {
         assert_eq!(std::fs::read_to_string(&path).unwrap(), "{\"to\n1\n");
         for _ in 0..3 {
             journal.append(&2).unwrap();
-            journal.length = MOST_BYTES;
+            journal.length = MAX_BYTES;
             assert!(journal.rotate_if_full().unwrap() && !journal.rotate_if_full().unwrap());
         }
         assert_eq!(

@@ -71,7 +71,11 @@ impl RunDir {
     }
 
     pub fn is_past(&self) -> bool {
-        self.path.ends_with(PREVIOUS) || self.path.parent().is_some_and(|it| it.ends_with("past"))
+        self.path.ends_with(PREVIOUS)
+            || self
+                .path
+                .parent()
+                .is_some_and(|parent| parent.ends_with("past"))
     }
 
     pub fn record_file(&self) -> PathBuf {
@@ -166,7 +170,7 @@ impl RunDir {
         };
         let silent_since = record
             .as_ref()
-            .map(|it| it.history.until)
+            .map(|record| record.history.until)
             .or_else(written_at);
         if silent_since.is_some_and(|since| since + KEPT_FOR < now) && !self.is_alive() {
             if let Some(record) = &record {

@@ -109,8 +109,8 @@ pub fn save(dir: &Path, label: &Label, capture: &[u8], explanation: &str) -> Res
     )?;
     files::replace(&path, capture)?;
     let list = dir.join(LABELS);
-    let is_open_ended =
-        files::read_text_if_present(&list)?.is_some_and(|it| !it.is_empty() && !it.ends_with('\n'));
+    let is_open_ended = files::read_text_if_present(&list)?
+        .is_some_and(|text| !text.is_empty() && !text.ends_with('\n'));
     let line = format!(
         "{}{}\n",
         if is_open_ended { "\n" } else { "" },

@@ -148,7 +148,7 @@ fn goal_files(folder: &Path) -> Result<BTreeMap<String, (PathBuf, bool)>> {
                 .into_owned();
             let is_toml = path
                 .extension()
-                .is_some_and(|it| it.eq_ignore_ascii_case("toml"));
+                .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
             if !is_toml || id.starts_with('.') || !path.is_file() {
                 continue;
             }

@@ -72,7 +72,6 @@ impl<P: Pane> JobLoop<'_, '_, P> {
                 self.witness.heard_hook(&signal);
                 (Event::Hook { hook: signal }.into(), "")
             }
-            Message::Context { used, size } => (Event::Context { used, size }.into(), ""),
             Message::GoalRequest(request) => (GoalEvent::Person(request).into(), ""),
             Message::Submit(result) => (GoalEvent::Submit(result).into(), ""),
             Message::AgentPause(reason) => (GoalEvent::AgentPause(reason).into(), ""),
