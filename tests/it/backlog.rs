@@ -141,7 +141,6 @@ fn arguments<'a>(flags: &[&'a str]) -> Vec<&'a str> {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn each_task_gets_a_fresh_context_and_a_commit_and_the_journal_replays_without_git() {
     let project = Project::with(&["one", "nothing", "two"]);
     let answer = project.run(&["--json", "--check", "grep -q line shared"]);
@@ -184,7 +183,6 @@ fn each_task_gets_a_fresh_context_and_a_commit_and_the_journal_replays_without_g
 }
 
 #[test]
-#[ignore = "needs git"]
 fn what_would_spoil_the_night_is_refused_before_an_agent_starts() {
     let project = Project::with(&["one"]);
     for (spoil, cure, mend) in [
@@ -225,7 +223,6 @@ fn what_would_spoil_the_night_is_refused_before_an_agent_starts() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn only_the_chosen_tasks_run_and_the_same_command_then_has_nothing_to_do() {
     let project = Project::with(&["one", "two"]);
     for _ in 0..2 {
@@ -239,7 +236,6 @@ fn only_the_chosen_tasks_run_and_the_same_command_then_has_nothing_to_do() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn setup_prepares_each_worktree_and_may_leave_nothing_to_commit() {
     let project = Project::with(&["one", "two"]).with_a_conflict();
     project.write("work/.claude/settings.local.json", "rules\n");
@@ -265,7 +261,6 @@ fn setup_prepares_each_worktree_and_may_leave_nothing_to_commit() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn a_person_steers_a_live_backlog() {
     let project = Project::with(&["slow", "one", "last"]);
     project.write(
@@ -305,7 +300,6 @@ fn a_person_steers_a_live_backlog() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn a_kill_in_mid_turn_resumes_the_task_and_a_stop_parks_it() {
     let project = Project::with(&["slow", "last"]);
     project.write(
@@ -335,7 +329,6 @@ fn a_kill_in_mid_turn_resumes_the_task_and_a_stop_parks_it() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn one_job_survives_a_kill_in_every_git_command() {
     let project = Project::with(&["one", "nothing", "two"]);
     project.kill_in_every_git_command();
@@ -349,7 +342,6 @@ fn one_job_survives_a_kill_in_every_git_command() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn two_jobs_with_a_conflict_survive_a_kill_in_every_git_command() {
     let project = Project::with(&["one", "two"]).with_a_conflict();
     project.kill_in_every_git_command();
@@ -361,7 +353,6 @@ fn two_jobs_with_a_conflict_survive_a_kill_in_every_git_command() {
 
 /// As in a power cut, git dies too: while it holds the branch's lock, and while it writes the files of the project.
 #[test]
-#[ignore = "needs git"]
 fn a_run_survives_git_being_killed_with_it() {
     for jobs in ["1", "2"] {
         let project = Project::with(&["one", "nothing"]);

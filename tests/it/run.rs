@@ -238,7 +238,6 @@ fn a_full_disk_stops_the_typing_and_the_run_can_be_resumed() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn cycles_that_change_only_the_hand_off_trip_the_breaker() {
     let acme = Acme::new();
     assert!(
@@ -408,13 +407,14 @@ fn until_beats_a_default_or_a_preset_but_not_the_users_own_max_duration() {
 #[test]
 fn a_run_whose_deadline_has_passed_is_not_resumed() {
     for (flags, key) in [
-        (&["--until", "07:00"][..], "/until"),
+        (&["--until", "2099-01-01T07:00:00Z"][..], "/until"),
         (&[], "/session/machine/started_at"),
     ] {
         let acme = Acme::new();
         let flags = [&["--prompt", "The task"], flags].concat();
         let first = start_held(&acme, &flags);
-        first.signal(Signal::HUP);
+        // HUP would not do: under `nohup`, codeman inherits that it is ignored.
+        first.signal(Signal::TERM);
         first.finish();
         let file = journal(&acme).with_file_name("state.json");
         let mut record: Value = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();

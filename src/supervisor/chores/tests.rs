@@ -137,7 +137,6 @@ impl Workshop {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn each_verified_task_is_one_commit_with_its_mark_and_only_its_mark() {
     let mut shop = Workshop::new(1, "", LIST);
     shop.succeed(
@@ -162,7 +161,6 @@ fn each_verified_task_is_one_commit_with_its_mark_and_only_its_mark() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn a_hook_that_refuses_sends_the_task_back_unmarked() {
     let hook = "printf '#!/bin/sh\\ngrep -q ^feat: \"$1\" || ! echo Say feat\\n' >.git/hooks/commit-msg; chmod +x .git/hooks/commit-msg";
     let mut shop = Workshop::new(1, LIST, hook);
@@ -174,7 +172,6 @@ fn a_hook_that_refuses_sends_the_task_back_unmarked() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn parking_loses_nothing_and_leaves_ignored_files_alone() {
     let committed =
         format!("{LIST}; echo a >a; echo b >b; echo c >c; printf '.env\\ncache/\\n' >.gitignore");
@@ -209,7 +206,6 @@ fn parking_loses_nothing_and_leaves_ignored_files_alone() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn parking_ends_a_half_done_rebase_and_removes_a_stale_lock() {
     let mut shop = Workshop::new(1, &format!("{LIST}; echo a >a"), "");
     shop.fail(
@@ -227,7 +223,6 @@ fn parking_ends_a_half_done_rebase_and_removes_a_stale_lock() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn work_in_a_submodule_is_sent_back_or_parked_there() {
     let library = ScratchRepo::with("echo l >l");
     let add = format!(
@@ -247,7 +242,6 @@ fn work_in_a_submodule_is_sent_back_or_parked_there() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn a_conflict_is_resolved_by_editing_files_and_the_agents_commits_are_kept() {
     let mut shop = Workshop::new(3, &format!("{LIST}; echo line >shared"), "");
     shop.succeed(0, "echo one >shared");
@@ -281,7 +275,6 @@ fn a_conflict_is_resolved_by_editing_files_and_the_agents_commits_are_kept() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn checks_run_again_on_top_of_what_has_landed() {
     let list = "printf -- '- [ ] One\\n- [ ] Two\\n  - check: `test ! -e one`\\n' >TODO.md";
     let mut shop = Workshop::new(2, list, "");
@@ -297,7 +290,6 @@ fn checks_run_again_on_top_of_what_has_landed() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn landing_keeps_what_a_person_does_in_the_project() {
     let mut shop = Workshop::new(3, "echo a >a; echo b >b", LIST);
     shop.repo
@@ -322,7 +314,6 @@ fn landing_keeps_what_a_person_does_in_the_project() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn an_ignored_file_and_a_folder_of_goals_are_marked_too() {
     let goals = "mkdir goals; echo 'main_goal = \"One\"' >goals/2-a.toml; echo 'main_goal = \"Two\"' >goals/10-b.toml";
     for jobs in [1, 2] {
