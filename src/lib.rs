@@ -17,6 +17,7 @@ mod machine;
 mod policy;
 mod session;
 mod settings;
+mod status;
 mod terminal;
 mod text;
 mod time;

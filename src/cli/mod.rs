@@ -142,6 +142,7 @@ fn run() -> Result<ExitCode> {
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
+    env_logger::init_from_env(env_logger::Env::new().filter_or("CODEMAN_LOG", "off"));
     match run() {
         Ok(code) => code,
         Err(error) if error.is::<output::Closed>() => ExitCode::SUCCESS,

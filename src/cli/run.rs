@@ -180,7 +180,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     verifier_profile(&settings, reader.profiles())?;
     let (work, place) = (args.work(&settings)?, args.place(&reader)?);
     let agents = match &place {
-        Place::Own { commands, .. } => commands.iter().map(|it| it.label.clone()).collect(),
+        Place::Own { commands, .. } => commands
+            .iter()
+            .map(|command| command.label.clone())
+            .collect(),
         Place::Tmux(..) => Vec::new(),
     };
     let host = Host {
@@ -211,13 +214,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut tell = |progress: Progress| match progress {
         Progress::Note(text) => output::note(text),
         // Whoever read the progress may be gone by midnight, and the run goes on.
-        Progress::Moment(moment) if args.json => drop(output::json(moment)),
+        Progress::Moment(moment) if args.json => drop(output::json(&moment)),
         Progress::Moment(moment) => {
-            let is_printed = timeline::print(moment, verb, timeline::clock).is_ok();
-            for notice in moment.events.iter().filter(|_| is_printed) {
-                if let Notice::Stopped { reason } = notice {
-                    printed_reason = Some(reason.to_string());
-                }
+            let is_printed = timeline::print(&moment, verb, timeline::clock).is_ok();
+            if is_printed && let Some(Notice::Stopped { reason }) = moment.events.last() {
+                printed_reason = Some(reason.to_string());
             }
         }
     };

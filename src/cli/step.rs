@@ -14,7 +14,8 @@ use crate::machine::{self, Event, Files, Output, State, Supply, Surroundings};
 use crate::os::files;
 use crate::os::lines;
 use crate::policy::kickstart::Kickstart;
-use crate::policy::night::Night;
+use crate::policy::night;
+use crate::policy::work::{Attempt, Terms};
 use crate::session::Setup;
 use crate::session::step_input::{StepLine, StepRequest};
 use crate::store::profiles;
@@ -104,7 +105,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let surroundings = Surroundings {
             config,
             host: &setup.host,
-            policy: &Night(Kickstart::plain(config)),
+            policy: &Terms {
+                work: Some(&Attempt::default()),
+                kickstart: Kickstart::plain(config),
+                keeps_asking: false,
+            },
             supply: Supply::default(),
         };
         if let Some(dir) = &args.check_handoff {
@@ -114,7 +119,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             };
             machine::step(&mut state, surroundings, now, &Event::Files(files));
         }
-        let output = machine::step(&mut state, surroundings, now, &event);
+        let output = night::step(&mut state, surroundings, now, &event);
         // Saved first: an action that the state does not remember could be repeated.
         file.iter_mut().try_for_each(|file| file.save(&state))?;
         output::json(&StepAnswer {

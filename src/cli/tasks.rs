@@ -67,10 +67,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         .as_deref()
         .or(from_stdin.then_some(Path::new("-")))
     {
-        Some(path) => (
-            task_list::read(path)?,
-            Backlog::new(1, String::new(), false),
-        ),
+        Some(path) => (task_list::read(path)?, Backlog::default()),
         None => tasks_of_run(&args.which).context("no tasks; give a FILE, or pipe one in")?,
     };
     for warning in &list.warnings {

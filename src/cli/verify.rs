@@ -12,11 +12,12 @@ use super::reader::AgentArgs;
 use super::settings::SettingsArgs;
 use crate::os::process::cancel_on_signals;
 use crate::os::work_tree::WorkTree;
-use crate::policy::goal::{CheckFinding, CheckResult, Judgement, Ruling, Standard};
+use crate::policy::goal::{CheckResult, Evidence, Judgement, Round, Ruling};
 use crate::store::goal_file;
 use crate::supervisor::agent_setup::AgentSetup;
 use crate::supervisor::ai::print_profile;
 use crate::supervisor::examiner::Examiner;
+use crate::supervisor::gates::Case;
 use crate::verdict::name_of;
 
 /// Run a goal's checks and its verifier once: PASS (exit 0), FAIL (1) or ERROR (2)
@@ -78,22 +79,17 @@ pub struct Verification {
 fn verify(args: &Args) -> Result<Verification> {
     let examiner = args.examiner.examiner()?;
     let goal = goal_file::read(&args.goal, Some(&examiner.settings), &[])?;
-    let checked = examiner.check(&goal);
+    let mut case = Case::new(&goal, args.result.as_deref(), Evidence::default());
+    let mut judged = case.judge(&examiner, Round::Checks);
     // Asking for a verification is the claim that the work is done.
-    let standard = Standard {
-        uses_verifier: examiner.settings.uses_verifier(),
-        is_claimed: true,
-        task: None,
-    };
-    let judgement = match checked.finding(standard) {
-        CheckFinding::Decided(judgement) => judgement,
-        CheckFinding::NeedsVerifier(_) | CheckFinding::NeedsClaim => {
-            examiner.verify(&goal, args.result.as_deref()).judgement
-        }
-    };
+    if judged.judgement.verdict == Ruling::Pass && examiner.settings.uses_verifier() {
+        judged = case.judge(&examiner, Round::Verifier);
+    } else if goal.checks.is_empty() {
+        judged.judgement = Judgement::nothing_to_go_by();
+    }
     Ok(Verification {
-        judgement,
-        checks: checked.results,
+        judgement: judged.judgement,
+        checks: judged.evidence.checks,
     })
 }
 

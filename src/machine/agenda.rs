@@ -10,10 +10,10 @@ pub const MOST_PROMPTS: usize = 8;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cycle {
     pub started_at: Timestamp,
-    /// No hand-off comes before the clear: the context is full, or holds only a task that is over.
+    /// No hand-off comes before the clear: the context is full, or holds only work that is over.
     pub skips_hand_off: bool,
-    /// It leads to the next task of a backlog, and is not counted as a cycle.
-    pub begins_task: bool,
+    /// It leads to new work, and is not counted as a cycle.
+    pub is_fresh_start: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -44,7 +44,7 @@ impl Agenda {
 
     pub fn skips_init(&self) -> bool {
         self.cycle
-            .is_some_and(|cycle| cycle.skips_hand_off || cycle.begins_task)
+            .is_some_and(|cycle| cycle.skips_hand_off || cycle.is_fresh_start)
     }
 
     pub fn next_prompt(&self) -> Option<&String> {
@@ -84,7 +84,7 @@ impl Agenda {
         let cycle = stored.cycle.as_ref().map(|cycle| Cycle {
             started_at: cycle.started_at,
             skips_hand_off: cycle.rescue,
-            begins_task: cycle.task,
+            is_fresh_start: cycle.task,
         });
         Self {
             cycle,
@@ -97,7 +97,7 @@ impl Agenda {
         stored.cycle = self.cycle.map(|cycle| StoredCycle {
             started_at: cycle.started_at,
             rescue: cycle.skips_hand_off,
-            task: cycle.begins_task,
+            task: cycle.is_fresh_start,
             outdated: false,
             outdated_unseen: 0,
         });

@@ -107,11 +107,12 @@ pub enum AiVerdict {
 pub enum Direction {
     Prompt(String),
     Cycle,
-    /// Set the agent to a task of a backlog, in a fresh context.
-    Task {
-        /// No task came before, so the conversation may hold a person's own work.
-        is_first: bool,
+    /// Type the kickstart in a fresh context.
+    FreshStart {
+        /// The conversation may hold a person's own work, which is not cleared without a hand-off.
+        may_be_persons: bool,
     },
+    Stop(StopReason),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

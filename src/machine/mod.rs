@@ -2,8 +2,8 @@
 //! and an event go in, and actions and notices come out. The program that calls it is its *host*.
 //!
 //! It knows how to get a prompt to the agent, how to make a *cycle* (hand-off, clear, init, kickstart), and how to
-//! wait out a limit or an error. It does not decide what the agent works on or when the work is over. For that it
-//! asks a [`Policy`].
+//! wait out a limit or an error. It does not decide what the agent works on or when the work is over. It reports
+//! that a turn has ended, and is told what follows.
 //!
 //! Each concern has a type that owns its part of the [`State`]. `driver` passes events to them and turns what they
 //! say into phases, timers and actions.
@@ -40,7 +40,7 @@ pub use event::{AiVerdict, Direction, Event, Files, SendOutcome};
 pub use host::{Hold, Host, Supply};
 pub use notice::{Notice, Output};
 pub use phase::Phase;
-pub use policy::{Decision, Memory, Policy, Tally};
+pub use policy::{Memory, Point, Policy, Tally};
 pub use reasons::{Attention, StopReason};
 pub use recovery::Outage;
 pub use state::State;

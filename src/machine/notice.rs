@@ -8,6 +8,7 @@ use super::event::AiVerdict;
 use super::phase::Phase;
 use super::reasons::{Attention, StopReason};
 use super::timer::Timer;
+use crate::status::{GoalStatus, TaskStatus};
 use crate::text::one_line;
 use crate::time::{Period, Timestamp};
 use crate::verdict::{AgentState, Kind, name_of};
@@ -112,7 +113,7 @@ pub enum Notice {
     },
     /// Something happened to the goal.
     Goal {
-        status: String,
+        status: GoalStatus,
         message: String,
     },
     /// Something happened to a task of the backlog.
@@ -120,7 +121,7 @@ pub enum Notice {
         id: String,
         /// The job that has or had it, from 1.
         job: Option<usize>,
-        status: String,
+        status: TaskStatus,
         message: String,
     },
     /// Something else that a person should know.
@@ -183,7 +184,9 @@ impl Notice {
             } => format!("usage limit: waiting until {}", clock(*until)),
             Self::BackingOff { until, .. } => format!("API error: waiting until {}", clock(*until)),
             Self::NeedsPerson { message, .. } => format!("needs a person: {message}"),
-            Self::Goal { status, message } => format!("goal {status}: {}", one_line(message, 200)),
+            Self::Goal { status, message } => {
+                format!("goal {}: {}", name_of(status), one_line(message, 200))
+            }
             Self::Task { message, .. } | Self::Note { message } => one_line(message, 400),
             Self::DialogDeclined { asks, .. } => {
                 format!(

@@ -1,4 +1,5 @@
-//! The seam between driving an agent and deciding its work.
+//! What the machine must know of the work while it makes a cycle. What follows a turn is not asked here: the
+//! machine reports `turn_ended`, and its host answers with `direct`.
 
 use super::reasons::StopReason;
 use crate::verdict::Claim;
@@ -13,13 +14,13 @@ pub struct Tally {
     pub idle_cycles: u32,
 }
 
-/// What follows a finished turn.
+/// The places in a cycle at which a run can stop.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Decision {
-    Cycle,
-    Stop(StopReason),
-    /// The answer takes time. The machine asks for it with `turn_ended`, and waits for a `direct` event.
-    Later,
+pub enum Point {
+    BeforeCycle,
+    /// The turn of one of the cycle's steps has ended.
+    AfterStep,
+    AfterCycle,
 }
 
 /// Where an agent that is set to work finds out what has been done so far.
@@ -31,17 +32,7 @@ pub enum Memory {
 }
 
 pub trait Policy {
-    /// A turn has ended outside a cycle, and no prompt is waiting.
-    fn after_turn(&self, tally: &Tally) -> Decision;
-
-    /// A reason to stop when the turn of a step has ended.
-    fn after_step(&self, tally: &Tally) -> Option<StopReason>;
-
-    /// A reason to stop in place of another cycle.
-    fn before_cycle(&self, tally: &Tally) -> Option<StopReason>;
-
-    /// A reason to stop as soon as a cycle is complete.
-    fn after_cycle(&self, tally: &Tally) -> Option<StopReason>;
+    fn reason_to_stop(&self, point: Point, tally: &Tally) -> Option<StopReason>;
 
     /// The prompt that sets the agent to work. `None` if there is nothing to type.
     fn kickstart(&self, memory: Memory) -> Option<String>;
@@ -50,17 +41,11 @@ pub trait Policy {
     fn needs_kickstart(&self) -> bool;
 
     /// Whether work that init has set going makes the kickstart needless.
-    fn lets_init_stand_in(&self) -> bool {
-        !self.needs_kickstart()
-    }
+    fn lets_init_stand_in(&self) -> bool;
 
     /// Whether a hand-off is worth a turn when the run is about to stop.
-    fn wants_last_hand_off(&self) -> bool {
-        true
-    }
+    fn wants_last_hand_off(&self) -> bool;
 
     /// Whether the agent is told to go on after a dialog was declined. If not, its turn is over.
-    fn continues_after_decline(&self) -> bool {
-        true
-    }
+    fn continues_after_decline(&self) -> bool;
 }

@@ -15,6 +15,7 @@ use super::event::Files;
 use super::hand_off::HandOff;
 use super::person::Person;
 use super::phase::Phase;
+use super::policy::Tally;
 use super::presence::AgentPresence;
 use super::reasons::{Attention, StopReason};
 use super::recovery::{Outage, Recovery};
@@ -53,6 +54,7 @@ pub struct State {
     pub awaiting_direction: Option<u64>,
 
     last_ticket: u64,
+    last_turn_ticket: u64,
     pub(super) overrun_reported: bool,
     pub(super) agenda: Agenda,
     pub(super) background: BackgroundWait,
@@ -87,6 +89,7 @@ impl State {
             cycles: self.cycles,
             cycles_completed: self.cycles_completed,
             last_ticket: self.last_ticket,
+            last_turn_ticket: self.last_turn_ticket,
             idle_check: self.idle_check.clone(),
             plan_check: self.plan_check.clone(),
             screen: self.screen.clone(),
@@ -98,6 +101,21 @@ impl State {
     pub(super) fn new_ticket(&mut self) -> u64 {
         self.last_ticket = self.last_ticket.wrapping_add(1);
         self.last_ticket
+    }
+
+    /// Turns are numbered apart, so that the tickets that `step` prints have no gaps.
+    pub(super) fn new_turn_ticket(&mut self) -> u64 {
+        self.last_turn_ticket = self.last_turn_ticket.wrapping_add(1);
+        self.last_turn_ticket
+    }
+
+    pub fn tally(&self) -> Tally {
+        let is_old = self.presence.is_from_before_the_run(&self.screen);
+        Tally {
+            claim: if is_old { None } else { self.screen.signal },
+            cycles_completed: self.cycles_completed,
+            idle_cycles: self.idle_cycles(),
+        }
     }
 
     pub(super) fn remember(&mut self, at: Timestamp, action: &Action) {
@@ -114,6 +132,13 @@ impl State {
         self.stop_reason.get_or_insert(reason);
         self.timers.clear();
         self.attention = None;
+    }
+
+    /// Takes back a stop whose cause has gone. The host then starts the agent again.
+    pub fn revive(&mut self) {
+        self.phase = Phase::Watching;
+        self.stop_reason = None;
+        self.agenda = Agenda::default();
     }
 
     /// It has asked for another agent process, and not yet heard of it.
@@ -244,6 +269,7 @@ impl From<StoredState> for State {
             plan_check: stored.plan_check,
             awaiting_direction: stored.awaiting_direction,
             last_ticket: stored.last_ticket,
+            last_turn_ticket: stored.last_turn_ticket,
             overrun_reported: stored.overrun_reported,
         }
     }
@@ -267,6 +293,7 @@ impl From<State> for StoredState {
             plan_check: state.plan_check,
             awaiting_direction: state.awaiting_direction,
             last_ticket: state.last_ticket,
+            last_turn_ticket: state.last_turn_ticket,
             overrun_reported: state.overrun_reported,
             ..Self::default()
         };

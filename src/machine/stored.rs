@@ -33,6 +33,8 @@ pub struct StoredState {
     pub plan_check: Checker,
     pub awaiting_direction: Option<u64>,
     pub last_ticket: u64,
+    #[serde(skip_serializing_if = "is_default")]
+    pub last_turn_ticket: u64,
     pub cycle: Option<StoredCycle>,
     #[serde(rename = "errands")]
     pub prompts: VecDeque<String>,

@@ -98,6 +98,7 @@ impl ControlClient {
     }
 
     fn send(&mut self, commands: &str) -> Option<()> {
+        log::debug!("tmux -C: {commands:?}");
         let stdin = self.0.stdin.as_mut()?;
         stdin.write_all(format!("{commands}\n").as_bytes()).ok()
     }

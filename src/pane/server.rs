@@ -49,6 +49,7 @@ impl Server {
 
     /// `Ok(Err)` is tmux's own complaint. This bypasses the guarded runner, which would strip a capture's colours.
     pub fn run(&self, arguments: &[&str]) -> Result<Result<Vec<u8>, String>> {
+        log::debug!("tmux {arguments:?}");
         let spawned = self
             .command()
             .args(arguments)

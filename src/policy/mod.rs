@@ -1,8 +1,8 @@
-//! What an agent does next. The machine drives the agent and asks a policy after each turn.
+//! What an agent does next.
 //!
-//! There are two policies. In a plain `night` every turn is followed by a cycle. With a `goal`, every turn is
-//! followed by its checks. A `backlog` hands out one goal after another, the `budget` says when the quota or the
-//! money forbids new work, and `fallback` says which of the run's agents should do it.
+//! A run is a queue of `work`. A task of a `backlog` has gates and lands in git, a `goal` is one item that does not
+//! land, and a plain `night` is one item without gates. The `budget` says when the quota or the money forbids new
+//! work, and `fallback` says which of the run's agents should do it.
 
 pub mod backlog;
 pub mod budget;
@@ -14,3 +14,4 @@ pub mod goal;
 pub mod kickstart;
 pub mod night;
 pub mod task_file;
+pub mod work;

@@ -1,43 +1,38 @@
-//! A plain night: a cycle follows every turn, until the agent says that it is done or a cap is reached.
+//! A plain night: a cycle follows every turn, until the agent says that it is done.
 
-use super::caps::reached_cap;
-use super::kickstart::Kickstart;
-use crate::machine::{Decision, Memory, Policy, StopReason, Tally};
+use crate::machine::{self, Action, Direction, Event, Output, State, StopReason, Surroundings};
+use crate::settings::Config;
+use crate::time::Timestamp;
 use crate::verdict::Claim;
 
-pub struct Night<'a>(pub Kickstart<'a>);
-
-impl Policy for Night<'_> {
-    fn after_turn(&self, tally: &Tally) -> Decision {
-        self.after_step(tally)
-            .map_or(Decision::Cycle, Decision::Stop)
+/// Without gates, the agent's own word ends the work.
+pub fn stop_for(claim: Option<Claim>, config: &Config) -> Option<StopReason> {
+    match claim? {
+        _ if !config.done_signal => None,
+        Claim::Done => Some(StopReason::DoneSignal),
+        Claim::Blocked => Some(StopReason::BlockedSignal),
     }
+}
 
-    fn after_step(&self, tally: &Tally) -> Option<StopReason> {
-        match tally.claim.filter(|_| self.0.config.done_signal)? {
-            Claim::Done => Some(StopReason::DoneSignal),
-            Claim::Blocked => Some(StopReason::BlockedSignal),
-        }
-    }
+pub fn after_turn(claim: Option<Claim>, config: &Config) -> Direction {
+    stop_for(claim, config).map_or(Direction::Cycle, Direction::Stop)
+}
 
-    fn before_cycle(&self, tally: &Tally) -> Option<StopReason> {
-        reached_cap(self.0.config, tally)
+/// Steps a machine that has no session around it, as `codeman step` does, and answers it at the end of each turn.
+pub fn step(state: &mut State, around: Surroundings, now: Timestamp, event: &Event) -> Output {
+    let mut output = machine::step(state, around, now, event);
+    let question = output
+        .actions
+        .pop_if(|action| matches!(action, Action::TurnEnded { .. }));
+    if let Some(question) = question {
+        let answer = Event::Direct {
+            ticket: question.ticket(),
+            direction: after_turn(state.tally().claim, around.config),
+        };
+        let more = machine::step(state, around, now, &answer);
+        output.actions.extend(more.actions);
+        output.events.extend(more.events);
+        output.wake_at = more.wake_at;
     }
-
-    fn after_cycle(&self, tally: &Tally) -> Option<StopReason> {
-        reached_cap(self.0.config, tally)
-    }
-
-    fn kickstart(&self, memory: Memory) -> Option<String> {
-        Some(self.0.text(memory, true)).filter(|text| !text.trim().is_empty())
-    }
-
-    /// Only the kickstart tells a cleared agent its task.
-    fn lets_init_stand_in(&self) -> bool {
-        self.0.task.is_none()
-    }
-
-    fn needs_kickstart(&self) -> bool {
-        self.0.briefing.is_some()
-    }
+    output
 }

@@ -8,8 +8,9 @@ use super::status::*;
 use super::summary;
 use super::words::WallClock;
 use crate::machine::Phase;
-use crate::policy::goal::{Goal, GoalStatus};
+use crate::policy::goal::Goal;
 use crate::session::history::{Activity, Call, Span};
+use crate::status::GoalStatus;
 use crate::time::{Period, Timestamp};
 use crate::verdict::{AgentState, Kind};
 

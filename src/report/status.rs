@@ -6,7 +6,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::machine::{Phase, StopReason};
-use crate::policy::goal::{Goal, GoalStatus, PastVerdict};
+use crate::policy::goal::Goal;
+use crate::policy::work::PastVerdict;
+use crate::status::GoalStatus;
 use crate::time::Timestamp;
 use crate::verdict::{AgentState, Kind};
 

@@ -3,11 +3,10 @@
 use super::prelude::*;
 use super::run_sim::{RunSim, claimed, shown};
 use super::supply::quota;
-use crate::policy::backlog::{
-    Backlog, BacklogEvent, Chore, ChoreResult, Task, TaskFormat, TaskList, TaskStatus,
-};
+use crate::policy::backlog::{Backlog, Steering, Task, TaskFormat, TaskList, TaskStatus};
 use crate::policy::goal::{Retry, Ruling};
-use crate::session::Session;
+use crate::policy::work::{Approval, Chore, ChoreResult};
+use crate::session::{Input, Session};
 
 use Step::{Clear, Continue, Kickstart, Prompt};
 use TaskStatus::{Done, Failed, Open, Skipped};
@@ -22,19 +21,17 @@ fn backlog(checks: &[&str], jobs: usize, settings: &[&str]) -> RunSim {
             .extend(Some(check.to_string()).filter(|it| !it.is_empty()));
         tasks.push(task);
     }
-    let mut sim = RunSim::new(
-        Session::of_backlog(Backlog::new(jobs, "main".into(), false)),
-        1,
-        settings,
-    );
-    sim.setup.tasks = Some(TaskList {
+    let list = TaskList {
         source: None,
         warnings: Vec::new(),
         format: TaskFormat::Checklist,
         checks: vec!["true".into()],
         tasks,
-    });
-    sim.feed(0, BacklogEvent::Start);
+    };
+    let backlog = Backlog::new(&list, jobs, "main".into(), false);
+    let mut sim = RunSim::new(Session::of_backlog(backlog, jobs), 1, settings);
+    sim.setup.tasks = Some(list);
+    sim.feed(0, Input::Launched);
     sim
 }
 
@@ -111,10 +108,11 @@ fn a_verifiers_error_is_retried_with_a_back_off_and_within_a_bound() {
 #[test]
 fn a_refused_commit_goes_back_to_the_agent_with_the_whole_task() {
     let mut sim = backlog(&[""], 1, &[]);
-    sim.commits.push_back(ChoreResult::Refused {
-        reason: "a hook said no".into(),
-        output: "trailing space".into(),
-    });
+    sim.commits
+        .push_back(ChoreResult::Committed(Approval::Refused {
+            reason: "a hook said no".into(),
+            output: "trailing space".into(),
+        }));
     assert_eq!(
         (sim.finish(), sim.steps(), sim.verified_at.len()),
         (StopReason::TasksDone, vec![Kickstart, Prompt], 2)
@@ -242,13 +240,13 @@ fn a_skipped_task_is_parked_when_its_turn_is_over_and_an_added_one_is_done() {
     let mut sim = backlog(&["", ""], 1, &[]);
     sim.play_until(|sim| !sim.typed.is_empty());
     assert!(matches!(
-        sim.feed(0, BacklogEvent::Skip { id: "1".into() }),
+        sim.feed(0, Steering::Skip { id: "1".into() }),
         Some(Ok(_))
     ));
     assert!(matches!(
         sim.feed(
             0,
-            BacklogEvent::Add {
+            Steering::Add {
                 text: "One more".into()
             }
         ),
@@ -257,4 +255,66 @@ fn a_skipped_task_is_parked_when_its_turn_is_over_and_an_added_one_is_done() {
     sim.finish();
     assert_eq!(statuses(&sim), [Skipped, Done, Done]);
     assert!(sim.typed[1].at > sim.typed[0].at + Period::minutes(4));
+}
+
+fn set(sim: &mut RunSim, assignment: &str) {
+    let keys = sim.setup.settings.assign(assignment).unwrap();
+    sim.feed(0, Event::Reconfigured { keys });
+}
+
+#[test]
+fn tasks_begin_again_when_a_passed_deadline_is_moved_or_a_spent_budget_is_raised() {
+    for (limit, raised) in [
+        ("max_duration=1m", "max_duration=9h"),
+        ("max_tokens=10", "max_tokens=1000"),
+    ] {
+        let mut sim = backlog(&["", ""], 1, &[limit]);
+        sim.play_until(|sim| !sim.typed.is_empty());
+        sim.session.budget.tokens = Some(10);
+        sim.now = sim.now + Period::minutes(2);
+        sim.feed(0, Event::Tick {});
+        set(&mut sim, raised);
+        assert_eq!(
+            (sim.finish(), statuses(&sim)),
+            (StopReason::TasksDone, vec![Done, Done])
+        );
+    }
+}
+
+#[test]
+fn a_job_that_the_deadline_has_stopped_works_again_when_that_is_moved() {
+    let mut sim = backlog(&["", "", ""], 2, &["max_duration=1m"]);
+    let mut is_first = true;
+    sim.turn = Box::new(move |typed| match typed.job {
+        0 => vec![shown(working())],
+        _ if std::mem::take(&mut is_first) => vec![shown(dialog(Kind::Permission))],
+        _ => claimed(),
+    });
+    sim.play_until(|sim| {
+        sim.chores
+            .iter()
+            .any(|chore| matches!(chore, Chore::Park { .. }))
+    });
+    set(&mut sim, "max_duration=9h");
+    sim.play_until(|sim| statuses(sim)[1..] == [Done, Done]);
+}
+
+#[test]
+fn a_paused_backlog_outlasts_its_deadline() {
+    let mut sim = backlog(&["", ""], 1, &["max_duration=1h"]);
+    sim.play_until(|sim| {
+        sim.chores
+            .iter()
+            .any(|chore| matches!(chore, Chore::Commit { .. }))
+    });
+    sim.feed(0, Event::Pause {});
+    sim.play_until(|sim| statuses(sim)[0] == Done);
+    sim.now = sim.now + Period::minutes(120);
+    sim.feed(0, Event::Tick {});
+    assert!(!sim.session.has_stopped());
+    sim.feed(0, Event::Resume {});
+    assert_eq!(
+        (sim.finish(), statuses(&sim)),
+        (StopReason::MaxDuration, vec![Done, Open])
+    );
 }

@@ -22,6 +22,7 @@ mod pattern_detection;
 mod phase_transitions;
 mod plan_approval;
 mod properties;
+mod queue;
 mod recorded;
 mod resume;
 mod run_sim;
@@ -31,6 +32,7 @@ mod sim;
 mod spending;
 mod supply;
 mod timers;
+pub mod workbench;
 
 mod prelude {
     pub(super) use super::pane::Pane;

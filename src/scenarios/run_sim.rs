@@ -1,11 +1,12 @@
 //! Plays a whole session on a virtual clock, with agents, checks and git that do what they are asked.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use super::prelude::*;
-use crate::policy::backlog::{BacklogEvent, Chore, ChoreResult, StartPoint};
-use crate::policy::goal::{CheckResult, Checked, Examination, GoalEvent, Judgement, Retry, Ruling};
+use super::workbench::success_of;
+use crate::policy::goal::{CheckResult, Evidence, Goal, Judged, Judgement, Retry, Round, Ruling};
 use crate::policy::kickstart::Briefing;
+use crate::policy::work::{Chore, ChoreResult};
 use crate::session::{Input, Session, Setup, Takeover};
 use crate::time::Timestamp;
 use crate::verdict::Claim;
@@ -36,6 +37,8 @@ pub struct RunSim {
     pub verdicts: VecDeque<(Ruling, Option<Retry>)>,
     /// The next results of a commit. After them it succeeds.
     pub commits: VecDeque<ChoreResult>,
+    /// The jobs whose agents are running.
+    agents: BTreeSet<usize>,
     /// Inputs that are on their way, each with its time and its job.
     coming: Vec<(Timestamp, usize, Input)>,
 }
@@ -81,6 +84,7 @@ impl RunSim {
             turn: Box::new(|_| vec![shown(idle())]),
             verdicts: VecDeque::new(),
             commits: VecDeque::new(),
+            agents: BTreeSet::new(),
             coming: Vec::new(),
         }
     }
@@ -88,6 +92,7 @@ impl RunSim {
     /// Sets a run without a backlog going.
     pub fn open(&mut self, task: &str) {
         self.setup.task = Some(task.into());
+        self.agents.insert(0);
         self.feed(0, self.session.opening(Some(task)));
         self.feed(0, shown(idle()));
     }
@@ -107,35 +112,23 @@ impl RunSim {
         for action in effects.actions {
             self.act(job, action);
         }
-        for examination in effects.examinations {
-            self.examine(job, examination);
-        }
         for order in effects.chores {
-            let result = match &order.chore {
-                Chore::Begin => ChoreResult::Begun {
-                    folder: "/work".into(),
-                    start: StartPoint::default(),
-                },
-                Chore::Rebase { .. } => ChoreResult::Rebased { moved: false },
-                Chore::Commit { .. } => self
-                    .commits
-                    .pop_front()
-                    .unwrap_or(ChoreResult::Committed { commits: vec![] }),
-                Chore::Land { .. } => ChoreResult::Committed { commits: vec![] },
-                Chore::Park { .. } => ChoreResult::Parked {
-                    branch: Some("parked".into()),
-                },
-                _ => ChoreResult::Passed,
+            let (seconds, result) = match &order.chore {
+                Chore::Judge { round, goal, .. } => {
+                    (5, ChoreResult::Judged(self.judge(*round, goal)))
+                }
+                chore @ Chore::Commit { .. } => {
+                    (1, self.commits.pop_front().unwrap_or(success_of(chore)))
+                }
+                chore => (1, success_of(chore)),
             };
             self.chores.push(order.chore);
-            self.later(
-                1,
-                job,
-                BacklogEvent::ChoreDone {
-                    ticket: order.ticket,
-                    result,
-                },
-            );
+            let done = Input::ChoreDone {
+                ticket: order.ticket,
+                result,
+                notes: Vec::new(),
+            };
+            self.later(seconds, order.job.unwrap_or(0), done);
         }
         effects.reply
     }
@@ -217,68 +210,49 @@ impl RunSim {
     }
 
     /// A check passes unless it is `false`.
-    fn examine(&mut self, job: usize, examination: Examination) {
-        match examination {
-            Examination::Check { ticket } => {
-                let result = |command: &String| {
-                    let verdict = if command == "false" {
-                        Ruling::Fail
-                    } else {
-                        Ruling::Pass
-                    };
-                    CheckResult {
-                        command: command.clone(),
-                        verdict,
-                        end: "ended".into(),
-                        output: "its output".into(),
-                    }
-                };
-                let results = self.session.jobs[job]
-                    .goal
-                    .as_ref()
-                    .unwrap()
-                    .goal
-                    .checks
-                    .iter()
-                    .map(result)
-                    .collect();
-                let checked = Checked {
-                    results,
-                    work_tree: [Some("same".into()), Some("same".into())],
-                };
-                self.later(5, job, GoalEvent::Checked { ticket, checked });
-            }
-            Examination::Verify { ticket, .. } => {
+    fn judge(&mut self, round: Round, goal: &Goal) -> Judged {
+        let result = |command: &String| CheckResult {
+            command: command.clone(),
+            verdict: if command == "false" {
+                Ruling::Fail
+            } else {
+                Ruling::Pass
+            },
+            end: "ended".into(),
+            output: "its output".into(),
+        };
+        let evidence = Evidence {
+            checks: goal.checks.iter().map(result).collect(),
+            work_tree: [Some("same".into()), Some("same".into())],
+        };
+        let (by, judgement, retry) = match round {
+            Round::Checks => ("checks", evidence.judgement_of_checks(), None),
+            Round::Verifier => {
                 self.verified_at.push(self.now);
                 let (verdict, retry) = self.verdicts.pop_front().unwrap_or((Ruling::Pass, None));
-                self.later(
-                    5,
-                    job,
-                    GoalEvent::Verified {
-                        ticket,
-                        judgement: Judgement {
-                            verdict,
-                            details: "so it is".into(),
-                        },
-                        retry,
-                    },
-                );
+                let details = "so it is".into();
+                ("verifier", Judgement { verdict, details }, retry)
             }
-            Examination::Cancel { .. } => {}
+        };
+        Judged {
+            by: by.into(),
+            judgement,
+            retry,
+            evidence,
         }
     }
 
     /// What the supervisor does by itself: it starts an agent that is needed, and ends one whose job has stopped.
     fn tend_agents(&mut self) {
         for job in 0..self.session.jobs.len() {
-            let state = &self.session.jobs[job];
-            if self.session.needs_agent(job) && state.machine.started_at.is_none() {
-                self.feed(job, Event::Start {});
+            if self.session.needs_agent(job) && self.agents.insert(job) {
+                match self.session.jobs[job].machine.started_at {
+                    None => self.feed(job, Event::Start {}),
+                    Some(_) => self.feed(job, Event::AgentRestarted { resumed: false }),
+                };
                 self.later(2, job, shown(idle()));
-            } else if state.machine.stop_reason.is_some()
-                && !state.agent_has_ended
-                && !self.session.has_stopped()
-            {
+            } else if self.session.awaits_agents_end(job) {
+                self.agents.remove(&job);
                 self.feed(job, Input::AgentEnded);
             }
         }

@@ -1,9 +1,10 @@
 //! Drives the machine as `run` does, but jumps the clock to `wake_at`.
 
 use super::prelude::*;
-use crate::policy::goal::{Goal, GoalPolicy, GoalProgress};
+use crate::policy::goal::Goal;
 use crate::policy::kickstart::Kickstart;
-use crate::policy::night::Night;
+use crate::policy::night;
+use crate::policy::work::{Attempt, Terms};
 use crate::settings::Settings;
 use crate::time::Timestamp;
 
@@ -35,7 +36,7 @@ pub struct Sim {
     /// What `--prompt` gave.
     pub task: Option<String>,
     /// With one, the test answers each `turn_ended` itself.
-    pub goal: Option<GoalProgress>,
+    pub goal: Option<Goal>,
     pub now: Timestamp,
     pub actions: Vec<Action>,
     pub events: Vec<Notice>,
@@ -78,9 +79,7 @@ impl Sim {
     }
 
     pub fn set_goal(&mut self, sentence: &str) {
-        self.goal = Some(GoalProgress::approved(
-            Goal::draft(sentence, Vec::new()).unwrap(),
-        ));
+        self.goal = Some(Goal::draft(sentence, Vec::new()).unwrap());
     }
 
     pub fn feed(&mut self, event: Event) -> Output {
@@ -89,19 +88,21 @@ impl Sim {
             task: self.task.as_deref(),
             ..Kickstart::plain(config)
         };
-        let policy: &dyn Policy = match &self.goal {
-            Some(progress) => &GoalPolicy {
-                progress,
-                kickstart,
-                keeps_asking: false,
-            },
-            None => &Night(kickstart),
+        let policy = &Terms {
+            work: Some(&Attempt::toward(self.goal.clone())),
+            kickstart,
+            keeps_asking: false,
         };
         let surroundings = Surroundings {
             config,
             host: &self.host,
             policy,
             supply: self.supply,
+        };
+        let step = if self.goal.is_some() {
+            step
+        } else {
+            night::step
         };
         let output = step(&mut self.state, surroundings, self.now, &event);
         assert_none!(output.events, Notice::Unsettled);

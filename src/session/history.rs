@@ -224,7 +224,7 @@ impl History {
         match notice {
             Notice::CycleCompleted { cycle, duration } => {
                 // What a task's cycles cost is booked to the task.
-                let work = if job.task.is_some() {
+                let work = if job.has_tasks() {
                     PastWork::default()
                 } else {
                     self.book(job)

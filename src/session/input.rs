@@ -5,22 +5,31 @@ use serde::{Deserialize, Serialize};
 
 use crate::agent::print_reply::Spent;
 use crate::machine::{Action, Event, Notice};
-use crate::policy::backlog::{BacklogEvent, ChoreOrder};
-use crate::policy::goal::{Examination, GoalEvent};
+use crate::policy::backlog::Steering;
 use crate::policy::kickstart::Briefing;
+use crate::policy::work::{AgentWord, ChoreOrder, ChoreResult, GoalRequest};
 
 /// Journals hold this, so its JSON is a stored format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Input {
     Machine(Event),
-    Goal(GoalEvent),
-    Backlog(BacklogEvent),
+    /// codeman has started, or started again. Every chore that was under way is ordered again.
+    Launched,
+    ChoreDone {
+        ticket: u64,
+        result: ChoreResult,
+        /// What else a person should know.
+        notes: Vec<String>,
+    },
+    GoalRequest(GoalRequest),
+    AgentWord(AgentWord),
+    Steering(Steering),
     /// What a verifier or an AI check has cost.
     Spent(Spent),
     /// For the agent that is about to take over.
     Briefing(Briefing),
-    /// The job has stopped, and its agent has been ended or is at rest.
+    /// The job needs its agent no longer, and that has been ended or is at rest.
     AgentEnded,
     /// No new work is to begin, and the run is to stop after the hand-off.
     StopAfterTurn,
@@ -32,25 +41,21 @@ impl From<Event> for Input {
     }
 }
 
-impl From<GoalEvent> for Input {
-    fn from(event: GoalEvent) -> Self {
-        Self::Goal(event)
+impl From<Steering> for Input {
+    fn from(steering: Steering) -> Self {
+        Self::Steering(steering)
     }
 }
 
-impl From<BacklogEvent> for Input {
-    fn from(event: BacklogEvent) -> Self {
-        Self::Backlog(event)
-    }
-}
-
-/// Actions and examinations are always for the job that was stepped.
 #[derive(Debug, Default)]
 pub struct Effects {
+    /// For the job that was stepped.
     pub actions: Vec<Action>,
     pub events: Vec<Notice>,
-    pub examinations: Vec<Examination>,
+    /// For any job.
     pub chores: Vec<ChoreOrder>,
+    /// The ticket of a chore of the stepped job whose result no longer matters.
+    pub cancelled: Option<u64>,
     /// For the person whose command this step carried out: what it did, or why it did nothing.
     pub reply: Option<Result<String, String>>,
 }
@@ -59,9 +64,9 @@ impl Effects {
     /// The events without those about timers.
     pub fn news(&self) -> Vec<Notice> {
         use Notice::{TimerCancelled, TimerCompleted, TimerStarted};
-        let is_news = |it: &&Notice| {
+        let is_news = |notice: &&Notice| {
             !matches!(
-                it,
+                notice,
                 TimerStarted { .. } | TimerCancelled { .. } | TimerCompleted { .. }
             )
         };

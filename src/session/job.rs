@@ -1,4 +1,4 @@
-//! One job: an agent with its folder, its machine and its goal. Runs and journals store these types as they are.
+//! One job: an agent with its folder, its machine and its work. Runs and journals store these types as they are.
 
 use std::path::PathBuf;
 
@@ -6,21 +6,21 @@ use serde::{Deserialize, Serialize};
 
 use super::setup::Setup;
 use crate::agent::print_reply::Spent;
-use crate::machine::{Policy, State};
-use crate::policy::goal::{GoalPolicy, GoalProgress, NoTask};
+use crate::machine::State;
+use crate::policy::goal::Goal;
 use crate::policy::kickstart::{Briefing, Kickstart};
-use crate::policy::night::Night;
+use crate::policy::work::{Attempt, Terms};
 use crate::time::Timestamp;
 use crate::verdict::is_default;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct AgentJob {
     pub machine: State,
-    /// With a backlog, the goal of its newest task.
-    pub goal: Option<GoalProgress>,
-    /// Its newest task, which stays until the next is assigned.
+    /// Its newest work, which stays after it has ended. A job of a backlog has none before its first task.
+    pub work: Option<Attempt>,
+    /// Where it works on its tasks.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub task: Option<JobTask>,
+    pub folder: Option<PathBuf>,
     /// Which of the run's agents it uses.
     #[serde(default, skip_serializing_if = "is_default")]
     pub agent: usize,
@@ -47,31 +47,6 @@ pub struct AgentJob {
     pub wake_at: Option<Timestamp>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct JobTask {
-    pub id: String,
-    pub title: String,
-    pub folder: PathBuf,
-    pub stage: TaskStage,
-    pub is_first: bool,
-    /// How many of its dialogs were declined.
-    pub declines: u32,
-    /// A person has skipped it.
-    pub is_withdrawn: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum TaskStage {
-    /// It waits for a free prompt.
-    Assigned,
-    Running,
-    /// The backlog has been told how it went.
-    Reported,
-    /// It could not land for this reason, and waits for a free prompt.
-    SentBack(String),
-}
-
 /// The work is changing hands without a hand-off.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -91,52 +66,45 @@ pub enum FiguresCheck {
 }
 
 impl AgentJob {
-    /// The goal, unless it is that of a task which is not in the agent's hands.
-    pub fn active_goal(&self) -> Option<&GoalProgress> {
-        self.goal.as_ref().filter(|_| {
-            self.task
-                .as_ref()
-                .is_none_or(|task| task.stage == TaskStage::Running)
-        })
+    pub fn goal(&self) -> Option<&Goal> {
+        self.work.as_ref()?.goal.as_ref()
     }
 
-    pub fn keeps_asking(&self, setup: &Setup) -> bool {
-        let cap = setup.settings.max_declines;
-        self.task
-            .as_ref()
-            .is_some_and(|task| cap > 0 && task.declines >= cap)
+    /// Whether its work is a backlog's tasks.
+    pub fn has_tasks(&self) -> bool {
+        self.folder.is_some()
     }
 
-    /// The machine, and the policy that decides for it now.
-    pub fn machine_and_policy<'a>(
-        &'a mut self,
-        setup: &'a Setup,
-    ) -> (&'a mut State, Box<dyn Policy + 'a>) {
-        let (keeps_asking, is_active) = (self.keeps_asking(setup), self.active_goal().is_some());
-        let is_the_goal = |task: &&str| {
-            self.goal
-                .as_ref()
-                .is_some_and(|it| it.goal.main_goal == task.trim())
-        };
+    pub fn is_busy(&self) -> bool {
+        let work = self.work.as_ref();
+        work.is_some_and(|work| !work.stage.has_ended())
+    }
+
+    /// The place of the task that it has under way.
+    pub fn running_place(&self) -> Option<usize> {
+        self.work.as_ref()?.running_place()
+    }
+
+    /// The machine, and the terms on which it works now.
+    pub fn machine_and_terms<'a>(&'a mut self, setup: &'a Setup) -> (&'a mut State, Terms<'a>) {
+        let main_goal = self.goal().map(|goal| goal.main_goal.as_str());
+        let task = setup.task.as_deref();
         let kickstart = Kickstart {
             config: &setup.settings.machine,
-            task: setup.task.as_deref().filter(|task| !is_the_goal(task)),
+            task: task.filter(|task| Some(task.trim()) != main_goal),
             briefing: match &self.takeover {
                 Some(Takeover::Briefed(briefing)) => Some(briefing),
                 _ => None,
             },
             lacks_hand_off: !self.has_hand_off
-                && (self.task.is_some() || self.machine.cycles_completed == 0),
+                && (self.has_tasks() || self.machine.cycles_completed == 0),
         };
-        let policy: Box<dyn Policy> = match &self.goal {
-            Some(progress) if is_active => Box::new(GoalPolicy {
-                progress,
-                kickstart,
-                keeps_asking,
-            }),
-            Some(_) => Box::new(NoTask),
-            None => Box::new(Night(kickstart)),
+        let work = self.work.as_ref().filter(|work| work.stage.is_with_agent());
+        let terms = Terms {
+            work,
+            kickstart,
+            keeps_asking: work.is_some_and(|work| work.keeps_asking(&setup.settings)),
         };
-        (&mut self.machine, policy)
+        (&mut self.machine, terms)
     }
 }

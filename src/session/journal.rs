@@ -1,15 +1,15 @@
 //! The journal's format: every input of a session, so that its decisions can be made again.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::input::{Effects, Input};
+use super::migration;
 use super::setup::Setup;
 use super::state::Session;
-use crate::format::{VERSION, check_version};
+use crate::format::{RUN_VERSION, check_run_version};
 use crate::machine::{Action, Notice};
-use crate::policy::backlog::ChoreOrder;
-use crate::policy::goal::Examination;
+use crate::policy::work::ChoreOrder;
 use crate::time::Timestamp;
 use crate::verdict::is_default;
 
@@ -37,29 +37,27 @@ pub struct Entry {
     pub input: Input,
     #[serde(default, skip_serializing_if = "is_default")]
     pub actions: Vec<Action>,
-    #[serde(default, skip_serializing_if = "is_default", rename = "jobs")]
-    pub examinations: Vec<Examination>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub chores: Vec<ChoreOrder>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub events: Vec<Notice>,
 }
 
-pub enum JournalLine {
-    Snapshot(Box<Snapshot>),
-    Entry(Box<Entry>),
-    /// It was cut short by a crash or a full disk.
-    Torn,
-}
-
 impl Snapshot {
     pub fn new(at: Timestamp, setup: &Setup, session: &Session) -> Self {
         Self {
-            journal: VERSION,
+            journal: RUN_VERSION,
             at,
             setup: setup.clone(),
             session: session.clone(),
         }
+    }
+
+    /// Reads one of any version, and says which that was.
+    pub fn from_json(mut json: serde_json::Value) -> Result<(Self, u32)> {
+        let version = check_run_version("the journal", json["journal"].as_u64())?;
+        migration::upgrade(version, &mut json["session"])?;
+        Ok((serde_json::from_value(json)?, version))
     }
 }
 
@@ -70,7 +68,6 @@ impl Entry {
             job,
             input,
             actions: effects.actions.clone(),
-            examinations: effects.examinations.clone(),
             chores: effects.chores.clone(),
             events: effects.news(),
         }
@@ -80,23 +77,6 @@ impl Entry {
     pub fn agrees_with(&self, effects: &Effects) -> bool {
         let recorded = self.actions.iter().map(Action::without_wording);
         recorded.eq(effects.actions.iter().map(Action::without_wording))
-            && self.examinations == effects.examinations
             && self.chores == effects.chores
-    }
-}
-
-impl JournalLine {
-    pub fn parse(text: &str) -> Result<Self> {
-        let Ok(json) = serde_json::from_str::<serde_json::Value>(text) else {
-            return Ok(Self::Torn);
-        };
-        match json.get("journal") {
-            None => serde_json::from_value(json).map(Self::Entry),
-            Some(version) => {
-                check_version("the journal", version.as_u64())?;
-                serde_json::from_value(json).map(Self::Snapshot)
-            }
-        }
-        .context("the journal is damaged")
     }
 }

@@ -1,4 +1,4 @@
-//! A session is everything that a run decides, as one pure step: each job's machine with its policy, and the
+//! A session is everything that a run decides, as one pure step: each job's machine with its work, and the
 //! budget, the fallback agents and the backlog that the jobs share. `run` feeds it from live panes and writes every
 //! input to a journal, and `replay` feeds it again from that.
 
@@ -6,6 +6,7 @@ pub mod history;
 mod input;
 mod job;
 pub mod journal;
+pub mod migration;
 pub mod replay;
 mod setup;
 mod state;

@@ -1,4 +1,4 @@
-//! All that a session remembers, and what can be read from it.
+//! All that a session remembers, and what can be read from it. Runs and journals store these types as they are.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,80 +8,48 @@ use crate::machine::{Event, StopReason};
 use crate::policy::backlog::Backlog;
 use crate::policy::budget::Budget;
 use crate::policy::fallback::Outages;
-use crate::policy::goal::{Goal, GoalProgress, GoalStatus};
+use crate::policy::goal::Goal;
+use crate::policy::work::{Attempt, Ending, Stage};
 use crate::text::one_line;
 use crate::time::Timestamp;
-use crate::verdict::is_default;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(from = "StoredSession", into = "StoredSession")]
+#[serde(default)]
 pub struct Session {
-    /// There is always at least one.
+    #[serde(deserialize_with = "at_least_one")]
     pub jobs: Vec<AgentJob>,
+    /// The work that waits for a free job. A night or a goal has none besides its one item.
+    pub backlog: Option<Backlog>,
     pub budget: Budget,
     pub outages: Outages,
-    pub backlog: Option<Backlog>,
     pub orders: Orders,
+    /// Why the whole run has ended.
+    pub(super) ended: Option<StopReason>,
+    /// That of the newest chore.
+    pub(super) last_ticket: u64,
 }
 
-/// What holds for all jobs. A job follows it at its own next step.
+/// What a person has ordered for all jobs. Each job's machine follows at its own next step.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Orders {
-    pub stop_after_turn: bool,
-    /// This and the next are used only with a backlog. Otherwise the one machine knows them.
     pub paused: bool,
-    /// Why no more tasks begin. With `stop_now`, the running ones are cut short too.
-    pub stopping: Option<StopReason>,
-    pub stop_now: bool,
-    /// The worktrees are about to be removed, so the agents in them must end.
-    pub is_cleaning_up: bool,
-    /// Why a run with a backlog has ended.
-    pub ended: Option<StopReason>,
+    pub stop_after_turn: bool,
+    /// The turns in progress are cut short.
+    pub stop_now: Option<StopReason>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct StoredSession {
-    #[serde(flatten)]
-    first_job: AgentJob,
-    #[serde(default, skip_serializing_if = "is_default")]
-    more_jobs: Vec<AgentJob>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    budget: Budget,
-    #[serde(default, skip_serializing_if = "is_default")]
-    outages: Outages,
-    #[serde(default, skip_serializing_if = "is_default")]
-    backlog: Option<Backlog>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    orders: Orders,
-}
-
-impl From<StoredSession> for Session {
-    fn from(stored: StoredSession) -> Self {
-        Self {
-            jobs: [stored.first_job]
-                .into_iter()
-                .chain(stored.more_jobs)
-                .collect(),
-            budget: stored.budget,
-            outages: stored.outages,
-            backlog: stored.backlog,
-            orders: stored.orders,
-        }
+fn at_least_one<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Vec<AgentJob>, D::Error> {
+    let jobs = Vec::deserialize(input)?;
+    if jobs.is_empty() {
+        return Err(serde::de::Error::invalid_length(0, &"at least one job"));
     }
+    Ok(jobs)
 }
 
-impl From<Session> for StoredSession {
-    fn from(session: Session) -> Self {
-        let mut jobs = session.jobs.into_iter();
-        Self {
-            first_job: jobs.next().unwrap_or_default(),
-            more_jobs: jobs.collect(),
-            budget: session.budget,
-            outages: session.outages,
-            backlog: session.backlog,
-            orders: session.orders,
-        }
+impl Default for Session {
+    fn default() -> Self {
+        Self::new(None)
     }
 }
 
@@ -89,23 +57,25 @@ impl Session {
     /// A plain night, or with a goal a run toward it.
     pub fn new(goal: Option<Goal>) -> Self {
         let job = AgentJob {
-            goal: goal.map(GoalProgress::approved),
+            work: Some(Attempt::toward(goal)),
             ..AgentJob::default()
         };
         Self {
             jobs: vec![job],
+            backlog: None,
             budget: Budget::default(),
             outages: Outages::default(),
-            backlog: None,
             orders: Orders::default(),
+            ended: None,
+            last_ticket: 0,
         }
     }
 
-    pub fn of_backlog(backlog: Backlog) -> Self {
+    pub fn of_backlog(backlog: Backlog, jobs: usize) -> Self {
         Self {
-            jobs: vec![AgentJob::default(); backlog.job_count()],
+            jobs: vec![AgentJob::default(); jobs.max(1)],
             backlog: Some(backlog),
-            ..Self::new(None)
+            ..Self::default()
         }
     }
 
@@ -114,25 +84,36 @@ impl Session {
         &self.jobs[0]
     }
 
-    /// The event that sets a new session without a backlog going.
-    pub fn opening(&self, task: Option<&str>) -> Event {
-        let text = match &self.first().goal {
-            Some(progress) => Some(
-                progress.brief(
-                    task.filter(|it| it.trim() != progress.goal.main_goal)
-                        .unwrap_or_default(),
-                ),
-            ),
-            None => task.map(String::from),
+    /// The event that sets a job's new machine going. `prompt` is what `--prompt` gave.
+    pub fn opening(&self, prompt: Option<&str>) -> Event {
+        let text = match (&self.first().work, self.first().goal()) {
+            _ if self.backlog.is_some() => None,
+            (Some(work), Some(goal)) => {
+                let lead = prompt.filter(|prompt| prompt.trim() != goal.main_goal);
+                work.brief(lead.unwrap_or_default())
+            }
+            _ => prompt.map(String::from),
         };
         text.map_or(Event::Start {}, |text| Event::Prompt { text })
+    }
+
+    /// Whether the agents must end, because their worktrees are about to be removed.
+    pub fn is_ending(&self) -> bool {
+        self.backlog.as_ref().is_some_and(Backlog::is_ending)
     }
 
     /// With a backlog, a job needs no agent before it has a task.
     pub fn needs_agent(&self, job: usize) -> bool {
         let job = &self.jobs[job];
-        let has_work = self.backlog.is_none() || job.task.is_some() && !self.orders.is_cleaning_up;
+        let has_work = self.backlog.is_none() || job.has_tasks() && !self.is_ending();
         has_work && job.machine.stop_reason.is_none()
+    }
+
+    /// Whether the session waits for `AgentEnded` from this job.
+    pub fn awaits_agents_end(&self, job: usize) -> bool {
+        let job = &self.jobs[job];
+        let is_over = job.machine.stop_reason.is_some() || job.has_tasks() && self.is_ending();
+        is_over && !job.agent_has_ended && !self.has_stopped()
     }
 
     pub fn has_begun(&self) -> bool {
@@ -147,11 +128,10 @@ impl Session {
 
     pub fn wake_at(&self, job: usize) -> Option<Timestamp> {
         let job = &self.jobs[job];
-        let timers = job
-            .machine
-            .wake_at()
-            .filter(|_| !self.orders.is_cleaning_up);
-        timers.into_iter().chain(job.wake_at).min()
+        if self.is_ending() {
+            return job.wake_at;
+        }
+        job.machine.wake_at().into_iter().chain(job.wake_at).min()
     }
 
     pub fn cycles_completed(&self) -> u32 {
@@ -162,29 +142,25 @@ impl Session {
 
     /// `None` until the whole run has stopped.
     pub fn stop_reason(&self) -> Option<StopReason> {
-        if self.backlog.is_some() {
-            self.orders.ended
-        } else {
-            self.first().machine.stop_reason
-        }
+        self.ended
     }
 
     pub fn has_stopped(&self) -> bool {
-        self.stop_reason().is_some()
+        self.ended.is_some()
     }
 
-    /// Whether the run did what it was started for.
+    /// Whether the run did what it was started for. Only a night does that by reaching its deadline or a cap.
     pub fn has_succeeded(&self) -> bool {
-        match (&self.backlog, &self.first().goal) {
-            (Some(_), _) => self.stop_reason() == Some(StopReason::TasksDone),
-            (None, Some(progress)) => progress.status == GoalStatus::Complete,
-            (None, None) => self.stop_reason().is_some_and(StopReason::is_finish),
-        }
+        let is_night = self.backlog.is_none() && self.first().goal().is_none();
+        self.ended.is_some_and(|reason| {
+            matches!(reason, StopReason::TasksDone | StopReason::GoalMet)
+                || is_night && reason.is_finish()
+        })
     }
 
     /// Why it has stopped, in words.
     pub fn ending(&self) -> Option<String> {
-        let reason = self.stop_reason()?;
+        let reason = self.ended?;
         if let Some(backlog) = &self.backlog {
             return Some(match (&backlog.end, reason) {
                 (Some(end), StopReason::TasksDone | StopReason::TasksNotDone) => end.to_string(),
@@ -194,20 +170,12 @@ impl Session {
                 ),
             });
         }
-        Some(match &self.first().goal {
-            Some(progress) if reason == StopReason::GoalNotMet => {
-                format!(
-                    "{reason}: {}",
-                    one_line(
-                        progress
-                            .reason
-                            .as_deref()
-                            .unwrap_or("a person cancelled it"),
-                        400
-                    )
-                )
+        let work = self.first().work.as_ref()?;
+        Some(match work.reason() {
+            Some(cause) if reason == StopReason::GoalNotMet => {
+                format!("{reason}: {}", one_line(cause, 400))
             }
-            Some(progress) if progress.status != GoalStatus::Complete => {
+            _ if work.goal.is_some() && work.stage != Stage::End(Ending::Done) => {
                 format!("{reason}, and the goal is not met")
             }
             _ => reason.to_string(),

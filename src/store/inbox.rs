@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::agent::signal::Signal;
 use crate::os::files;
 use crate::pane::DialogAnswer;
-use crate::policy::goal::GoalRequest;
+use crate::policy::work::GoalRequest;
 use crate::time::Timestamp;
 
 /// Holds the job's number, from 1, in the environment of its agent.

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::format::{VERSION, check_version};
+use crate::format::{RUN_VERSION, check_run_version};
 use crate::session::history::History;
-use crate::session::{AgentJob, Session};
+use crate::session::{AgentJob, Session, migration};
 use crate::time::Timestamp;
 use crate::verdict::is_default;
 
@@ -59,7 +59,7 @@ impl Record {
     pub fn new(id: &str, target: &str, dir: &Path, task: Option<String>, session: Session) -> Self {
         let history = History::new(Timestamp::now());
         Self {
-            version: VERSION,
+            version: RUN_VERSION,
             id: id.into(),
             pid: std::process::id(),
             target: target.into(),
@@ -83,9 +83,11 @@ impl Record {
     }
 
     pub fn parse(text: &str) -> Result<Self> {
-        let json: serde_json::Value = serde_json::from_str(text)?;
-        check_version("it", json["version"].as_u64())?;
+        let mut json: serde_json::Value = serde_json::from_str(text)?;
+        let version = check_run_version("it", json["version"].as_u64())?;
+        migration::upgrade(version, &mut json["session"])?;
         let mut record: Self = serde_json::from_value(json)?;
+        record.version = RUN_VERSION;
         // Each job has a history, even in a file that was damaged.
         record.more_histories.resize(
             record.session.jobs.len() - 1,

@@ -177,8 +177,11 @@ mod tests {
     fn what_version_1_stored_still_opens_and_a_newer_version_is_refused() {
         let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/tasks/stored-v1");
         let list = load(&stored).unwrap().unwrap();
-        let backlog: Backlog =
-            serde_json::from_slice(&std::fs::read(stored.join("backlog.json")).unwrap()).unwrap();
+        let backlog = std::fs::read(stored.join("backlog.json")).unwrap();
+        let backlog: serde_json::Value = serde_json::from_slice(&backlog).unwrap();
+        let mut session = serde_json::json!({"machine": {}, "backlog": backlog});
+        crate::session::migration::upgrade(1, &mut session).unwrap();
+        let backlog: Backlog = serde_json::from_value(session["backlog"].take()).unwrap();
         let rows = backlog.rows(&list);
         let done = rows
             .iter()

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::folder::Folder;
-use super::shared::{Progress, Teller};
+use super::printer::Printer;
 use crate::machine::{Action, Event};
 use crate::os::process::Cancel;
 use crate::pane::{Pane, PersonAction, Watcher};
@@ -15,18 +15,16 @@ pub fn dry_run<P: Pane>(
     opening: Event,
     folder: &Folder,
     cancel: &Cancel,
-    teller: &mut Teller,
+    printer: &Printer,
 ) -> Result<()> {
     let mut events = vec![opening];
     while !cancel.is_cancelled() && watcher.pane.attend() != Some(PersonAction::Quit) {
         for event in events.drain(..) {
             for moment in rehearsal.feed(watcher.pane.now(), event) {
-                teller.say(Progress::Moment(&moment));
-                if moment
-                    .actions
-                    .iter()
-                    .any(|action| matches!(action, Action::RestartAgent { .. }))
-                {
+                let is_restart = |action| matches!(action, &Action::RestartAgent { .. });
+                let has_exited = moment.actions.iter().any(is_restart);
+                printer.moment(moment);
+                if has_exited {
                     return Ok(());
                 }
             }

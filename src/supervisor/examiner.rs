@@ -1,4 +1,4 @@
-//! Gathers the evidence about a goal: runs its checks and its verifier.
+//! Runs the commands that the gates need: a check, or a model that must change nothing.
 
 use std::path::PathBuf;
 
@@ -6,7 +6,7 @@ use crate::agent::print_mode::Shell;
 use crate::agent::print_reply::{Spent, UsageLimit};
 use crate::os::process::{Cancel, End, Job};
 use crate::os::work_tree::WorkTree;
-use crate::policy::goal::{CheckResult, Checked, Goal, Judgement, Ruling, prompts};
+use crate::policy::goal::{CheckResult, Goal, Judgement, Ruling, prompts};
 use crate::settings::Settings;
 use crate::supervisor::agent_setup::AgentSetup;
 use crate::supervisor::ai::{ModelReply, Runner};
@@ -40,20 +40,7 @@ impl Examiner {
         }
     }
 
-    pub fn check(&self, goal: &Goal) -> Checked {
-        let before = self.work_tree.fingerprint();
-        let results = goal
-            .checks
-            .iter()
-            .map(|command| self.run_check(command))
-            .collect();
-        Checked {
-            results,
-            work_tree: [before, self.work_tree.fingerprint()],
-        }
-    }
-
-    fn run_check(&self, command: &str) -> CheckResult {
+    pub fn run_check(&self, command: &str) -> CheckResult {
         let outcome = self
             .runner()
             .prepare(Job::shell(command))

@@ -1,26 +1,30 @@
 //! Setting a run up, and closing it.
 
 use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::agent_command::AgentCommand;
+use super::desk::Desk;
 use super::dry_run::dry_run;
 use super::folder::Folder;
 use super::job::JobLoop;
 use super::ledger::{Ledger, Start};
+use super::link::{Link, RunFacts};
+use super::notifier::Notifier;
 use super::opening::{KnownAgent, opening_lines};
+use super::printer::{Printer, Tell};
 use super::resume::Work;
-use super::shared::{SharedRun, Tell, Teller, lock};
 use super::witness::{AgentStart, WiringRequest, agent_argv, known_figures, wire};
 use crate::detect::Reader;
 use crate::os::awake::Awake;
-use crate::os::process::cancel_on_signals;
+use crate::os::process::{Cancel, cancel_on_signals};
 use crate::pane::{Console, Launch, Pane, Pty, TmuxPane, Watcher};
 use crate::session::replay::Rehearsal;
 use crate::session::{Session, Setup};
+use crate::store::runs::key_of;
 use crate::terminal::Size;
 use crate::text::{Fingerprint, counted};
 use crate::time::Timestamp;
@@ -53,6 +57,10 @@ impl RunPlan {
     /// Returns when the run has stopped, or a signal has come. Only SIGINT ends the run itself: after any other
     /// signal, the same command resumes it.
     pub fn supervise(self, tell: Tell) -> Result<Session> {
+        Printer::during(tell, |printer| self.supervise_with(printer))
+    }
+
+    fn supervise_with(self, printer: &Printer) -> Result<Session> {
         let Self {
             place,
             setup,
@@ -64,7 +72,7 @@ impl RunPlan {
         let (id, target, dir) = place.identity()?;
         let signals = cancel_on_signals()?;
         let _awake = setup.settings.keep_awake.then(Awake::hold).flatten();
-        let ledger = Ledger::open(Start {
+        let mut ledger = Ledger::open(Start {
             id,
             target,
             dir,
@@ -73,60 +81,68 @@ impl RunPlan {
             fresh,
             record_to,
         })?;
-        let (recorder, jobs) = (ledger.recorder.clone(), ledger.record.session.jobs.len());
-        let commands = match &place {
-            Place::Own { commands, .. } => commands.clone(),
-            Place::Tmux(..) => Vec::new(),
+        let record = &ledger.record;
+        let facts = RunFacts {
+            id: record.id.clone(),
+            key: key_of(record),
+            dir: record.dir.clone(),
+            run_dir: ledger.dir.clone(),
+            own_files: ledger.own_files.clone(),
+            first_head: record.first_head.clone(),
+            branch: record
+                .session
+                .backlog
+                .as_ref()
+                .map(|backlog| backlog.branch.clone()),
+            jobs: record.session.jobs.len(),
+            opening: record.session.opening(ledger.setup.task.as_deref()),
+            last_message: record.last_message.clone(),
+            commands: match &place {
+                Place::Own { commands, .. } => commands.clone(),
+                Place::Tmux(..) => Vec::new(),
+            },
+            signals,
+            preparations: Cancel::default(),
+            printer: printer.clone(),
         };
-        let run = SharedRun::new(ledger, commands, signals, tell);
-        prepare(&run, &work);
+        prepare(&mut ledger, &facts, &work);
 
+        let (recorder, mut notifier) = (ledger.recorder.clone(), Notifier::new());
         let result = match place {
             Place::Tmux(pane, _) => {
                 let mut watcher =
                     Watcher::new(pane.follow(recorder)?, reader.clone()).keep_to_one_agent();
-                announce_pane(&run, &mut watcher)?;
+                announce_pane(&ledger, printer, &mut watcher)?;
                 let mut watcher = Some(watcher);
-                JobLoop::new(&run, 0, &reader, &mut |_, _| {
-                    watcher.take().context("the pane was opened twice")
-                })
-                .run()
+                let mut open = |_, _| watcher.take().context("the pane was opened twice");
+                let first = |link| JobLoop::new(&facts, link, &reader, &mut open).run();
+                run_jobs(&mut ledger, &mut notifier, &facts, first, |_| Ok(()))
             }
             Place::Own { size, .. } => {
-                announce_commands(&run)?;
-                run_in_threads(jobs, |job| {
+                announce_commands(&ledger, &facts)?;
+                let job = |link| {
                     let mut open = |launch: Launch, reader: Reader| {
-                        if jobs == 1 && std::io::stderr().is_terminal() {
-                            std::thread::sleep(TIME_TO_READ);
-                        }
-                        // Several agents cannot share one terminal, so those run without any.
-                        let console = if jobs == 1 { Console::open()? } else { None };
-                        if console.is_some() {
-                            run.teller().hold();
-                        }
-                        let pty = Pty::start(
-                            Launch {
-                                size,
-                                recorder: recorder.clone(),
-                                ..launch
-                            },
-                            console,
-                        )?;
+                        let recorder = recorder.clone();
+                        let launch = Launch {
+                            size,
+                            recorder,
+                            ..launch
+                        };
+                        let pty = Pty::start(launch, console_of(&facts)?)?;
                         Ok(Watcher::new(pty, reader).keep_to_one_agent())
                     };
-                    JobLoop::new(&run, job, &reader, &mut open).run()
-                })
+                    JobLoop::new(&facts, link, &reader, &mut open).run()
+                };
+                run_jobs(&mut ledger, &mut notifier, &facts, job, job)
             }
         };
-        run.teller().release();
         let result = result
-            .and_then(|()| close(&run))
+            .and_then(|()| close(&mut ledger, &facts))
             .context("nothing more is typed, and the same command resumes the run");
-        let failures = lock(&run.notifier).finish(&run.ledger(), result.as_ref().err());
-        for failure in failures {
-            run.note(failure);
+        for failure in notifier.finish(&ledger, result.as_ref().err()) {
+            printer.note(failure);
         }
-        result.map(|()| run.ledger().record.session.clone())
+        result.map(|()| ledger.record.session)
     }
 
     pub fn rehearse(self, tell: Tell) -> Result<()> {
@@ -142,21 +158,21 @@ impl RunPlan {
         let (_, _, dir) = self.place.identity()?;
         let folder = Folder::new(&dir, &self.setup.settings, &[], self.reader.profiles());
         let opening = Session::new(goal).opening(self.setup.task.as_deref());
-        let (rehearsal, mut teller) = (Rehearsal::new(self.setup), Teller::new(tell));
-        let result = match self.place {
+        let rehearsal = Rehearsal::new(self.setup);
+        Printer::during(tell, |printer| match self.place {
             Place::Tmux(pane, _) => {
                 let watcher = Watcher::new(pane.follow(None)?, self.reader).keep_to_one_agent();
-                dry_run(watcher, rehearsal, opening, &folder, &signals, &mut teller)
+                dry_run(watcher, rehearsal, opening, &folder, &signals, printer)
             }
             Place::Own { commands, size } => {
                 let console = Console::open()?;
                 if console.is_some() {
-                    teller.hold();
+                    printer.hold();
                 }
                 let argv = commands
                     .into_iter()
                     .next()
-                    .map(|it| it.argv)
+                    .map(|command| command.argv)
                     .unwrap_or_default();
                 let pty = Pty::start(
                     Launch {
@@ -172,12 +188,10 @@ impl RunPlan {
                     opening,
                     &folder,
                     &signals,
-                    &mut teller,
+                    printer,
                 )
             }
-        };
-        teller.release();
-        result
+        })
     }
 }
 
@@ -217,97 +231,104 @@ impl Place {
     }
 }
 
-/// The first job runs on the caller's thread, so that a run with one job has no more threads than it needs.
-fn run_in_threads(jobs: usize, work: impl Fn(usize) -> Result<()> + Sync) -> Result<()> {
+/// The person's own terminal, if there is one. Several agents cannot share it, so those run without any.
+fn console_of(facts: &RunFacts) -> Result<Option<Console>> {
+    if facts.jobs > 1 {
+        return Ok(None);
+    }
+    if std::io::stderr().is_terminal() {
+        std::thread::sleep(TIME_TO_READ);
+    }
+    let console = Console::open()?;
+    if console.is_some() {
+        facts.printer.hold();
+    }
+    Ok(console)
+}
+
+/// Runs the first job on the caller's thread, and the desk and each other job on threads of their own.
+fn run_jobs(
+    ledger: &mut Ledger,
+    notifier: &mut Notifier,
+    facts: &RunFacts,
+    first: impl FnOnce(Link) -> Result<()>,
+    other: impl Fn(Link) -> Result<()> + Sync,
+) -> Result<()> {
+    let (desk, mut links) = Desk::open(ledger, notifier, facts);
     std::thread::scope(|scope| {
-        let work = &work;
-        let others: Vec<_> = (1..jobs)
-            .map(|job| scope.spawn(move || work(job)))
-            .collect();
-        let mut result = work(0);
-        for thread in others {
-            result = result.and(
-                thread
-                    .join()
-                    .unwrap_or_else(|_| Err(anyhow!("a job's thread failed"))),
-            );
+        let mut threads = vec![scope.spawn(|| desk.serve())];
+        let other = &other;
+        threads.extend(
+            links
+                .drain(1..)
+                .map(|link| scope.spawn(move || other(link))),
+        );
+        let mut result = links.pop().map_or(Ok(()), first);
+        for thread in threads {
+            let panicked = |_| Err(anyhow!("one of codeman's threads failed, which is a bug"));
+            result = result.and(thread.join().unwrap_or_else(panicked));
         }
         result
     })
 }
 
 /// Says whether the run is resumed, keeps the hand-off out of commits, and saves the tree as the run finds it.
-fn prepare(run: &SharedRun, work: &Work) {
-    let ledger = run.ledger();
-    let (record, settings, resumed) = (&ledger.record, &ledger.setup.settings, ledger.resumed);
-    if resumed {
+fn prepare(ledger: &mut Ledger, facts: &RunFacts, work: &Work) {
+    let (record, printer) = (&mut ledger.record, &facts.printer);
+    if ledger.resumed {
         let cycles = counted(record.session.cycles_completed(), "cycle");
-        run.note(format!(
+        printer.note(format!(
             "resuming run {} after {cycles}; --fresh starts anew",
             record.id
         ));
     }
-    if matches!(work, Work::Goal(goal) if record.session.first().goal.as_ref().is_some_and(|it| it.goal != *goal))
+    if let (Work::Goal(goal), Some(approved)) = (work, record.session.first().goal())
+        && goal != approved
     {
-        run.note("the goal file has changed; the run keeps to the copy that was approved");
+        printer.note("the goal file has changed; the run keeps to the copy that was approved");
     }
-    let hand_off = record.dir.join(&settings.machine.handoff_file);
+    let hand_off = record.dir.join(&ledger.setup.settings.machine.handoff_file);
     if let Err(error) = ledger.work_tree.exclude_from_commits(&hand_off) {
-        run.note(format!(
+        printer.note(format!(
             "the hand-off file may get into a commit: {error:#}"
         ));
     }
-    let is_git = ledger.work_tree.is_git();
-    drop(ledger);
-    if is_git && !resumed {
-        let checkpoint = run.checkpoint("start");
-        run.ledger().record.first_checkpoint = checkpoint;
+    if ledger.work_tree.is_git() && !ledger.resumed {
+        record.first_checkpoint = facts.checkpoint("start");
     }
 }
 
-fn announce(run: &SharedRun, agents: &[KnownAgent], dir: &Path) {
-    let ledger = run.ledger();
-    for line in opening_lines(
-        &ledger.setup,
-        &ledger.record.session,
-        agents,
-        dir,
-        Timestamp::now(),
-    ) {
-        run.note(line);
+fn announce(ledger: &Ledger, printer: &Printer, agents: &[KnownAgent]) {
+    let (record, now) = (&ledger.record, Timestamp::now());
+    for line in opening_lines(&ledger.setup, &record.session, agents, &record.dir, now) {
+        printer.note(line);
     }
 }
 
-fn announce_pane<P: Pane>(run: &SharedRun, watcher: &mut Watcher<P>) -> Result<()> {
-    let dir = run.ledger().record.dir.clone();
+fn announce_pane<P: Pane>(
+    ledger: &Ledger,
+    printer: &Printer,
+    watcher: &mut Watcher<P>,
+) -> Result<()> {
+    let dir = &ledger.record.dir;
     let name = watcher.look()?.verdict.agent.clone();
     let (profile, pid) = (watcher.reader.profile(&name)?, watcher.agent_pid());
     let argv = pid.map(agent_argv).unwrap_or_default();
     let agent = KnownAgent {
         argv: &argv,
         profile: &profile,
-        figures: known_figures(&profile, pid, &dir),
+        figures: known_figures(&profile, pid, dir),
     };
-    announce(
-        run,
-        &Vec::from_iter((name != GENERIC).then_some(agent)),
-        &dir,
-    );
+    let known = Vec::from_iter((name != GENERIC).then_some(agent));
+    announce(ledger, printer, &known);
     Ok(())
 }
 
 /// This also finds a mistake in any agent's own settings before the night depends on that agent.
-fn announce_commands(run: &SharedRun) -> Result<()> {
-    let (dir, private_dir, settings) = {
-        let ledger = run.ledger();
-        (
-            ledger.record.dir.clone(),
-            ledger.dir.path.join("job-1"),
-            ledger.setup.settings.clone(),
-        )
-    };
+fn announce_commands(ledger: &Ledger, facts: &RunFacts) -> Result<()> {
+    let (settings, private_dir) = (&ledger.setup.settings, ledger.dir.path.join("job-1"));
     let mut agents = Vec::new();
-    for command in &run.commands {
+    for command in &facts.commands {
         let Some(profile) = &command.profile else {
             continue;
         };
@@ -316,7 +337,7 @@ fn announce_commands(run: &SharedRun) -> Result<()> {
             argv,
             env: &command.env,
             profile,
-            dir: &dir,
+            dir: &facts.dir,
             private_dir: &private_dir,
             hooks,
             figures,
@@ -328,16 +349,14 @@ fn announce_commands(run: &SharedRun) -> Result<()> {
             figures: wiring.figures,
         });
     }
-    announce(run, &agents, &dir);
+    announce(ledger, &facts.printer, &agents);
     Ok(())
 }
 
-fn close(run: &SharedRun) -> Result<()> {
-    if run.ledger().record.has_finished() {
-        let checkpoint = run.checkpoint("end");
-        let mut ledger = run.ledger();
-        ledger.record.last_checkpoint = checkpoint;
+fn close(ledger: &mut Ledger, facts: &RunFacts) -> Result<()> {
+    if ledger.record.has_finished() {
+        ledger.record.last_checkpoint = facts.checkpoint("end");
         ledger.record.last_head = ledger.work_tree.head();
     }
-    run.ledger().save()
+    ledger.save()
 }

@@ -14,11 +14,11 @@ use crate::os::dir_lock::{self, DirLock, LockRequest};
 use crate::os::process::Cancel;
 use crate::os::work_tree::WorkTree;
 use crate::pane::Recorder;
-use crate::policy::backlog::TaskList;
 use crate::session::history::Activity;
 use crate::session::journal::{Entry, Snapshot};
 use crate::session::replay::Moment;
 use crate::session::{Effects, Input, Setup};
+use crate::status::TaskStatus;
 use crate::store::journal_file::JournalFile;
 use crate::store::record::Record;
 use crate::store::runs::RunDir;
@@ -44,15 +44,13 @@ pub struct Start<'a> {
 pub struct Ledger {
     pub dir: RunDir,
     pub record: Record,
-    pub setup: Setup,
+    pub setup: Arc<Setup>,
     pub resumed: bool,
     pub recorder: Option<Recorder>,
     /// The tree in which the run was started.
     pub work_tree: WorkTree,
     /// What codeman itself writes, which may lie in the work tree and is no part of the work.
     pub own_files: Vec<PathBuf>,
-    /// A copy of the frozen list for the chores, which run on other threads.
-    pub tasks: Option<Arc<TaskList>>,
     journal: JournalFile,
     saved_at: Timestamp,
     _locks: (File, Option<DirLock>),
@@ -77,7 +75,9 @@ impl Ledger {
             resume::resumable(&dir, work, &mut setup, now)?
         };
         let resumed = earlier.is_some();
-        let folder = earlier.as_ref().map_or(start.dir, |it| it.dir.clone());
+        let folder = earlier
+            .as_ref()
+            .map_or(start.dir, |record| record.dir.clone());
         let work_tree = WorkTree::at(&folder);
         let tree_lock = setup
             .settings
@@ -92,7 +92,7 @@ impl Ledger {
             dir.path
                 .ancestors()
                 .nth(2)
-                .filter(|it| it.starts_with(&work_tree.root))
+                .filter(|state| state.starts_with(&work_tree.root))
                 .map(PathBuf::from),
         );
         let mut record = match earlier {
@@ -121,12 +121,10 @@ impl Ledger {
         record.agents.clone_from(&setup.agents);
         let journal = JournalFile::open(&dir.journal())?;
         let recorder = record_to.as_deref().map(Recorder::create).transpose()?;
-        let tasks = setup.tasks.clone().map(Arc::new);
         let mut ledger = Self {
-            tasks,
             dir,
             record,
-            setup,
+            setup: Arc::new(setup),
             resumed,
             recorder,
             work_tree,
@@ -148,7 +146,7 @@ impl Ledger {
     }
 
     pub fn adopt(&mut self, profile: &Profile) -> Result<()> {
-        if self.setup.adopt(profile) {
+        if Arc::make_mut(&mut self.setup).adopt(profile) {
             self.snapshot()
         } else {
             Ok(())
@@ -157,11 +155,11 @@ impl Ledger {
 
     /// Applies all of these `KEY=VALUE` or none, and returns the keys.
     pub fn set(&mut self, assignments: &[String]) -> Result<Vec<String>> {
-        let (mut setup, mut keys) = (self.setup.clone(), Vec::new());
+        let (mut setup, mut keys) = (Setup::clone(&self.setup), Vec::new());
         for assignment in assignments {
             keys.extend(resume::assign(&mut setup, assignment, Timestamp::now())?);
         }
-        self.setup = setup;
+        self.setup = Arc::new(setup);
         self.record.until = self.setup.host.until;
         let key_of = |assignment: &str| {
             assignment
@@ -194,6 +192,7 @@ impl Ledger {
             .record
             .session
             .step_and_tell(&self.setup, now, job, &input);
+        log::debug!("job {}: {input:?} leads to {effects:?}", job + 1);
         self.write_history(job, now, &input, &effects);
         let is_routine = match &input {
             // `codeman answer` reads the open dialog from the record.
@@ -203,11 +202,7 @@ impl Ledger {
         };
         self.journal
             .append(&Entry::new(now, job, input, &effects))?;
-        if moment.is_some()
-            || !is_routine
-            || !effects.chores.is_empty()
-            || !effects.examinations.is_empty()
-        {
+        if moment.is_some() || !is_routine || !effects.chores.is_empty() {
             self.save()?;
         }
         Ok((effects, moment))
@@ -237,7 +232,9 @@ impl Ledger {
             else {
                 continue;
             };
-            if status != "running" && (1..=self.record.session.jobs.len()).contains(number) {
+            if *status != TaskStatus::Running
+                && (1..=self.record.session.jobs.len()).contains(number)
+            {
                 let (job, history) = self.record.job_with_history(number - 1);
                 history.note_task_ended(id, job);
             }

@@ -101,7 +101,7 @@ fn plan_line(settings: &Settings) -> String {
 
 fn caps(settings: &Settings, session: &Session) -> Vec<String> {
     let (config, has_tasks) = (&settings.machine, session.backlog.is_some());
-    let has_goal = has_tasks || session.first().goal.is_some();
+    let has_goal = has_tasks || session.first().goal().is_some();
     let caps = [
         (
             !has_tasks && config.max_cycles > 0,

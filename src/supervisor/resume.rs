@@ -57,12 +57,9 @@ impl Work {
             list.keep_only(&request.only)?;
         }
         let branch = chores::preflight(dir, &list, own_files)?;
+        let backlog = Backlog::new(&list, request.jobs, branch, request.despite_failing_checks);
         setup.tasks = Some(list);
-        Ok(Session::of_backlog(Backlog::new(
-            request.jobs,
-            branch,
-            request.despite_failing_checks,
-        )))
+        Ok(Session::of_backlog(backlog, request.jobs))
     }
 }
 
@@ -76,7 +73,7 @@ pub fn resumable(
     let earlier = dir
         .load()
         .context("the last run cannot be resumed, but --fresh starts anew")?;
-    let Some(mut record) = earlier.filter(|it| is_same_work(it, work, setup)) else {
+    let Some(mut record) = earlier.filter(|record| is_same_work(record, work, setup)) else {
         return Ok(None);
     };
 
@@ -124,7 +121,7 @@ pub fn resumable(
 
 /// A first goal or another task makes it another run. A changed goal does not, since the agent can write that file.
 fn is_same_work(record: &Record, work: &Work, setup: &Setup) -> bool {
-    let gains_goal = matches!(work, Work::Goal(_)) && record.session.first().goal.is_none();
+    let gains_goal = matches!(work, Work::Goal(_)) && record.session.first().goal().is_none();
     let is_unfinished = !record.has_finished() && record.session.has_begun();
     is_unfinished
         && !gains_goal

@@ -1,48 +1,49 @@
 //! Slow commands, run beside a job's loop. Each ends in some inputs for the session.
 
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::Sender;
 use std::thread::JoinHandle;
 
+use super::link::{Mail, Work};
 use crate::os::process::Cancel;
 use crate::session::Input;
-use crate::time::Period;
 
-/// The machine, the goal and the backlog each number their own tickets.
+/// The machine and the session each number their own tickets.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ticket {
     AiCheck(u64),
-    Examination(u64),
     Chore(u64),
 }
 
 pub struct Workers {
     running: Vec<(Ticket, Cancel, JoinHandle<()>)>,
-    sender: Sender<Vec<Input>>,
-    results: Receiver<Vec<Input>>,
+    postbox: Sender<Mail>,
 }
 
 impl Workers {
-    pub fn new() -> Self {
-        let (sender, results) = channel();
+    pub fn new(postbox: Sender<Mail>) -> Self {
         Self {
             running: Vec::new(),
-            sender,
-            results,
+            postbox,
         }
     }
 
+    /// If `work` panics, the session gets what `failure` makes of the cause, and so never waits for ever.
     pub fn start(
         &mut self,
         ticket: Ticket,
         work: impl FnOnce(&Cancel) -> Vec<Input> + Send + 'static,
+        failure: impl FnOnce(String) -> Input + Send + 'static,
     ) {
         self.running.retain(|(.., thread)| !thread.is_finished());
-        let (cancel, sender) = (Cancel::default(), self.sender.clone());
+        let (cancel, postbox) = (Cancel::default(), self.postbox.clone());
         let handle = cancel.clone();
         let thread = std::thread::spawn(move || {
-            let result = work(&cancel);
+            let results = catch_unwind(AssertUnwindSafe(|| work(&cancel)))
+                .unwrap_or_else(|_| vec![failure("codeman failed, which is a bug".into())]);
             if !cancel.is_cancelled() {
-                let _ = sender.send(result);
+                // The job may have left.
+                let _ = postbox.send(Mail::Work(Work::Results(results)));
             }
         });
         self.running.push((ticket, handle, thread));
@@ -55,11 +56,6 @@ impl Workers {
             }
         }
     }
-
-    /// The loop's one sleep.
-    pub fn wait(&self, at_most: Period) -> Option<Vec<Input>> {
-        self.results.recv_timeout(at_most.into()).ok()
-    }
 }
 
 /// No command outlives the run. The runner bounds how long a cancelled one takes to end.
@@ -69,5 +65,25 @@ impl Drop for Workers {
         for (.., thread) in self.running.drain(..) {
             let _ = thread.join();
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_an_input() {
+        let (postbox, mail) = std::sync::mpsc::channel();
+        let mut workers = Workers::new(postbox);
+        workers.start(
+            Ticket::Chore(1),
+            |_| panic!("on purpose"),
+            |_| Input::AgentEnded,
+        );
+        let Ok(Mail::Work(Work::Results(results))) = mail.recv() else {
+            panic!("no result");
+        };
+        assert_eq!(results, [Input::AgentEnded]);
     }
 }

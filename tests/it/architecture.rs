@@ -19,6 +19,7 @@ const ORDER: &[&str] = &[
     "agent",
     "terminal",
     "settings",
+    "status",
     "verdict",
     "format",
     "typed_toml",

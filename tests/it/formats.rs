@@ -42,7 +42,7 @@ fn a_journal_of_version_1_replays() {
         ],
     );
     assert_eq!((answer.code, answer.stderr.as_str()), (0, ""));
-    let newer = fixture("journal-v1.jsonl").replacen("\"journal\":1", "\"journal\":2", 1);
+    let newer = fixture("journal-v1.jsonl").replacen("\"journal\":1", "\"journal\":3", 1);
     World::new()
         .codeman(&["replay"], newer)
         .assert_refused("upgrade");

@@ -6,8 +6,8 @@ use crate::machine::agenda::Cycle;
 use crate::machine::echo::begins_as;
 use crate::machine::notice::Notice;
 use crate::machine::phase::Phase;
-use crate::machine::policy::Memory;
-use crate::machine::reasons::Attention;
+use crate::machine::policy::{Memory, Point};
+use crate::machine::reasons::{Attention, StopReason};
 use crate::machine::stillness::shows_a_turn;
 use crate::machine::timer::Timer;
 use crate::time::Period;
@@ -117,6 +117,10 @@ impl Driver<'_> {
         }
     }
 
+    fn reason_to_stop(&self, point: Point) -> Option<StopReason> {
+        self.policy.reason_to_stop(point, &self.state.tally())
+    }
+
     /// Whether the hand-off file should have been written, and was not.
     fn lacks_proof(&self) -> bool {
         self.host.watches_files
@@ -141,14 +145,14 @@ impl Driver<'_> {
     }
 
     pub(super) fn begin_cycle(&mut self, skips_hand_off: bool) {
-        if let Some(reason) = self.policy.before_cycle(&self.tally()) {
+        if let Some(reason) = self.reason_to_stop(Point::BeforeCycle) {
             return self.stop(reason);
         }
         self.state.cycles = self.state.cycles.saturating_add(1);
         self.state.agenda.begin_cycle(Cycle {
             started_at: self.now,
             skips_hand_off,
-            begins_task: false,
+            is_fresh_start: false,
         });
         self.notice(Notice::CycleStarted {
             cycle: self.state.cycles,
@@ -255,18 +259,14 @@ impl Driver<'_> {
             return self.enter(Phase::MonitoringInit);
         }
         self.notice(Notice::StepCompleted { step });
-        match self
-            .policy
-            .after_step(&self.tally())
-            .filter(|_| step != Step::Clear)
-        {
-            Some(reason) => {
+        match self.reason_to_stop(Point::AfterStep) {
+            Some(reason) if step != Step::Clear => {
                 if step == Step::Kickstart {
                     self.complete_cycle();
                 }
                 self.stop(reason);
             }
-            None => self.move_past(step),
+            _ => self.move_past(step),
         }
     }
 
@@ -289,7 +289,7 @@ impl Driver<'_> {
             reason: "there is no new hand-off".into(),
         });
         self.state.hand_off.on_context_kept();
-        match self.policy.after_step(&self.tally()) {
+        match self.reason_to_stop(Point::AfterStep) {
             Some(reason) => self.stop(reason),
             None => self.move_past(Step::Init),
         }
@@ -342,7 +342,7 @@ impl Driver<'_> {
         self.state
             .agenda
             .end_cycle()
-            .filter(|cycle| !cycle.begins_task)
+            .filter(|cycle| !cycle.is_fresh_start)
     }
 
     fn complete_cycle(&mut self) {
@@ -360,7 +360,7 @@ impl Driver<'_> {
     fn end_cycle(&mut self) {
         self.complete_cycle();
         self.enter(Phase::Watching);
-        match self.policy.after_cycle(&self.tally()) {
+        match self.reason_to_stop(Point::AfterCycle) {
             Some(reason) => self.stop(reason),
             None => self.keep(Timer::CycleGap, Some(self.now)),
         }
@@ -374,13 +374,13 @@ impl Driver<'_> {
 
     /// Gives up on a cycle whose keys do not get through.
     pub(super) fn abandon_cycle(&mut self) {
-        // An agent with an empty context would write an empty hand-off, and one with a new task has not heard of it.
-        let begins_task = self
+        // An agent with an empty context would write an empty hand-off, and one with new work has not heard of it.
+        let is_fresh_start = self
             .state
             .agenda
             .cycle()
-            .is_some_and(|cycle| cycle.begins_task);
-        if begins_task
+            .is_some_and(|cycle| cycle.is_fresh_start);
+        if is_fresh_start
             || matches!(
                 self.state.current_step(),
                 Some(Step::Init | Step::Kickstart)

@@ -136,7 +136,15 @@ impl Driver<'_> {
         self.state.phase != Phase::Stopped && !self.state.paused
     }
 
+    /// The host may answer at once, and the phase then goes straight on to what follows the turn.
+    fn has_just_asked(&self) -> bool {
+        matches!(self.output.actions.last(), Some(Action::TurnEnded { .. }))
+    }
+
     fn settle(&mut self) {
+        if self.has_just_asked() {
+            return;
+        }
         let concerns: [fn(&mut Self); 11] = [
             Self::settle_delivery,
             Self::settle_trouble,

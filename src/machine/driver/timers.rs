@@ -106,7 +106,7 @@ impl Driver<'_> {
             .events
             .iter()
             .any(|it| matches!(it, Notice::CycleCompleted { .. }));
-        if has_acted || cycle_ended || !self.is_running() {
+        if has_acted || cycle_ended || self.has_just_asked() || !self.is_running() {
             return None;
         }
         let due = self.state.timers.iter().filter(|(_, at)| **at <= self.now);

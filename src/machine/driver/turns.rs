@@ -1,4 +1,4 @@
-//! Between cycles: confirming that a turn is over, asking the policy what follows, and holding new work back.
+//! Between cycles: confirming that a turn is over, asking the host what follows, and holding new work back.
 
 use super::Driver;
 use crate::machine::action::{Action, Check, Step};
@@ -7,7 +7,7 @@ use crate::machine::event::Direction;
 use crate::machine::host::Hold;
 use crate::machine::notice::Notice;
 use crate::machine::phase::Phase;
-use crate::machine::policy::{Decision, Memory, Tally};
+use crate::machine::policy::Memory;
 use crate::machine::reasons::{Attention, StopReason};
 use crate::machine::timer::Timer;
 use crate::settings::AiMode;
@@ -18,17 +18,6 @@ use crate::verdict::AgentState;
 const OVERRUN: Period = Period::minutes(15);
 
 impl Driver<'_> {
-    pub(super) fn tally(&self) -> Tally {
-        let screen = &self.state.screen;
-        Tally {
-            claim: screen
-                .signal
-                .filter(|_| !self.state.presence.is_from_before_the_run(screen)),
-            cycles_completed: self.state.cycles_completed,
-            idle_cycles: self.state.idle_cycles(),
-        }
-    }
-
     fn must_ask_ai(&self) -> bool {
         self.config.ai_idle_check == AiMode::Always
             && !self.state.testimony.has_turn_ended()
@@ -67,23 +56,9 @@ impl Driver<'_> {
         if self.state.agenda.next_prompt().is_some() {
             return self.enter(Phase::SendingKickstart);
         }
-        match self.policy.after_turn(&self.tally()) {
-            Decision::Stop(reason) => self.stop(reason),
-            Decision::Cycle if self.would_overwrite_hand_off() => {
-                let kickstart = self.policy.kickstart(Memory::HandOff);
-                self.state.agenda.queue_first(
-                    kickstart.unwrap_or_else(|| self.config.filled(crate::settings::READ_HAND_OFF)),
-                );
-                self.enter(Phase::SendingKickstart);
-            }
-            Decision::Cycle => self.begin_cycle(false),
-            Decision::Later => {
-                let ticket = self.state.new_ticket();
-                self.state.awaiting_direction = Some(ticket);
-                self.enter(Phase::Watching);
-                self.act(Action::TurnEnded { ticket });
-            }
-        }
+        let ticket = self.state.new_turn_ticket();
+        self.state.awaiting_direction = Some(ticket);
+        self.output.actions.push(Action::TurnEnded { ticket });
     }
 
     fn would_overwrite_hand_off(&self) -> bool {
@@ -104,14 +79,22 @@ impl Driver<'_> {
                 self.queue_prompt(text);
                 self.enter(Phase::SendingKickstart);
             }
+            Direction::Cycle if self.would_overwrite_hand_off() => {
+                let kickstart = self.policy.kickstart(Memory::HandOff);
+                self.state.agenda.queue_first(
+                    kickstart.unwrap_or_else(|| self.config.filled(crate::settings::READ_HAND_OFF)),
+                );
+                self.enter(Phase::SendingKickstart);
+            }
             // Under a hold the hand-off comes first, and the kickstart later says what the prompt would have.
             Direction::Prompt(_) | Direction::Cycle => self.begin_cycle(false),
-            Direction::Task { is_first } => self.begin_task(*is_first),
+            Direction::FreshStart { may_be_persons } => self.start_afresh(*may_be_persons),
+            Direction::Stop(reason) => self.stop(*reason),
         }
         self.state.stillness.note_disturbance();
     }
 
-    fn begin_task(&mut self, is_first: bool) {
+    fn start_afresh(&mut self, may_be_persons: bool) {
         let screen = &self.state.screen;
         let shows_conversation = screen.last_prompt.is_some()
             || screen.last_reply.is_some()
@@ -119,7 +102,7 @@ impl Driver<'_> {
         // What a person did before the run is not cleared without a hand-off. If nothing shows, nothing is cleared.
         let first_step = if self.state.hand_off.context_is_blank() || !self.config.send_clear {
             Step::Kickstart
-        } else if !is_first {
+        } else if !may_be_persons {
             Step::Clear
         } else if shows_conversation {
             Step::Update
@@ -131,7 +114,7 @@ impl Driver<'_> {
         self.state.agenda.begin_cycle(Cycle {
             started_at: self.now,
             skips_hand_off,
-            begins_task: true,
+            is_fresh_start: true,
         });
         self.enter_sending(first_step);
     }

@@ -242,6 +242,11 @@ impl Git {
             job = job.env(name, value);
         }
         let outcome = job.run();
+        log::debug!(
+            "git {arguments:?} in {}: {}",
+            self.dir.display(),
+            outcome.end
+        );
         let mut stdout = Vec::new();
         file.take(MOST_STDOUT_BYTES + 1).read_to_end(&mut stdout)?;
         ensure!(

@@ -1,7 +1,6 @@
 //! The tasks of a run, as they were when it started.
 
 use std::collections::HashSet;
-use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
@@ -9,30 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::policy::goal::Goal;
+use crate::status::TaskStatus;
 use crate::text::one_line;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum TaskStatus {
-    #[default]
-    Open,
-    Running,
-    Done,
-    Failed,
-    Skipped,
-}
-
-impl fmt::Display for TaskStatus {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(match self {
-            Self::Open => "open",
-            Self::Running => "running",
-            Self::Done => "done",
-            Self::Failed => "failed",
-            Self::Skipped => "skipped",
-        })
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -131,8 +108,10 @@ impl TaskList {
         }
         let wanted: HashSet<_> = ids.iter().collect();
         for task in self.tasks.iter().filter(|task| wanted.contains(&task.id)) {
-            let needed = task.after.iter().filter_map(|place| self.tasks.get(*place));
-            for needed in needed.filter(|_| task.status == TaskStatus::Open) {
+            if task.status != TaskStatus::Open {
+                continue;
+            }
+            for needed in task.after.iter().filter_map(|place| self.tasks.get(*place)) {
                 if needed.status == TaskStatus::Open && !wanted.contains(&needed.id) {
                     bail!(
                         "task {} depends on task {}, which is not done; take both, or mark that one done",

@@ -4,64 +4,49 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BacklogEnd, ChoreOrder, StartPoint, Task, TaskList, TaskStatus};
+use super::summary::depends_on;
+use super::{BacklogEnd, Task, TaskList, TaskStatus};
+use crate::machine::Notice;
+use crate::policy::work::Ending;
+use crate::text::{one_line, tail};
 use crate::time::Timestamp;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+const MAX_FAILURES_IN_A_ROW: u32 = 3;
+/// How many waiting tasks are passed in search of one that is ready. It keeps a step cheap in a long chain.
+const MAX_PASSED_OVER: usize = 256;
+const MAX_OUTPUT_BYTES: usize = 2000;
+
+/// Runs and journals store this as it is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Backlog {
     /// The user's branch, on which the tasks land.
     pub branch: String,
+    pub uses_worktrees: bool,
+    pub phase: BacklogPhase,
+    /// The ticket of the phase's chore, once that has been ordered.
+    pub ticket: Option<u64>,
+    /// Why the run ends as soon as no job has a task.
+    pub halt: Option<BacklogEnd>,
     pub end: Option<BacklogEnd>,
-    pub(super) phase: BacklogPhase,
-    pub(super) skips_first_checks: bool,
-    pub(super) jobs: Vec<JobSlot>,
     /// A task's place is its index in the list. The added tasks follow the list's own.
     pub(super) added: Vec<Task>,
-    /// By place. It is stored as pairs, because serde cannot read numbers as keys in every position.
-    #[serde(with = "as_pairs")]
+    /// By place.
     pub(super) records: BTreeMap<usize, TaskRecord>,
     /// No task before this place is open.
-    pub(super) first_open: usize,
-    /// The jobs whose tasks are verified and have yet to land, in order. The first may be landing.
-    pub(super) landing_queue: Vec<usize>,
-    pub(super) open_chores: Vec<ChoreOrder>,
-    pub(super) last_ticket: u64,
+    first_open: usize,
     pub(super) failures_in_a_row: u32,
-    pub(super) no_more_tasks: bool,
-    /// Why the run ends as soon as no job has a task.
-    pub(super) halt: Option<BacklogEnd>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum BacklogPhase {
-    New,
+pub enum BacklogPhase {
     FirstChecks,
+    #[default]
     Working,
+    /// The agents end, and then their worktrees are removed.
     CleaningUp,
     Ended,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum JobSlot {
-    /// It has no task, and may not take one yet.
-    Held,
-    Free,
-    Busy(Attempt),
-}
-
-/// One job's work on one task.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Attempt {
-    pub place: usize,
-    pub is_with_agent: bool,
-    pub start: StartPoint,
-    /// A person has asked to skip it.
-    pub is_withdrawn: bool,
-    pub refusals: u32,
-    pub conflicted: Vec<String>,
-    pub rebases: u32,
 }
 
 /// What has happened to a task in this run.
@@ -91,66 +76,181 @@ pub struct TaskRecord {
 }
 
 impl Backlog {
-    pub fn new(jobs: usize, branch: String, despite_failing_checks: bool) -> Self {
+    pub fn new(list: &TaskList, jobs: usize, branch: String, despite_failing_checks: bool) -> Self {
+        let checks_first =
+            !despite_failing_checks && !list.checks.is_empty() && list.open_count() > 0;
         Self {
             branch,
-            end: None,
-            phase: BacklogPhase::New,
-            skips_first_checks: despite_failing_checks,
-            jobs: vec![JobSlot::Held; jobs.max(1)],
-            added: Vec::new(),
-            records: BTreeMap::new(),
-            first_open: 0,
-            landing_queue: Vec::new(),
-            open_chores: Vec::new(),
-            last_ticket: 0,
-            failures_in_a_row: 0,
-            no_more_tasks: false,
-            halt: None,
+            uses_worktrees: jobs > 1,
+            phase: if checks_first {
+                BacklogPhase::FirstChecks
+            } else {
+                BacklogPhase::Working
+            },
+            ..Self::default()
         }
     }
 
-    pub fn job_count(&self) -> usize {
-        self.jobs.len()
+    pub fn enter(&mut self, phase: BacklogPhase) {
+        log::debug!("the backlog goes from {:?} to {phase:?}", self.phase);
+        self.phase = phase;
+        self.ticket = None;
     }
 
-    /// Whether the job has no task, and waits for `JobFree`.
-    pub fn is_held(&self, job: usize) -> bool {
-        self.jobs.get(job) == Some(&JobSlot::Held)
+    pub fn is_halted(&self) -> bool {
+        self.halt.is_some()
     }
 
-    /// Whether the job's task is in its agent's hands, so that `Verified`, `Failed` or `Interrupted` is due.
-    #[cfg(test)]
-    pub fn is_with_agent(&self, job: usize) -> bool {
-        self.attempt(job).is_some_and(|it| it.is_with_agent)
+    pub fn is_ending(&self) -> bool {
+        matches!(self.phase, BacklogPhase::CleaningUp | BacklogPhase::Ended)
     }
 
-    pub fn task_of<'a>(&'a self, list: &'a TaskList, job: usize) -> Option<&'a Task> {
-        self.task(list, self.attempt(job)?.place)
-    }
-
-    pub(super) fn attempt(&self, job: usize) -> Option<&Attempt> {
-        match self.jobs.get(job)? {
-            JobSlot::Busy(attempt) => Some(attempt),
-            JobSlot::Held | JobSlot::Free => None,
-        }
-    }
-
-    pub(super) fn task<'a>(&'a self, list: &'a TaskList, place: usize) -> Option<&'a Task> {
+    pub fn task<'a>(&'a self, list: &'a TaskList, place: usize) -> Option<&'a Task> {
         match place.checked_sub(list.tasks.len()) {
             Some(among_added) => self.added.get(among_added),
             None => list.tasks.get(place),
         }
     }
 
+    pub fn record(&mut self, place: usize) -> &mut TaskRecord {
+        self.records.entry(place).or_default()
+    }
+
     /// `None` past the last task.
     pub(super) fn status(&self, list: &TaskList, place: usize) -> Option<TaskStatus> {
+        let (task, record) = (self.task(list, place)?, self.records.get(&place));
+        Some(record.map_or(task.status, |record| record.status))
+    }
+
+    /// The first open task whose dependencies are done. On the way, it skips those whose dependencies are lost.
+    pub fn next_ready(
+        &mut self,
+        list: &TaskList,
+        now: Timestamp,
+        news: &mut Vec<Notice>,
+    ) -> Option<usize> {
+        let mut passed_over = 0;
+        for place in self.first_open.. {
+            if self.status(list, place)? == TaskStatus::Open {
+                let after = &self.task(list, place)?.after;
+                let has = |status| {
+                    let mut needed = after.iter().copied();
+                    needed.find(|needed| self.status(list, *needed) == Some(status))
+                };
+                if let Some(lost) = has(TaskStatus::Failed).or(has(TaskStatus::Skipped)) {
+                    let reason = depends_on(self.task(list, lost)?);
+                    self.record(place).skipped_for = Some(lost);
+                    news.extend(self.settle(list, place, TaskStatus::Skipped, Some(reason), now));
+                } else if has(TaskStatus::Open).or(has(TaskStatus::Running)).is_none() {
+                    return Some(place);
+                } else {
+                    passed_over += 1;
+                }
+            }
+            match passed_over {
+                0 => self.first_open = place + 1,
+                MAX_PASSED_OVER.. => break,
+                _ => {}
+            }
+        }
+        None
+    }
+
+    pub fn on_task_taken(&mut self, place: usize, job: usize, now: Timestamp) {
+        let record = self.record(place);
+        *record = TaskRecord {
+            status: TaskStatus::Running,
+            job: Some(job),
+            started: Some(now),
+            branch: record.branch.take(),
+            ..TaskRecord::default()
+        };
+    }
+
+    /// `output` is what the check, the hook or the verifier said that failed last.
+    pub fn on_task_ended(
+        &mut self,
+        list: &TaskList,
+        place: usize,
+        ending: &Ending,
+        output: &str,
+        now: Timestamp,
+    ) -> Option<Notice> {
+        let (status, reason) = match ending {
+            Ending::Done => {
+                self.failures_in_a_row = 0;
+                (TaskStatus::Done, None)
+            }
+            Ending::Failed { .. } | Ending::Cancelled => {
+                self.failures_in_a_row += 1;
+                if self.failures_in_a_row >= MAX_FAILURES_IN_A_ROW {
+                    self.halt.get_or_insert(BacklogEnd::ThreeFailures);
+                }
+                let output = tail(output.trim(), MAX_OUTPUT_BYTES);
+                self.record(place).output = (!output.is_empty()).then(|| output.into());
+                let reason = ending.failure().map(|reason| one_line(reason, 300));
+                (TaskStatus::Failed, reason)
+            }
+            Ending::Skipped => (TaskStatus::Skipped, Some("a person skipped it".into())),
+            Ending::Interrupted => {
+                self.reopen(place);
+                (TaskStatus::Open, Some("it was interrupted".into()))
+            }
+            Ending::NotBegun => {
+                self.reopen(place);
+                let record = self.record(place);
+                (record.job, record.started) = (None, None);
+                return None;
+            }
+        };
+        self.settle(list, place, status, reason, now)
+    }
+
+    pub(super) fn reopen(&mut self, place: usize) {
+        let record = self.record(place);
+        (record.status, record.skipped_for) = (TaskStatus::Open, None);
+        self.first_open = self.first_open.min(place);
+    }
+
+    /// Records what has become of a task, and returns the news of it.
+    fn settle(
+        &mut self,
+        list: &TaskList,
+        place: usize,
+        status: TaskStatus,
+        reason: Option<String>,
+        now: Timestamp,
+    ) -> Option<Notice> {
         let task = self.task(list, place)?;
-        Some(self.records.get(&place).map_or(task.status, |it| it.status))
+        let verb = match status {
+            TaskStatus::Failed => "failed".into(),
+            TaskStatus::Open => "is open again".into(),
+            _ => format!("is {status}"),
+        };
+        let detail = reason.as_ref().unwrap_or(&task.title);
+        let mut text = format!("task {} {verb}: {detail}", task.id);
+        let record = self.record(place);
+        (record.status, record.reason, record.ended) = (status, reason, Some(now));
+        if let Some(branch) = &record.branch
+            && status != TaskStatus::Done
+        {
+            text += &format!("; its work is on the branch {branch}");
+        }
+        self.news(list, place, text)
+    }
+
+    pub fn news(&self, list: &TaskList, place: usize, message: String) -> Option<Notice> {
+        let record = self.records.get(&place)?;
+        Some(Notice::Task {
+            id: self.task(list, place)?.id.clone(),
+            job: record.job.map(|job| job + 1),
+            status: record.status,
+            message,
+        })
     }
 
     /// The first and last place of each stretch of tasks that this run has done.
-    pub(super) fn done_stretches(&self) -> Vec<(usize, usize)> {
+    pub fn done_stretches(&self) -> Vec<(usize, usize)> {
         let mut stretches: Vec<(usize, usize)> = Vec::new();
         for (&place, record) in &self.records {
             match stretches.last_mut() {
@@ -160,19 +260,5 @@ impl Backlog {
             }
         }
         stretches
-    }
-}
-
-mod as_pairs {
-    use super::*;
-
-    type Records = BTreeMap<usize, TaskRecord>;
-
-    pub fn serialize<S: serde::Serializer>(records: &Records, out: S) -> Result<S::Ok, S::Error> {
-        out.collect_seq(records)
-    }
-
-    pub fn deserialize<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Records, D::Error> {
-        Vec::<(usize, TaskRecord)>::deserialize(input).map(Records::from_iter)
     }
 }

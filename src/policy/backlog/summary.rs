@@ -20,9 +20,12 @@ impl Backlog {
             });
             // The run skips a dependant only when it comes to it.
             let mut needed = task.after.iter().filter_map(|place| rows.get(*place));
-            let lost = needed
-                .find(|it| matches!(it.record.status, TaskStatus::Failed | TaskStatus::Skipped));
-            if let Some(lost) = lost.filter(|_| record.status == TaskStatus::Open) {
+            let is_lost = |row: &&TaskRow| {
+                matches!(row.record.status, TaskStatus::Failed | TaskStatus::Skipped)
+            };
+            if record.status == TaskStatus::Open
+                && let Some(lost) = needed.find(is_lost)
+            {
                 record.status = TaskStatus::Skipped;
                 record.reason = Some(depends_on(lost.task));
             }
@@ -37,7 +40,7 @@ impl Backlog {
     }
 
     /// How the run ends if it ends now.
-    pub(super) fn outcome(&self, list: &TaskList) -> BacklogEnd {
+    pub fn outcome(&self, list: &TaskList) -> BacklogEnd {
         let rows = self.rows(list);
         let count = |status| {
             let counts = |row: &&TaskRow| row.is_in_run && row.record.status == status;

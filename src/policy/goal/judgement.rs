@@ -4,10 +4,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::text::{Fingerprint, head, one_line, tail};
+use crate::time::Timestamp;
 
-const MOST_DETAIL_BYTES: usize = 8000;
+const MAX_DETAIL_BYTES: usize = 8000;
 /// For the output of all failed checks together.
-const MOST_OUTPUT_BYTES: usize = 15 << 10;
+const MAX_OUTPUT_BYTES: usize = 15 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "UPPERCASE")]
@@ -34,17 +35,63 @@ pub struct CheckResult {
     pub output: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Checked {
-    pub results: Vec<CheckResult>,
+/// What the gates have found out about the work. Each adds to what those before it found.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Evidence {
+    pub checks: Vec<CheckResult>,
     /// The work tree's fingerprint before the checks and after them, if it can be known.
     pub work_tree: [Option<String>; 2],
+}
+
+/// The gates run in two rounds, because the second spends quota and may have to wait for it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Round {
+    Checks,
+    Verifier,
+}
+
+/// How a round of gates has ended.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Judged {
+    /// The gate that decided.
+    pub by: String,
+    pub judgement: Judgement,
+    /// After an error, whether another try could go better.
+    pub retry: Option<Retry>,
+    pub evidence: Evidence,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Retry {
+    AfterError,
+    /// The verifier is at a usage limit.
+    AfterLimit {
+        #[schemars(with = "Option<String>")]
+        resets_at: Option<Timestamp>,
+    },
 }
 
 impl Judgement {
     pub fn error(details: impl Into<String>) -> Self {
         Self {
             verdict: Ruling::Error,
+            details: details.into(),
+        }
+    }
+
+    pub fn pass(details: impl Into<String>) -> Self {
+        Self {
+            verdict: Ruling::Pass,
+            details: details.into(),
+        }
+    }
+
+    pub fn fail(details: impl Into<String>) -> Self {
+        Self {
+            verdict: Ruling::Fail,
             details: details.into(),
         }
     }
@@ -73,23 +120,17 @@ impl Judgement {
         let structured = line_starts
             .find_map(|start| serde_json::from_str::<Structured>(&unfenced[start..]).ok());
         let (word, details) = match &structured {
-            Some(it) => (it.verdict.to_uppercase(), it.details.as_str()),
+            Some(answer) => (answer.verdict.to_uppercase(), answer.details.as_str()),
             None => reply
                 .split_once(['\n', ':'])
                 .map_or((reply.into(), ""), |(word, rest)| {
                     (word.trim().into(), rest)
                 }),
         };
-        let details = head(details.trim(), MOST_DETAIL_BYTES).to_owned();
+        let details = head(details.trim(), MAX_DETAIL_BYTES).to_owned();
         match word.as_str() {
-            "PASS" => Self {
-                verdict: Ruling::Pass,
-                details,
-            },
-            "FAIL" => Self {
-                verdict: Ruling::Fail,
-                details,
-            },
+            "PASS" => Self::pass(details),
+            "FAIL" => Self::fail(details),
             _ => Self::error(format!(
                 "the verifier's answer holds no verdict: {:?}",
                 one_line(reply, 300)
@@ -98,93 +139,46 @@ impl Judgement {
     }
 }
 
-/// What it takes to finish a goal, besides its checks.
-#[derive(Clone, Copy)]
-pub struct Standard {
-    pub uses_verifier: bool,
-    /// The agent says that it is done.
-    pub is_claimed: bool,
-    /// Set for a task of a backlog.
-    pub task: Option<TaskRules>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct TaskRules {
-    /// Checks that all tasks share were green before, so without the verifier they prove nothing alone.
-    pub has_own_check: bool,
-}
-
-/// What follows from a goal's checks.
-pub enum CheckFinding {
-    Decided(Judgement),
-    /// The checks pass, as this text says, and the verifier must agree.
-    NeedsVerifier(String),
-    /// Nothing speaks against the work, and nothing for it yet.
-    NeedsClaim,
-}
-
-impl Checked {
-    pub fn finding(&self, standard: Standard) -> CheckFinding {
-        let judgement = self.judgement();
-        if judgement.verdict != Ruling::Pass {
-            return CheckFinding::Decided(judgement);
-        }
-        let has_only_shared_checks = standard.task.is_some_and(|task| !task.has_own_check);
-        let needs_claim =
-            self.results.is_empty() || has_only_shared_checks && !standard.uses_verifier;
-        if needs_claim && !standard.is_claimed {
-            CheckFinding::NeedsClaim
-        } else if standard.uses_verifier {
-            CheckFinding::NeedsVerifier(judgement.details)
-        } else if self.results.is_empty() && standard.task.is_none() {
-            CheckFinding::Decided(Judgement::nothing_to_go_by())
-        } else {
-            CheckFinding::Decided(judgement)
-        }
-    }
-
-    fn judgement(&self) -> Judgement {
-        if let Some(broken) = self.results.iter().find(|it| it.verdict == Ruling::Error) {
+impl Evidence {
+    pub fn judgement_of_checks(&self) -> Judgement {
+        let with = |verdict| {
+            self.checks
+                .iter()
+                .filter(move |check| check.verdict == verdict)
+        };
+        if let Some(broken) = with(Ruling::Error).next() {
             return Judgement::error(format!(
                 "the check `{}` could not run: {}",
                 broken.command, broken.end
             ));
         }
-        let failed: Vec<_> = self
-            .results
-            .iter()
-            .filter(|it| it.verdict == Ruling::Fail)
-            .collect();
-        let share = MOST_OUTPUT_BYTES / failed.len().max(1);
-        let account = |it: &&CheckResult| {
-            let cut = if it.output.len() > share { "…\n" } else { "" };
-            format!(
-                "$ {}\n{cut}{}\n[{}]",
-                it.command,
-                tail(&it.output, share).trim_end(),
-                it.end
-            )
-        };
-        match failed.len() {
-            0 if self.results.is_empty() => Judgement {
-                verdict: Ruling::Pass,
-                details: "there are no checks".into(),
-            },
-            0 => Judgement {
-                verdict: Ruling::Pass,
-                details: format!("{0} of {0} checks pass", self.results.len()),
-            },
-            _ => Judgement {
-                verdict: Ruling::Fail,
-                details: failed.iter().map(account).collect::<Vec<_>>().join("\n\n"),
-            },
+        let share = MAX_OUTPUT_BYTES / with(Ruling::Fail).count().max(1);
+        let mut failures = Vec::new();
+        for check in with(Ruling::Fail) {
+            let cut = if check.output.len() > share {
+                "…\n"
+            } else {
+                ""
+            };
+            let output = tail(&check.output, share).trim_end();
+            failures.push(format!(
+                "$ {}\n{cut}{output}\n[{}]",
+                check.command, check.end
+            ));
+        }
+        if !failures.is_empty() {
+            Judgement::fail(failures.join("\n\n"))
+        } else if self.checks.is_empty() {
+            Judgement::pass("there are no checks")
+        } else {
+            Judgement::pass(format!("{0} of {0} checks pass", self.checks.len()))
         }
     }
 
     /// As the turn left things, and as the next one finds them, so that what a check writes is not progress.
     /// A check's output is left out, because its timings differ each time.
     pub fn fingerprints(&self) -> [Option<String>; 2] {
-        let ends: Vec<_> = self.results.iter().map(|it| it.end.as_str()).collect();
+        let ends: Vec<_> = self.checks.iter().map(|check| check.end.as_str()).collect();
         self.work_tree.each_ref().map(|tree| {
             Some(Fingerprint::of(format!(
                 "{} {}",
@@ -232,11 +226,11 @@ mod tests {
             end: "exited with 1".into(),
             output,
         };
-        let details = Checked {
-            results: vec![result; 4],
+        let details = Evidence {
+            checks: vec![result; 4],
             work_tree: [None, None],
         }
-        .judgement()
+        .judgement_of_checks()
         .details;
         assert!(details.len() < 16_000 && details.matches("the end").count() == 4);
     }

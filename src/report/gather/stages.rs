@@ -112,7 +112,7 @@ impl Run {
 
     fn last_stage(&self, status: &RunStatus) -> Stage {
         let (history, job) = (&self.record.history, self.record.session.first());
-        let verdict = job.goal.as_ref().and_then(|goal| goal.verdicts.last());
+        let verdict = job.work.as_ref().and_then(|work| work.verdicts.last());
         let failure = verdict
             .map(|it| &it.judgement)
             .filter(|it| it.verdict != Ruling::Pass);
@@ -163,8 +163,7 @@ impl Run {
                     add_work(&mut stages[*at], &attempt.work);
                 }
             }
-            let current = job.task.as_ref().and_then(|task| places.get(&task.id));
-            if let Some(at) = current.filter(|at| rows[**at].record.status == TaskStatus::Running) {
+            if let Some(at) = self.task_of(job).and_then(|task| places.get(&task.id)) {
                 add_work(&mut stages[*at], &history.unbooked_work(job));
             }
         }

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::machine::{Phase, State, Step, StopReason};
-use crate::policy::backlog::{BacklogEnd, TaskRow, TaskStatus};
-use crate::policy::goal::{GoalProgress, GoalRequest, GoalStatus};
+use crate::policy::backlog::{BacklogEnd, Task, TaskRow, TaskStatus};
+use crate::policy::work::{Attempt, GoalRequest, Stage};
 use crate::report::overview::Run;
 use crate::report::status::{
     GoalView, Health, JobStatus, OpenDialog, QuotaShare, RunStatus, Spending, TaskCounts,
@@ -115,20 +115,14 @@ impl Run {
     fn job_status(&self, index: usize, health: Health) -> JobStatus {
         let (session, job) = (&self.record.session, &self.record.session.jobs[index]);
         let machine = &job.machine;
-        let backlog_task = session
-            .backlog
-            .as_ref()
-            .zip(self.task_list())
-            .and_then(|(backlog, list)| backlog.task_of(list, index));
-        let task = match (&session.backlog, &job.goal) {
-            (Some(_), _) => backlog_task.map(|task| task.title.clone()),
-            (None, Some(progress)) => Some(progress.goal.main_goal.clone()),
+        let task = match (&session.backlog, job.goal()) {
+            (Some(_), _) => self.task_of(job).map(|task| task.title.clone()),
+            (None, Some(goal)) => Some(goal.main_goal.clone()),
             (None, None) => self.record.task.clone(),
         };
-        let paused = machine.paused || session.orders.paused;
+        let paused = session.orders.paused;
         let needs_person = self.is_going() && machine.attention.is_some();
-        let is_held =
-            |it: &GoalProgress| matches!(it.status, GoalStatus::Paused | GoalStatus::Refining);
+        let stage = job.work.as_ref().map(|work| &work.stage);
         let (waiting_for, waiting_until) = match health {
             Health::Dead => (
                 "the same `codeman run` command, which resumes it".into(),
@@ -138,10 +132,12 @@ impl Run {
             _ if needs_person => machine.waiting_for(),
             _ if paused => ("`codeman ctl resume`".into(), None),
             _ if session.backlog.is_some() && task.is_none() => ("a task".into(), None),
-            _ if session.backlog.is_some() && job.active_goal().is_none() => {
+            _ if !stage.is_some_and(Stage::is_with_agent) => {
                 ("git, or a free prompt for its task".into(), None)
             }
-            _ if job.active_goal().is_some_and(is_held) => ("`codeman goal resume`".into(), None),
+            _ if matches!(stage, Some(Stage::Pause { .. })) => {
+                ("`codeman goal resume`".into(), None)
+            }
             _ => machine.waiting_for(),
         };
         JobStatus {
@@ -157,11 +153,17 @@ impl Run {
             waiting_until,
             cycle: machine.cycles_completed.saturating_add(1),
             task,
-            goal: job.goal.as_ref().map(goal_view),
+            goal: job.work.as_ref().and_then(goal_view),
             context_percent: machine.context_percent(),
             dialog: open_dialog(&machine.screen).filter(|_| self.is_going()),
             last_reply: job.last_reply.clone(),
         }
+    }
+
+    /// The task that the job has under way.
+    pub(super) fn task_of(&self, job: &AgentJob) -> Option<&Task> {
+        let backlog = self.record.session.backlog.as_ref()?;
+        backlog.task(self.task_list()?, job.running_place()?)
     }
 
     pub(super) fn quota_share(&self, agent: usize, window: &QuotaWindow) -> QuotaShare {
@@ -201,21 +203,21 @@ fn count(rows: &[TaskRow]) -> TaskCounts {
     }
 }
 
-fn goal_view(progress: &GoalProgress) -> GoalView {
-    let pending = progress.pending.as_ref().map(|request| match request {
+fn goal_view(work: &Attempt) -> Option<GoalView> {
+    let pending = work.request.as_ref().map(|request| match request {
         GoalRequest::Pause => "pause",
         GoalRequest::Resume => "resume",
         GoalRequest::Cancel => "cancel",
         GoalRequest::Edit(_) => "edit",
     });
-    GoalView {
-        spec: progress.goal.clone(),
-        status: progress.status,
-        reason: progress.reason.clone(),
+    Some(GoalView {
+        spec: work.goal.clone()?,
+        status: work.stage.goal_status(),
+        reason: work.reason().map(String::from),
         pending,
-        turns: progress.turns(),
-        verdicts: progress.verdicts.clone(),
-    }
+        turns: work.effort.turns,
+        verdicts: work.verdicts.clone(),
+    })
 }
 
 fn open_dialog(screen: &Verdict) -> Option<OpenDialog> {

@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::machine::{Action, Notice, Phase};
-use crate::policy::goal::Examination;
+use crate::policy::goal::Round;
+use crate::policy::work::Chore;
 use crate::session::input::{Effects, Input};
 use crate::session::setup::Setup;
 use crate::session::state::Session;
@@ -40,10 +41,32 @@ impl Session {
         job: usize,
         input: &Input,
     ) -> (Effects, Option<Moment>) {
-        let Some(before) = self.jobs.get(job).map(|it| shown(&it.machine.screen)) else {
+        self.tell(at, job, |session| {
+            let effects = session.step(setup, at, job, input);
+            let starts_checks = effects.chores.iter().any(|order| {
+                matches!(
+                    order.chore,
+                    Chore::Judge {
+                        round: Round::Checks,
+                        ..
+                    }
+                )
+            });
+            (effects, starts_checks)
+        })
+    }
+
+    /// The moment of a change to one job. The change returns its effects, and whether it starts a goal's checks.
+    pub fn tell(
+        &mut self,
+        at: Timestamp,
+        job: usize,
+        change: impl FnOnce(&mut Self) -> (Effects, bool),
+    ) -> (Effects, Option<Moment>) {
+        let Some(before) = self.jobs.get(job).map(|job| shown(&job.machine.screen)) else {
             return (Effects::default(), None);
         };
-        let effects = self.step(setup, at, job, input);
+        let (effects, starts_checks) = change(self);
         let machine = &self.jobs[job].machine;
         let moment = Moment {
             at,
@@ -55,10 +78,7 @@ impl Session {
             actions: effects.actions.clone(),
             events: effects.news(),
             agent_changed: before != shown(&machine.screen),
-            starts_checks: effects
-                .examinations
-                .iter()
-                .any(|it| matches!(it, Examination::Check { .. })),
+            starts_checks,
         };
         let is_news = moment.agent_changed
             || moment.starts_checks

@@ -1,34 +1,34 @@
 //! One step of a session, for one job.
 //!
-//! An input goes to the machine, the goal or the backlog, and what one of them asks of another is queued as a new
-//! input. When the queue is empty, `next_consequence` compares the parts and may find more to do. A step never
-//! drives another job's machine, since only that job knows its newest screen. It wakes that job instead.
+//! An input only records a fact or drives the job's machine. `next_consequence` then compares the parts until none
+//! has more to do: the machine follows the run's orders, the job's work takes its next step, and `queue` hands out
+//! what may begin. A step never drives another job's machine, since only that job knows its newest screen. It wakes
+//! that job instead.
 
-mod goal;
+mod queue;
 mod spending;
+mod steering;
 mod supply;
-mod tasks;
-
-use std::collections::VecDeque;
+mod work;
 
 use super::input::{Effects, Input};
 use super::job::{AgentJob, FiguresCheck, Takeover};
 use super::setup::Setup;
 use super::state::Session;
 use crate::agent::signal::Signal;
-use crate::machine::{self, Action, Event, Notice, Step, Surroundings};
+use crate::machine::{self, Action, Event, Notice, Phase, Step, Surroundings};
 use crate::text::tail;
 use crate::time::Timestamp;
 use crate::verdict::AgentState;
 
-const MOST_REPLY_BYTES: usize = 1500;
-/// Far more than the longest chain: a verdict, its task's report, and an offer for each of the most jobs.
-const MOST_CONSEQUENCES: usize = 500;
+const MAX_REPLY_BYTES: usize = 1500;
+/// Far more than the longest chain of consequences that one input can have.
+const MAX_CONSEQUENCES: usize = 50;
 
 impl Session {
-    /// An input for a job that does not exist, as in a damaged journal, does nothing.
+    /// An input for a job that does not exist, as in a damaged journal, does nothing. Neither does a late one.
     pub fn step(&mut self, setup: &Setup, now: Timestamp, job: usize, input: &Input) -> Effects {
-        if job >= self.jobs.len() {
+        if job >= self.jobs.len() || self.has_stopped() {
             return Effects::default();
         }
         let mut step = SessionStep {
@@ -36,11 +36,14 @@ impl Session {
             setup,
             now,
             index: job,
-            queue: VecDeque::new(),
+            is_unanswered: false,
             effects: Effects::default(),
         };
         step.apply(input);
-        step.follow_up();
+        if !(0..MAX_CONSEQUENCES).any(|_| !step.next_consequence()) {
+            step.effects.events.push(Notice::Unsettled);
+        }
+        step.order_chores();
         step.job_mut().wake_at = step.next_wake();
         step.effects
     }
@@ -52,7 +55,8 @@ struct SessionStep<'a> {
     now: Timestamp,
     /// The job that is being stepped.
     index: usize,
-    queue: VecDeque<Input>,
+    /// The machine has reported the end of a turn in this step, and has had no event since.
+    is_unanswered: bool,
     effects: Effects,
 }
 
@@ -65,35 +69,60 @@ impl SessionStep<'_> {
         &mut self.session.jobs[self.index]
     }
 
-    fn follow_up(&mut self) {
-        for _ in 0..MOST_CONSEQUENCES {
-            match self.queue.pop_front().or_else(|| self.next_consequence()) {
-                Some(Input::Machine(event)) => self.drive(&event),
-                Some(input) => self.apply(&input),
-                None => return,
-            }
-        }
-        self.effects.events.push(Notice::Unsettled);
-    }
-
-    fn next_consequence(&mut self) -> Option<Input> {
+    /// Returns whether there was one.
+    fn next_consequence(&mut self) -> bool {
         if self.session.has_stopped() {
-            return None;
+            return false;
         }
         self.check_figures();
-        self.next_for_backlog()
-            .or_else(|| self.next_for_fallback())
-            .or_else(|| self.next_for_goal())
+        if let Some(event) = self.order_to_follow().or_else(|| self.switch_to_fallback()) {
+            self.drive(&event);
+            return true;
+        }
+        if self.advance_work() {
+            return true;
+        }
+        // The answer takes time, so the machine goes back to watching meanwhile.
+        if std::mem::take(&mut self.is_unanswered) {
+            self.drive(&Event::Tick {});
+            return true;
+        }
+        self.advance_queue()
     }
 
     fn apply(&mut self, input: &Input) {
         match input {
-            Input::Machine(event) if self.session.backlog.is_some() => {
-                self.on_event_with_backlog(event)
+            Input::Machine(event @ (Event::Pause {} | Event::Resume {})) => {
+                self.session.orders.paused = matches!(event, Event::Pause {});
+                self.wake_all_jobs();
+            }
+            Input::Machine(Event::Stop { reason }) => {
+                self.session.orders.stop_now.get_or_insert(*reason);
+                self.wake_all_jobs();
+            }
+            Input::StopAfterTurn => {
+                self.session.orders.stop_after_turn = true;
+                self.wake_all_jobs();
+                self.drive(&Event::Tick {});
             }
             Input::Machine(event) => self.drive(event),
-            Input::Goal(event) => self.step_goal(event),
-            Input::Backlog(event) => self.step_backlog(event),
+            Input::Launched => self.on_launched(),
+            Input::ChoreDone {
+                ticket,
+                result,
+                notes,
+            } => self.on_chore_done(*ticket, result, notes),
+            Input::GoalRequest(request) => {
+                if let Some(work) = &mut self.job_mut().work {
+                    work.hear_person(request);
+                }
+            }
+            Input::AgentWord(word) => {
+                if let Some(work) = &mut self.job_mut().work {
+                    work.hear_agent(word);
+                }
+            }
+            Input::Steering(steering) => self.effects.reply = Some(self.steer(steering)),
             Input::Spent(spent) => {
                 self.session.budget.add(spent);
                 self.job_mut().spent.add(*spent);
@@ -102,45 +131,57 @@ impl SessionStep<'_> {
                 self.job_mut().takeover = Some(Takeover::Briefed(briefing.clone()))
             }
             Input::AgentEnded => self.job_mut().agent_has_ended = true,
-            Input::StopAfterTurn => {
-                self.session.orders.stop_after_turn = true;
-                self.wake_other_jobs();
-                self.queue.push_back(Event::Tick {}.into());
-            }
         }
     }
 
-    fn wake_other_jobs(&mut self) {
+    fn wake_all_jobs(&mut self) {
         for job in &mut self.session.jobs {
             job.wake_at = Some(self.now);
         }
     }
 
+    fn note(&mut self, message: String) {
+        self.effects.events.push(Notice::Note { message });
+    }
+
+    /// The event that brings this job's machine into line with the run's orders.
+    fn order_to_follow(&self) -> Option<Event> {
+        let (orders, machine) = (&self.session.orders, &self.job().machine);
+        if let (Some(reason), None) = (orders.stop_now, machine.stop_reason) {
+            return Some(Event::Stop { reason });
+        }
+        let is_running = self.session.needs_agent(self.index) && machine.phase != Phase::Stopped;
+        match (orders.paused, machine.paused) {
+            (true, false) if is_running => Some(Event::Pause {}),
+            (false, true) if is_running => Some(Event::Resume {}),
+            _ => None,
+        }
+    }
+
     /// Passes an event to this job's machine.
     fn drive(&mut self, event: &Event) {
-        let is_stop = matches!(event, Event::Stop { .. });
-        if self.session.backlog.is_some() && !self.session.needs_agent(self.index) && !is_stop {
+        self.is_unanswered = false;
+        self.listen(event);
+        if !self.session.needs_agent(self.index) && !matches!(event, Event::Stop { .. }) {
             return;
         }
-        self.listen(event);
         let (setup, now, supply) = (self.setup, self.now, self.supply());
         let host = setup.host_for(&self.job().machine.screen.agent);
-        let (state, policy) = self.job_mut().machine_and_policy(setup);
+        let (state, terms) = self.job_mut().machine_and_terms(setup);
         let surroundings = Surroundings {
             config: &setup.settings.machine,
             host: &host,
-            policy: &*policy,
+            policy: &terms,
             supply,
         };
         let output = machine::step(state, surroundings, now, event);
-        drop(policy);
 
         for notice in output.events {
             self.on_notice(notice);
         }
         for action in output.actions {
             match action {
-                Action::TurnEnded { .. } => self.on_turn_ended(),
+                Action::TurnEnded { .. } => self.is_unanswered = true,
                 Action::RestartAgent { .. } => {
                     // Only a conversation whose agent has died is resumed.
                     if self.job().machine.screen.state != AgentState::Exited {
@@ -166,10 +207,8 @@ impl SessionStep<'_> {
             } => self.note_reply(reply),
             Event::Screen(screen) => {
                 // A signal has the reply as it was written, and the screen only as it was drawn.
-                if let Some(reply) = screen
-                    .last_reply
-                    .as_ref()
-                    .filter(|_| self.job().conversation.is_none())
+                if let Some(reply) = &screen.last_reply
+                    && self.job().conversation.is_none()
                 {
                     self.note_reply(reply);
                 }
@@ -183,7 +222,7 @@ impl SessionStep<'_> {
                 {
                     self.job_mut().figures = FiguresCheck::AwaitsFirstTurn;
                 }
-                self.wake_other_jobs();
+                self.wake_all_jobs();
             }
             _ => {}
         }
@@ -195,7 +234,7 @@ impl SessionStep<'_> {
             Some(Step::Update | Step::Clear | Step::Init)
         );
         if is_about_the_work && !reply.trim().is_empty() {
-            self.job_mut().last_reply = Some(tail(reply.trim(), MOST_REPLY_BYTES).into());
+            self.job_mut().last_reply = Some(tail(reply.trim(), MAX_REPLY_BYTES).into());
         }
     }
 
@@ -209,8 +248,8 @@ impl SessionStep<'_> {
             } => job.takeover = None,
             // The hand-off before a first task is about a person's own work.
             Notice::StepCompleted { step: Step::Update } => {
-                job.has_hand_off =
-                    job.task.is_none() || job.goal.as_ref().is_some_and(|it| it.turns() > 0);
+                let has_worked = job.work.as_ref().is_some_and(|work| work.effort.turns > 0);
+                job.has_hand_off = !job.has_tasks() || has_worked;
             }
             Notice::StepCompleted {
                 step: Step::Kickstart | Step::Prompt,
@@ -221,13 +260,12 @@ impl SessionStep<'_> {
                 }
             }
             Notice::DialogDeclined { .. } => {
-                if let Some(task) = &mut job.task {
+                if let Some(task) = job.work.as_mut().and_then(|work| work.task.as_mut()) {
                     task.declines = task.declines.saturating_add(1);
                 }
             }
-            Notice::Stopped { reason } if self.session.backlog.is_some() => {
-                return self.on_job_stopped(*reason);
-            }
+            // One job's stop need not be the run's, which `end_run` announces.
+            Notice::Stopped { reason } => return self.on_job_stopped(*reason),
             _ => {}
         }
         self.effects.events.push(notice);
@@ -235,19 +273,15 @@ impl SessionStep<'_> {
 
     /// The next time at which this job has something to do that is not one of its machine's timers.
     fn next_wake(&self) -> Option<Timestamp> {
-        let job = self.job();
-        let verify_at = job.active_goal().and_then(|goal| goal.verify_at());
-        let deadline = self
-            .session
-            .deadline(self.setup)
-            .map(|(at, _)| at)
-            .filter(|_| self.session.backlog.is_some());
-        let times = [verify_at, deadline]
-            .into_iter()
-            .flatten()
-            .chain(self.supply_changes());
+        if self.session.has_stopped() {
+            return None;
+        }
+        let verify_at = self.job().work.as_ref().and_then(|work| work.verify_at());
+        let deadline = self.session.deadline(self.setup).map(|(at, _)| at);
+        let times = verify_at.into_iter().chain(deadline);
         times
-            .filter(|at| *at > self.now && !self.session.has_stopped())
+            .chain(self.supply_changes())
+            .filter(|at| *at > self.now)
             .min()
     }
 }

@@ -50,7 +50,7 @@ impl SessionStep<'_> {
         {
             let kind = Kind::Quota;
             self.effects.events.push(Notice::BackingOff { kind, until });
-            self.wake_other_jobs();
+            self.wake_all_jobs();
         }
     }
 
@@ -62,6 +62,6 @@ impl SessionStep<'_> {
         let reason = Attention::PaidCredits;
         let message = reason.to_string();
         (self.effects.events).push(Notice::NeedsPerson { reason, message });
-        self.wake_other_jobs();
+        self.wake_all_jobs();
     }
 }

@@ -1,15 +1,22 @@
-//! What the budget and the other agents mean for a job: when it must hold, and when the work changes hands.
+//! What the budget and the other agents mean for a job: whether new work may begin, and when the work changes hands.
 
 use super::SessionStep;
 use crate::machine::{Attention, Event, Hold, Notice, Outage, StopReason, Supply, Timer};
 use crate::policy::fallback::Roster;
-use crate::session::input::Input;
 use crate::session::job::{FiguresCheck, Takeover};
 use crate::time::{Period, Timestamp};
 use crate::verdict::AgentState;
 
 /// An agent's figures for a turn arrive within this time of its end.
 pub const FIGURES_LAG: Period = Period::seconds(3);
+
+/// Whether new work may begin. It is worked out afresh at each step, so a moved deadline or a raised budget counts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Leave {
+    Now,
+    Later,
+    Never(StopReason),
+}
 
 impl SessionStep<'_> {
     fn roster(&self) -> Roster {
@@ -64,19 +71,39 @@ impl SessionStep<'_> {
         }
     }
 
-    /// This job's hold, with the deadline.
-    pub(super) fn hold(&self) -> Option<Hold> {
-        let passed = self
-            .session
-            .deadline(self.setup)
-            .filter(|(at, _)| *at <= self.now);
-        passed
-            .map(|(_, reason)| Hold::Stop(reason))
-            .or(self.supply().hold)
+    /// What the orders, the deadline and the budget say about new work for this job.
+    pub(super) fn leave_of_run(&self, job: usize) -> Leave {
+        let orders = &self.session.orders;
+        let passed = self.session.deadline(self.setup);
+        let passed = passed.filter(|(at, _)| *at <= self.now);
+        match (orders.stop_now, passed, self.supply_of(job).hold) {
+            (Some(reason), ..) => Leave::Never(reason),
+            // A pause holds the deadline too, so that a person finds the run as they left it.
+            _ if orders.paused && !orders.stop_after_turn => Leave::Later,
+            (_, Some((_, reason)), _) | (.., Some(Hold::Stop(reason))) => Leave::Never(reason),
+            (.., Some(Hold::Until(_))) if self.roster().best().is_none() => Leave::Later,
+            _ => Leave::Now,
+        }
     }
 
-    pub(super) fn any_agent_can_work(&self) -> bool {
-        self.roster().best().is_some()
+    /// The same, for a job whose own machine may have stopped.
+    pub(super) fn leave_of_job(&self, index: usize) -> Leave {
+        use StopReason::{MaxCost, MaxDuration, MaxTokens, Reserve, Until};
+        let (job, leave) = (&self.session.jobs[index], self.leave_of_run(index));
+        match job.machine.stop_reason {
+            None => leave,
+            // A person can lift these, and the job then starts its agent again.
+            Some(Until | MaxDuration | MaxTokens | MaxCost | Reserve)
+                if self.setup.host.owns_agent =>
+            {
+                if leave == Leave::Now && !job.agent_has_ended {
+                    Leave::Later
+                } else {
+                    leave
+                }
+            }
+            Some(reason) => Leave::Never(reason),
+        }
     }
 
     /// The times at which an agent that is out can work again.
@@ -99,8 +126,9 @@ impl SessionStep<'_> {
     fn stall(&self) -> Option<&'static str> {
         let job = self.job();
         let verifier_waits = job
-            .active_goal()
-            .is_some_and(|goal| goal.verify_at().is_some());
+            .work
+            .as_ref()
+            .is_some_and(|work| work.verify_at().is_some());
         match job.machine.outage(&self.setup.settings.machine) {
             _ if job.machine.screen.state == AgentState::Working => None,
             Some(Outage::Limit { .. }) => Some("it is at a usage limit"),
@@ -117,14 +145,14 @@ impl SessionStep<'_> {
         }
     }
 
-    pub(super) fn next_for_fallback(&mut self) -> Option<Input> {
+    pub(super) fn switch_to_fallback(&mut self) -> Option<Event> {
         let machine = &self.job().machine;
         let may_switch =
             self.session.needs_agent(self.index) && !machine.paused && !machine.is_restarting();
         if self.setup.agents.len() < 2
             || !self.setup.host.owns_agent
             || !may_switch
-            || matches!(self.hold(), Some(Hold::Stop(_)))
+            || matches!(self.leave_of_run(self.index), Leave::Never(_))
         {
             return None;
         }
@@ -137,7 +165,7 @@ impl SessionStep<'_> {
         let out_until = roster.out_until(self.job().agent)?;
         let is_long = matches!(outage, Some(Outage::Account | Outage::ApiErrors))
             || out_until > self.now + self.setup.settings.fallback_after;
-        (is_long && roster.best().is_some()).then(|| Event::Switch {}.into())
+        (is_long && roster.best().is_some()).then_some(Event::Switch {})
     }
 
     /// The machine has asked for a restart. If the work is to change hands, this says to whom.
@@ -151,9 +179,9 @@ impl SessionStep<'_> {
             return;
         };
         let name = |agent: usize| self.setup.agents.get(agent).cloned().unwrap_or_default();
-        let reason = match self.stall().filter(|_| is_stalled) {
-            Some(cause) => format!("{} cannot go on, as {cause}", name(current)),
-            None => "it can work again".into(),
+        let reason = match self.stall() {
+            Some(cause) if is_stalled => format!("{} cannot go on, as {cause}", name(current)),
+            _ => "it can work again".into(),
         };
         self.effects.events.push(Notice::AgentSwitched {
             to: name(best),

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::context::{ChoreContext, literal};
 use crate::os::git::{ScratchIndex, await_locks, nested_repositories};
-use crate::policy::backlog::{ChoreResult, StartPoint};
+use crate::policy::work::{Approval, StartPoint};
 use crate::text::tail;
 
 impl ChoreContext<'_> {
@@ -17,7 +17,7 @@ impl ChoreContext<'_> {
         done: &[(usize, usize)],
         start: &StartPoint,
         was_refused: bool,
-    ) -> Result<ChoreResult> {
+    ) -> Result<Approval<Vec<String>>> {
         await_locks(&self.git, &[&self.home], &self.runner.cancel)?;
         let head = self.memo.remember("head", || self.git.hash("HEAD"))?;
         if self.memo.is_repeat {
@@ -27,11 +27,11 @@ impl ChoreContext<'_> {
             if subjects.contains(title) {
                 // A git that was killed just after its commit has not written the index.
                 self.git.run(&["reset", "-q"])?;
-                return self.committed_since(&start.commit);
+                return self.committed_since(&start.commit).map(Approval::Given);
             }
         }
         if let Some(output) = self.obstacle()? {
-            return Ok(ChoreResult::Refused {
+            return Ok(Approval::Refused {
                 reason: "git cannot commit it as it is".into(),
                 output,
             });
@@ -59,14 +59,14 @@ impl ChoreContext<'_> {
             "HEAD",
             "--",
         ])? {
-            return self.committed_since(&start.commit);
+            return self.committed_since(&start.commit).map(Approval::Given);
         }
         let (outcome, stdout) =
             self.git
                 .attempt(&["commit", "-q", "--cleanup=whitespace", "-m", &message])?;
         // A post-commit hook that hangs does not undo the commit.
         if outcome.succeeded() || self.git.hash("HEAD")? != head {
-            return self.committed_since(&start.commit);
+            return self.committed_since(&start.commit).map(Approval::Given);
         }
         if let Some(source) = &source {
             self.set_marks(source, done);
@@ -74,7 +74,7 @@ impl ChoreContext<'_> {
         self.git.run(&["reset", "-q"])?;
         let stdout = String::from_utf8_lossy(&stdout);
         let said = format!("{}{}", tail(&stdout, 2000), outcome.output);
-        Ok(ChoreResult::Refused {
+        Ok(Approval::Refused {
             reason: "a git hook or git itself refused the commit".into(),
             output: format!(
                 "{}\n[`git commit` {}, with the message {message:?}]",
@@ -135,7 +135,7 @@ impl ChoreContext<'_> {
     /// The task file that goes with this commit. In a worktree that is its own copy, if the file is versioned.
     fn source_to_mark(&self) -> Result<Option<PathBuf>> {
         if self.worktree_job.is_none() {
-            return Ok(self.runner.list.source.clone());
+            return Ok(self.list.source.clone());
         }
         let Some(name) = self.versioned_source()? else {
             return Ok(None);

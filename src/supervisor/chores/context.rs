@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::memo::Memo;
@@ -12,8 +12,9 @@ use crate::os::git::Git;
 use crate::os::process::{Cancel, End, Job, table};
 use crate::os::work_tree::WorkTree;
 use crate::os::{files, run_id};
-use crate::policy::backlog::{ChoreOrder, ChoreResult, TaskList, TaskStatus};
-use crate::settings::Settings;
+use crate::policy::backlog::{TaskList, TaskStatus};
+use crate::policy::work::{Approval, ChoreOrder};
+use crate::session::Setup;
 use crate::store::task_list;
 use crate::supervisor::ai::Runner;
 use crate::time::Period;
@@ -23,7 +24,7 @@ const MARKER: &str = "CODEMAN_CHORE";
 /// How long such a process may take to end by itself.
 const ORPHAN_PATIENCE: Duration = Duration::from_secs(30);
 /// A checkout of a large repository is slow.
-const LEAST_GIT_TIMEOUT: Period = Period::minutes(10);
+const MIN_GIT_TIMEOUT: Period = Period::minutes(10);
 
 #[derive(Clone)]
 pub struct ChoreRunner {
@@ -34,13 +35,13 @@ pub struct ChoreRunner {
     /// The user's branch.
     pub branch: String,
     pub jobs: usize,
-    pub list: Arc<TaskList>,
-    pub settings: Settings,
+    pub setup: Arc<Setup>,
     pub cancel: Cancel,
 }
 
 pub(super) struct ChoreContext<'a> {
     pub runner: &'a ChoreRunner,
+    pub list: &'a TaskList,
     pub memo: Memo,
     pub project: Git,
     /// At the top of the job's tree.
@@ -79,9 +80,9 @@ impl<'a> ChoreContext<'a> {
             .map_or("run".into(), |job| format!("job-{}", job + 1));
         let stem = runner.run_dir.join("chores").join(&name);
         std::fs::create_dir_all(runner.run_dir.join("chores"))?;
-        let memo = Memo::open(files::with_suffix(&stem, ".json"), order)?;
+        let memo = Memo::open(files::with_suffix(&stem, ".json"), order.ticket)?;
         let marker = format!("{}/{name}/{}", runner.run_id, order.ticket);
-        if memo.is_repeat && memo.result().is_none() {
+        if memo.is_repeat {
             end_orphans(&marker, &runner.cancel);
         }
 
@@ -89,9 +90,9 @@ impl<'a> ChoreContext<'a> {
         let project = Git::at(&project_tree.root)
             .env(MARKER, &marker)
             .env(run_id::VARIABLE, &runner.run_id)
-            .timeout(runner.settings.check_timeout.max(LEAST_GIT_TIMEOUT))
+            .timeout(runner.setup.settings.check_timeout.max(MIN_GIT_TIMEOUT))
             .cancel(runner.cancel.clone());
-        let worktree_job = order.job.filter(|_| runner.jobs > 1);
+        let worktree_job = if runner.jobs > 1 { order.job } else { None };
         let (git, home, folder) = match worktree_job {
             None => (project.clone(), runner.branch.clone(), runner.dir.clone()),
             Some(job) => {
@@ -104,6 +105,11 @@ impl<'a> ChoreContext<'a> {
         let notes = Vec::new();
         Ok(Self {
             runner,
+            list: runner
+                .setup
+                .tasks
+                .as_ref()
+                .context("the run has no tasks")?,
             memo,
             project,
             git,
@@ -115,19 +121,6 @@ impl<'a> ChoreContext<'a> {
             stem,
             marker,
         })
-    }
-
-    pub fn finish(mut self, mut result: ChoreResult) -> Result<ChoreResult> {
-        // A check or a hook that was cancelled has not said no.
-        ensure!(!self.runner.cancel.is_cancelled(), "cancelled");
-        if !self.notes.is_empty() {
-            result = ChoreResult::Noted {
-                note: self.notes.join("; "),
-                result: Box::new(result),
-            };
-        }
-        self.memo.close(&result)?;
-        Ok(result)
     }
 
     /// A file of this job's that outlasts the chore.
@@ -142,12 +135,8 @@ impl<'a> ChoreContext<'a> {
 
     /// One of the user's commands, to be run in the job's folder.
     pub fn command(&self, script: &str) -> Job {
-        let ChoreRunner {
-            settings,
-            run_id,
-            cancel,
-            ..
-        } = self.runner;
+        let ChoreRunner { run_id, cancel, .. } = self.runner;
+        let settings = &self.runner.setup.settings;
         let runner = Runner {
             settings,
             dir: &self.folder,
@@ -159,7 +148,7 @@ impl<'a> ChoreContext<'a> {
             .timeout(settings.check_timeout)
     }
 
-    pub fn check(&self, checks: &[String], reason: &str) -> Result<ChoreResult> {
+    pub fn check(&self, checks: &[String], reason: &str) -> Result<Approval<()>> {
         for check in checks {
             let outcome = self.command(check).run();
             let could_run = matches!(outcome.end, End::Exit(_) | End::Signal(_) | End::Timeout);
@@ -170,18 +159,18 @@ impl<'a> ChoreContext<'a> {
             );
             if !outcome.succeeded() {
                 let output = format!("{}\n[`{check}` {}]", outcome.output.trim_end(), outcome.end);
-                return Ok(ChoreResult::Refused {
+                return Ok(Approval::Refused {
                     reason: reason.into(),
                     output: output.trim_start().into(),
                 });
             }
         }
-        Ok(ChoreResult::Passed)
+        Ok(Approval::Given(()))
     }
 
     /// The task file's path from the top of the project, if it is part of the commits.
     pub fn versioned_source(&self) -> Result<Option<String>> {
-        versioned_name(&self.project_tree, self.runner.list.source.as_deref())
+        versioned_name(&self.project_tree, self.list.source.as_deref())
     }
 
     /// Marks exactly the tasks at these places done, among those that were not done before the run. This also takes
@@ -191,14 +180,12 @@ impl<'a> ChoreContext<'a> {
             done.iter()
                 .any(|(first, last)| (*first..=*last).contains(&place))
         };
-        let tasks = self.runner.list.tasks.iter().enumerate();
+        let tasks = self.list.tasks.iter().enumerate();
         let marks: Vec<_> = tasks
             .filter(|(_, task)| task.status != TaskStatus::Done)
             .map(|(place, task)| (task, is_done(place)))
             .collect();
-        let newest = done
-            .last()
-            .and_then(|(_, last)| self.runner.list.tasks.get(*last));
+        let newest = done.last().and_then(|(_, last)| self.list.tasks.get(*last));
         match (task_list::set_marks(source, &marks), newest) {
             (Ok(missing), Some(task)) if missing.contains(&task.id.as_str()) => {
                 let note = format!(
@@ -216,7 +203,7 @@ impl<'a> ChoreContext<'a> {
     }
 
     /// The short hash and subject of each commit after `from` in the job's tree, oldest first.
-    pub fn committed_since(&self, from: &str) -> Result<ChoreResult> {
+    pub fn committed_since(&self, from: &str) -> Result<Vec<String>> {
         let range = format!("{from}..HEAD");
         let log = self.git.text(&[
             "log",
@@ -227,9 +214,7 @@ impl<'a> ChoreContext<'a> {
             &range,
             "--",
         ])?;
-        Ok(ChoreResult::Committed {
-            commits: log.lines().map(String::from).collect(),
-        })
+        Ok(log.lines().map(String::from).collect())
     }
 }
 
@@ -240,7 +225,7 @@ pub(super) fn versioned_name(tree: &WorkTree, path: Option<&Path>) -> Result<Opt
     };
     let name = name.to_string_lossy().into_owned();
     let is_ignored = Git::at(&tree.root).says_yes(&["check-ignore", "-q", &format!("./{name}")])?;
-    Ok(Some(name).filter(|_| !is_ignored))
+    Ok((!is_ignored).then_some(name))
 }
 
 /// A pathspec for exactly this name.

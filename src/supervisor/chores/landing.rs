@@ -6,13 +6,13 @@ use anyhow::{Context, Result};
 
 use super::context::{ChoreContext, literal};
 use crate::os::files;
-use crate::os::git::{Rebase, Rebased, ScratchIndex, await_locks};
-use crate::policy::backlog::ChoreResult;
+use crate::os::git::{Rebase, ScratchIndex, await_locks};
+use crate::policy::work::{Merged, Rebased};
 
-const MOST_CONFLICTS_NAMED: usize = 100;
+const MAX_CONFLICTS_NAMED: usize = 100;
 
 impl ChoreContext<'_> {
-    pub fn rebase(&mut self, conflicted: &[String]) -> Result<ChoreResult> {
+    pub fn rebase(&mut self, conflicted: &[String]) -> Result<Rebased> {
         let git = &self.git;
         await_locks(git, &[&self.home], &self.runner.cancel)?;
         let target = self.target();
@@ -37,10 +37,10 @@ impl ChoreContext<'_> {
             }
         }
         if !unresolved.is_empty() {
-            return Ok(ChoreResult::Conflict { files: unresolved });
+            return Ok(Rebased::Conflict { files: unresolved });
         }
         if git.is_ancestor(&onto, &head)? {
-            return Ok(ChoreResult::Rebased { moved: false });
+            return Ok(Rebased::Unmoved);
         }
         // Only codeman's marks count in the task file, and one job's would conflict with its neighbour's.
         let source = self.versioned_source()?.map(|name| literal(&name));
@@ -51,7 +51,7 @@ impl ChoreContext<'_> {
             onto: &onto,
             yielding: source.as_deref(),
         };
-        let Rebased {
+        let crate::os::git::Rebased {
             mut conflicts,
             is_folded,
         } = rebase.run(git)?;
@@ -62,22 +62,22 @@ impl ChoreContext<'_> {
             );
             self.notes.push(note);
         }
-        conflicts.truncate(MOST_CONFLICTS_NAMED);
+        conflicts.truncate(MAX_CONFLICTS_NAMED);
         Ok(if conflicts.is_empty() {
-            ChoreResult::Rebased { moved: true }
+            Rebased::Moved
         } else {
-            ChoreResult::Conflict { files: conflicts }
+            Rebased::Conflict { files: conflicts }
         })
     }
 
-    pub fn land(&mut self, done: &[(usize, usize)]) -> Result<ChoreResult> {
+    pub fn land(&mut self, done: &[(usize, usize)]) -> Result<Merged> {
         await_locks(&self.project, &[&self.runner.branch], &self.runner.cancel)?;
         let (target, new) = (self.target(), self.git.hash("HEAD")?);
         let old = self.memo.remember("old", || self.project.hash(&target))?;
         let (is_checked_out, source) = (self.is_project_on_target()?, self.versioned_source()?);
         if !self.project.is_ancestor(&new, &target)? {
             if !self.project.is_ancestor(&target, &new)? {
-                return Ok(ChoreResult::Outdated);
+                return Ok(Merged::Outdated);
             }
             if is_checked_out {
                 self.fast_forward(&new, source.as_deref())?;
@@ -88,12 +88,13 @@ impl ChoreContext<'_> {
                     .run(&["fetch", "-q", "--no-recurse-submodules", ".", &refs])?;
             }
         }
-        if let Some(path) = &self.runner.list.source
+        if let Some(path) = &self.list.source
             && (is_checked_out || source.is_none())
         {
             self.set_marks(path, done);
         }
-        self.committed_since(&old)
+        let commits = self.committed_since(&old)?;
+        Ok(Merged::Landed { commits })
     }
 
     pub fn is_project_on_target(&self) -> Result<bool> {

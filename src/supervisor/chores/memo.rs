@@ -8,14 +8,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::format::VERSION;
 use crate::os::files;
-use crate::policy::backlog::{ChoreOrder, ChoreResult};
+
+#[derive(Serialize, Deserialize)]
+struct Order {
+    ticket: u64,
+}
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Memo {
     version: u32,
-    order: ChoreOrder,
+    order: Order,
     facts: BTreeMap<String, String>,
-    result: Option<ChoreResult>,
     #[serde(skip)]
     path: PathBuf,
     /// Whether this chore was begun before.
@@ -24,10 +27,12 @@ pub(super) struct Memo {
 }
 
 impl Memo {
-    pub fn open(path: PathBuf, order: &ChoreOrder) -> Result<Self> {
+    pub fn open(path: PathBuf, ticket: u64) -> Result<Self> {
         let saved = files::read_text_if_present(&path)?
             .and_then(|text| serde_json::from_str::<Self>(&text).ok());
-        if let Some(saved) = saved.filter(|it| it.version == VERSION && it.order == *order) {
+        if let Some(saved) =
+            saved.filter(|memo| memo.version == VERSION && memo.order.ticket == ticket)
+        {
             return Ok(Self {
                 path,
                 is_repeat: true,
@@ -36,9 +41,8 @@ impl Memo {
         }
         let memo = Self {
             version: VERSION,
-            order: order.clone(),
+            order: Order { ticket },
             facts: BTreeMap::new(),
-            result: None,
             path,
             is_repeat: false,
         };
@@ -63,15 +67,6 @@ impl Memo {
 
     pub fn has(&self, name: &str) -> bool {
         self.facts.contains_key(name)
-    }
-
-    pub fn result(&self) -> Option<ChoreResult> {
-        self.result.clone()
-    }
-
-    pub fn close(&mut self, result: &ChoreResult) -> Result<()> {
-        self.result = Some(result.clone());
-        self.save()
     }
 
     fn save(&self) -> Result<()> {

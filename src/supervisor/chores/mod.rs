@@ -16,43 +16,44 @@ mod worktrees;
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 
 use context::ChoreContext;
 pub use context::ChoreRunner;
 pub use preflight::preflight;
 
-use crate::policy::backlog::{Chore, ChoreOrder, ChoreResult};
+use crate::policy::work::{Chore, ChoreOrder, ChoreResult};
 
 impl ChoreRunner {
-    /// Blocks until the chore is done. `None` if it was cancelled, and must be ordered again.
-    pub fn carry_out(&self, order: &ChoreOrder) -> Option<ChoreResult> {
+    /// Blocks until the chore is done. Returns its result, and what else a person should know.
+    pub fn carry_out(&self, order: &ChoreOrder) -> (ChoreResult, Vec<String>) {
         let mut result = self.try_chore(order);
         // git fails for a moment when another job or a person uses the repository at the same time.
         if result.is_err() && !self.cancel.is_cancelled() {
             std::thread::sleep(Duration::from_secs(1));
             result = self.try_chore(order);
         }
-        match result {
-            Ok(result) => Some(result),
-            Err(_) if self.cancel.is_cancelled() => None,
-            Err(error) => Some(ChoreResult::Error {
-                message: format!("{error:#}"),
-            }),
-        }
+        result.unwrap_or_else(|error| {
+            let message = if self.cancel.is_cancelled() {
+                "the run was stopped before its next task began".into()
+            } else {
+                format!("{error:#}")
+            };
+            (ChoreResult::Error { message }, Vec::new())
+        })
     }
 
-    fn try_chore(&self, order: &ChoreOrder) -> Result<ChoreResult> {
+    fn try_chore(&self, order: &ChoreOrder) -> Result<(ChoreResult, Vec<String>)> {
         let mut context = ChoreContext::open(self, order)?;
-        if let Some(result) = context.memo.result() {
-            return Ok(result);
-        }
         let result = match &order.chore {
-            Chore::FirstChecks { checks } => context.check(checks, "a check fails"),
-            Chore::Begin => context.begin(),
-            Chore::Rebase { conflicted } => context.rebase(conflicted),
+            Chore::FirstChecks { checks } => {
+                ChoreResult::Checked(context.check(checks, "a check fails")?)
+            }
+            Chore::Prepare => context.prepare()?,
+            Chore::Rebase { conflicted } => ChoreResult::Rebased(context.rebase(conflicted)?),
             Chore::Recheck { checks } => {
-                context.check(checks, "a check fails now that other work has landed")
+                let reason = "a check fails now that other work has landed";
+                ChoreResult::Checked(context.check(checks, reason)?)
             }
             Chore::Commit {
                 title,
@@ -60,17 +61,22 @@ impl ChoreRunner {
                 done,
                 start,
                 was_refused,
-            } => context.commit(title, *place, done, start, *was_refused),
-            Chore::Land { done } => context.land(done),
+            } => {
+                ChoreResult::Committed(context.commit(title, *place, done, start, *was_refused)?)
+            }
+            Chore::Merge { done } => ChoreResult::Merged(context.land(done)?),
             Chore::Park {
                 id,
                 title,
-                cause,
+                ending,
                 done,
                 start,
-            } => context.park(id, title, cause, done, start),
-            Chore::CleanUp => context.clean_up(),
-        }?;
-        context.finish(result)
+            } => context.park(id, title, ending, done, start)?,
+            Chore::CleanUp => context.clean_up()?,
+            Chore::Judge { .. } => bail!("the gates are no git work"),
+        };
+        // A check or a hook that was cancelled has not said no.
+        ensure!(!self.cancel.is_cancelled(), "cancelled");
+        Ok((result, context.notes))
     }
 }

@@ -5,13 +5,14 @@ use anyhow::{Result, ensure};
 use super::context::ChoreContext;
 use crate::os::files;
 use crate::os::git::{Rewind, ScratchIndex, await_locks, untouchable_paths};
-use crate::policy::backlog::{ChoreResult, ParkCause, StartPoint};
+use crate::policy::work::{ChoreResult, Ending, StartPoint};
+use crate::text::one_line;
 
 const UNTOUCHABLE: &str = ".untouchable";
-const MOST_NAME_CHARS: usize = 48;
+const MAX_NAME_CHARS: usize = 48;
 
 impl ChoreContext<'_> {
-    pub fn begin(&mut self) -> Result<ChoreResult> {
+    pub fn prepare(&mut self) -> Result<ChoreResult> {
         if let Some(job) = self.worktree_job
             && let Some(message) = self.prepare_worktree(job)?
         {
@@ -28,7 +29,7 @@ impl ChoreContext<'_> {
             commit: self.git.hash("HEAD")?,
             files: ScratchIndex::copy_of(&self.git)?.snapshot()?,
         };
-        Ok(ChoreResult::Begun {
+        Ok(ChoreResult::Prepared {
             folder: self.folder.clone(),
             start,
         })
@@ -38,15 +39,15 @@ impl ChoreContext<'_> {
         &mut self,
         id: &str,
         title: &str,
-        cause: &ParkCause,
+        ending: &Ending,
         done: &[(usize, usize)],
         start: &StartPoint,
     ) -> Result<ChoreResult> {
         let branch = self.new_branch_name("branch", &format!("{id} {title}"))?;
-        let why = match cause {
-            ParkCause::Failed { reason } => format!("failed: {reason}"),
-            ParkCause::Skipped => "was skipped".into(),
-            ParkCause::Interrupted => "was interrupted".into(),
+        let why = match ending.failure() {
+            Some(reason) => format!("failed: {}", one_line(reason, 300)),
+            None if *ending == Ending::Skipped => "was skipped".into(),
+            None => "was interrupted".into(),
         };
         await_locks(&self.git, &[&self.home, &branch], &self.runner.cancel)?;
         let rewind = Rewind {
@@ -56,11 +57,11 @@ impl ChoreContext<'_> {
             untouchable: &std::fs::read(self.job_file(UNTOUCHABLE))?,
             branch: &branch,
             message: &format!("Unfinished: {title}\n\nTask {id} {why}\n"),
-            always_branches: matches!(cause, ParkCause::Failed { .. }),
+            always_branches: ending.failure().is_some(),
         };
         self.notes.extend(rewind.run(&self.git)?);
         // git has not put back a task file that is ignored or lies elsewhere.
-        if let Some(source) = &self.runner.list.source
+        if let Some(source) = &self.list.source
             && self.worktree_job.is_none()
             && self.versioned_source()?.is_none()
         {
@@ -79,7 +80,7 @@ impl ChoreContext<'_> {
             .split(|c: char| !c.is_alphanumeric())
             .filter(|it| !it.is_empty())
             .collect();
-        let name: String = words.join("-").chars().take(MOST_NAME_CHARS).collect();
+        let name: String = words.join("-").chars().take(MAX_NAME_CHARS).collect();
         let name = format!(
             "codeman/{}",
             if name.is_empty() {

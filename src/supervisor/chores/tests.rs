@@ -1,24 +1,22 @@
 //! A backlog with its real chores in a real repository. Shell scripts play the agents and the person.
 
-use std::collections::{HashMap, VecDeque};
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::ChoreRunner;
+use crate::machine::Notice;
 use crate::os::git::scratch::ScratchRepo;
 use crate::os::process::Cancel;
-use crate::policy::backlog::{Backlog, BacklogEffect, BacklogEnd, BacklogEvent};
-use crate::settings::Settings;
+use crate::policy::backlog::BacklogEnd;
+use crate::policy::goal::Judgement;
+use crate::scenarios::workbench::Workbench;
 use crate::store::task_list;
-use crate::time::Timestamp;
 
 const LIST: &str = "printf -- '- [ ] One\\n- [ ] Two\\n- [ ] Three\\n' >TODO.md";
 
 struct Workshop {
     repo: ScratchRepo,
     runner: ChoreRunner,
-    backlog: Backlog,
-    folders: HashMap<usize, PathBuf>,
+    bench: Workbench,
     /// Every note, and all feedback to the agents.
     said: String,
 }
@@ -26,96 +24,73 @@ struct Workshop {
 impl Workshop {
     /// `committed` makes the first commit, and `uncommitted` runs after it.
     fn new(jobs: usize, committed: &str, uncommitted: &str) -> Self {
-        let mut shop = Self::unstarted(jobs, committed, uncommitted, "TODO.md");
-        shop.feed(BacklogEvent::Start);
-        shop
+        Self::with_source(jobs, committed, uncommitted, "TODO.md")
     }
 
-    fn unstarted(jobs: usize, committed: &str, uncommitted: &str, source: &str) -> Self {
+    fn with_source(jobs: usize, committed: &str, uncommitted: &str, source: &str) -> Self {
         let repo = ScratchRepo::with(committed);
         repo.sh(uncommitted);
+        let list = task_list::read(&repo.root.join(source)).unwrap();
+        let bench = Workbench::new(list, jobs, false);
         let runner = ChoreRunner {
             dir: repo.root.clone(),
             run_dir: repo.root.with_file_name("state/runs/test"),
             run_id: "test".into(),
             branch: "main".into(),
             jobs,
-            list: Arc::new(task_list::read(&repo.root.join(source)).unwrap()),
-            settings: Settings::default(),
+            setup: Arc::new(bench.setup.clone()),
             cancel: Cancel::default(),
         };
-        let backlog = Backlog::new(jobs, "main".into(), false);
-        Self {
+        let said = String::new();
+        let mut shop = Self {
             repo,
             runner,
-            backlog,
-            folders: HashMap::new(),
-            said: String::new(),
-        }
+            bench,
+            said,
+        };
+        shop.do_chores();
+        shop
     }
 
     /// Each chore is done twice, as after a crash just before its result was saved.
-    fn feed(&mut self, event: BacklogEvent) {
-        let mut events = VecDeque::from([event]);
-        while let Some(event) = events.pop_front() {
-            for effect in self
-                .backlog
-                .step(&self.runner.list, Timestamp::UNIX_EPOCH, &event)
-            {
-                match effect {
-                    BacklogEffect::Chore(order) => {
-                        let result = self.runner.carry_out(&order).unwrap();
-                        let name = order
-                            .job
-                            .map_or("run".into(), |job| format!("job-{}", job + 1));
-                        let path = self.runner.run_dir.join(format!("chores/{name}.json"));
-                        let mut memo: serde_json::Value =
-                            serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
-                        memo["result"].take();
-                        std::fs::write(&path, memo.to_string()).unwrap();
-                        self.runner.carry_out(&order).unwrap();
-                        events.push_back(BacklogEvent::ChoreDone {
-                            ticket: order.ticket,
-                            result,
-                        });
-                    }
-                    BacklogEffect::Assign(task) => {
-                        self.folders.insert(task.job, task.folder);
-                    }
-                    BacklogEffect::SendBack { feedback: text, .. } | BacklogEffect::Note(text) => {
-                        self.said += &text
-                    }
-                    _ => {}
-                }
-            }
-            if events.is_empty() && self.backlog.end.is_none() {
-                let held = (0..self.runner.jobs).find(|job| self.backlog.is_held(*job));
-                events.extend(held.map(|job| BacklogEvent::JobFree { job }));
+    fn do_chores(&mut self) {
+        while let Some(order) = self.bench.chores.pop_front() {
+            let (result, notes) = self.runner.carry_out(&order);
+            self.runner.carry_out(&order);
+            self.bench.answer(&order, result, notes);
+            let work = self.bench.session.jobs[order.job.unwrap_or(0)]
+                .work
+                .as_ref();
+            self.said
+                .extend(work.and_then(|work| work.feedback.clone()));
+        }
+        for event in self.bench.events.drain(..) {
+            if let Notice::Note { message } = event {
+                self.said += &message;
             }
         }
     }
 
     #[track_caller]
     fn agent(&self, job: usize, script: &str) -> String {
-        assert!(self.backlog.is_with_agent(job), "{:#?}", self.backlog);
+        assert!(self.bench.is_with_agent(job), "{:#?}", self.bench.backlog());
+        let folder = self.bench.session.jobs[job].folder.as_ref().unwrap();
         self.repo
-            .sh(&format!("cd '{}'\n{script}", self.folders[&job].display()))
+            .sh(&format!("cd '{}'\n{script}", folder.display()))
     }
 
     #[track_caller]
     fn succeed(&mut self, job: usize, script: &str) {
         self.agent(job, script);
-        self.feed(BacklogEvent::Verified { job });
+        self.bench.end_turn(job, Judgement::pass("it is there"));
+        self.do_chores();
     }
 
     #[track_caller]
     fn fail(&mut self, job: usize, script: &str) {
         self.agent(job, script);
-        self.feed(BacklogEvent::Failed {
-            job,
-            reason: "stuck".into(),
-            output: String::new(),
-        });
+        self.bench.end_turn(job, Judgement::error("stuck"));
+        self.do_chores();
     }
 
     #[track_caller]
@@ -125,7 +100,7 @@ impl Workshop {
             output,
             "{script}\n{}\n{:#?}",
             self.said,
-            self.backlog
+            self.bench.backlog()
         );
     }
 
@@ -153,11 +128,8 @@ fn each_verified_task_is_one_commit_with_its_mark_and_only_its_mark() {
     );
     shop.succeed(0, "");
     shop.expect_clean_with_commits("Start|One|Own|Two|Three");
-    assert_eq!(
-        shop.backlog.rows(&shop.runner.list)[1].record.commits.len(),
-        2
-    );
-    assert_eq!(shop.backlog.end, Some(BacklogEnd::AllDone));
+    assert_eq!(shop.bench.rows()[1].record.commits.len(), 2);
+    assert_eq!(shop.bench.backlog().end, Some(BacklogEnd::AllDone));
 }
 
 #[test]
@@ -317,8 +289,7 @@ fn landing_keeps_what_a_person_does_in_the_project() {
 fn an_ignored_file_and_a_folder_of_goals_are_marked_too() {
     let goals = "mkdir goals; echo 'main_goal = \"One\"' >goals/2-a.toml; echo 'main_goal = \"Two\"' >goals/10-b.toml";
     for jobs in [1, 2] {
-        let mut shop = Workshop::unstarted(jobs, "", goals, "goals");
-        shop.feed(BacklogEvent::Start);
+        let mut shop = Workshop::with_source(jobs, "", goals, "goals");
         shop.succeed(0, "touch one");
         shop.succeed(jobs - 1, "touch two");
         shop.expect_clean_with_commits("Start|One|Two");

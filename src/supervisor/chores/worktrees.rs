@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use super::context::ChoreContext;
 use crate::os::files;
 use crate::os::git::{Git, Rewind, await_locks, untouchable_paths};
-use crate::policy::backlog::ChoreResult;
+use crate::policy::work::ChoreResult;
 use crate::text::{one_line, tail};
 
 /// The user's own rules for their agent. git does not bring them to a worktree, and without them the agent would be
@@ -91,7 +91,7 @@ impl ChoreContext<'_> {
     }
 
     fn set_up(&self, job: usize) -> Result<Option<String>> {
-        let setup = self.runner.settings.setup.trim();
+        let setup = self.runner.setup.settings.setup.trim();
         if setup.is_empty() {
             return Ok(None);
         }
@@ -132,7 +132,7 @@ impl ChoreContext<'_> {
                 self.remove_worktree(job)?;
             }
         }
-        Ok(ChoreResult::Passed)
+        Ok(ChoreResult::CleanedUp)
     }
 
     fn git_of(&self, job: usize) -> Result<Git> {

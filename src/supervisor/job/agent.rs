@@ -3,7 +3,6 @@
 use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use anyhow::Result;
 
@@ -30,72 +29,54 @@ impl<P: Pane> LiveAgent<P> {
     }
 }
 
-impl<P: Pane> JobLoop<'_, '_, P> {
+impl<P: Pane> JobLoop<'_, P> {
     /// The command of the agent that this job uses now. `None` for an agent in tmux.
     pub(super) fn command(&self) -> Option<&AgentCommand> {
         let commands = &self.run.commands;
         // A resumed run may have been given fewer fallbacks.
-        commands.get(self.job(|job| job.agent)).or(commands.first())
+        commands.get(self.job().agent).or(commands.first())
     }
 
     pub(super) fn start_or_end_agent(&mut self) -> Result<()> {
-        if self.run.ledger().record.session.needs_agent(self.index) {
-            return if self.agent.is_none() {
-                self.open_agent()
-            } else {
-                Ok(())
+        if self.link.view.needs_agent {
+            return match self.agent {
+                None => self.open_agent(),
+                Some(_) => Ok(()),
             };
         }
         self.workers
-            .cancel(|ticket| !matches!(ticket, Ticket::Chore(_)));
-        if self.agent.take().is_some() {
-            self.run.live_agents.fetch_sub(1, Ordering::Relaxed);
-        }
-        if self.job(|job| job.machine.stop_reason.is_some() && !job.agent_has_ended) {
+            .cancel(|ticket| matches!(ticket, Ticket::AiCheck(_)));
+        self.agent = None;
+        if self.link.view.awaits_agents_end {
             self.feed(Input::AgentEnded)?;
         }
         Ok(())
     }
 
     fn open_agent(&mut self) -> Result<()> {
-        let ledger = self.run.ledger();
-        let (session, setup) = (&ledger.record.session, &ledger.setup);
-        let job = &session.jobs[self.index];
-        let path = job
-            .task
-            .as_ref()
-            .map_or(&ledger.record.dir, |task| &task.folder);
-        let folder = Folder::new(
-            path,
-            &setup.settings,
-            &ledger.own_files,
-            self.reader.profiles(),
-        );
-        let was_running = job.machine.started_at.is_some();
-        let opening = if job.task.is_some() {
-            Event::Start {}
-        } else {
-            session.opening(setup.task.as_deref())
-        };
-        drop(ledger);
-
-        let (launch, resumed) = self.launch(&folder.path, self.index == 0 && !was_running)?;
+        let path = self.job().folder.as_ref().unwrap_or(&self.run.dir);
+        let profiles = self.reader.profiles();
+        let folder = Folder::new(path, self.settings(), &self.run.own_files, profiles);
+        let was_running = self.job().machine.started_at.is_some();
+        let (launch, resumed) = self.launch(&folder.path, self.link.index == 0 && !was_running)?;
         let reader = self.reader_for_agent()?;
         if self.command().is_some() {
             // The agent that we start has said nothing yet, so any signal that waits is from one before it.
             self.earlier_messages = self.inbox().waiting();
         }
         let watcher = (self.open_pane)(launch, reader)?;
-        self.run.live_agents.fetch_add(1, Ordering::Relaxed);
         let progress = (!was_running).then(|| folder.work_tree.progress());
         self.agent = Some(LiveAgent {
             watcher,
             folder,
             screen_fed_at: Timestamp::MIN,
-            screen_copy: ScreenCopy::of(&self.run.ledger().dir, self.index + 1),
+            screen_copy: ScreenCopy::of(&self.run.run_dir, self.link.index + 1),
         });
         let events = match progress {
-            Some(fingerprint) => vec![opening.into(), Event::WorkTree { fingerprint }.into()],
+            Some(fingerprint) => vec![
+                self.run.opening.clone().into(),
+                Event::WorkTree { fingerprint }.into(),
+            ],
             // An agent in our PTY died with the supervisor before this one.
             None if self.command().is_some() => self.news_of_restart(resumed),
             None => vec![Event::Reattached {}.into()],
@@ -124,20 +105,14 @@ impl<P: Pane> JobLoop<'_, '_, P> {
     }
 
     fn news_of_restart(&self, resumed: bool) -> Vec<Input> {
-        let mut inputs = Vec::new();
-        let (job, settings) = (
-            self.job(Clone::clone),
-            self.run.ledger().setup.settings.clone(),
-        );
-        if let (Some(Takeover::NeedsBriefing), Some(agent)) = (job.takeover, &self.agent) {
+        let (job, mut inputs) = (self.job(), Vec::new());
+        if let (Some(Takeover::NeedsBriefing), Some(agent)) = (&job.takeover, &self.agent) {
             // With no task of its own, a run carries on with whatever hand-off it found.
             let with_hand_off =
-                job.has_hand_off || job.goal.is_none() && self.run.ledger().setup.task.is_none();
-            let since = self.run.ledger().record.first_head.clone();
-            let mut briefing = agent
-                .folder
-                .briefing(&settings, with_hand_off, since.as_deref());
-            briefing.last_reply = job.last_reply;
+                job.has_hand_off || job.goal().is_none() && self.link.view.setup.task.is_none();
+            let since = self.run.first_head.as_deref();
+            let mut briefing = agent.folder.briefing(self.settings(), with_hand_off, since);
+            briefing.last_reply.clone_from(&job.last_reply);
             inputs.push(Input::Briefing(briefing));
         }
         inputs.push(Event::AgentRestarted { resumed }.into());
@@ -146,7 +121,7 @@ impl<P: Pane> JobLoop<'_, '_, P> {
 
     /// `--agent` names the profile of the first command only.
     fn reader_for_agent(&self) -> Result<Reader> {
-        if self.job(|job| job.agent) == 0 {
+        if self.job().agent == 0 {
             return Ok(self.reader.clone());
         }
         Reader::new(
@@ -161,19 +136,14 @@ impl<P: Pane> JobLoop<'_, '_, P> {
         let Some(command) = self.command() else {
             return Ok((Launch::default(), false));
         };
-        let (number, conversation) = (self.index + 1, self.job(|job| job.conversation.clone()));
-        let ledger = self.run.ledger();
-        let (hooks, figures) = (
-            ledger.setup.settings.hooks,
-            ledger.setup.settings.needs_figures(),
-        );
-        let private_dir = ledger.dir.path.join(format!("job-{number}"));
+        let (number, conversation) = (self.link.index + 1, &self.job().conversation);
+        let (hooks, figures) = (self.settings().hooks, self.settings().needs_figures());
+        let private_dir = self.run.run_dir.path.join(format!("job-{number}"));
         let env = vec![
-            (run_id::VARIABLE, ledger.record.id.clone().into()),
+            (run_id::VARIABLE, self.run.id.clone().into()),
             (JOB_VARIABLE, number.to_string().into()),
             ("PATH", path_with_codeman()),
         ];
-        drop(ledger);
 
         let mut launch = Launch {
             argv: command.argv.clone(),

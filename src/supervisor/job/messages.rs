@@ -3,24 +3,27 @@
 use anyhow::Result;
 
 use super::JobLoop;
-use crate::machine::{Event, Notice, SendOutcome, StopReason};
+use crate::machine::{Event, Notice, SendOutcome, Step, StopReason};
 use crate::pane::{DialogAnswer, Pane, Typist};
-use crate::policy::backlog::BacklogEvent;
-use crate::policy::goal::GoalEvent;
+use crate::policy::backlog::Steering;
+use crate::policy::work::AgentWord;
 use crate::session::Input;
 use crate::store::inbox::{Inbox, Message, Reply};
+use crate::supervisor::link::{Answer, Request};
 
-impl<P: Pane> JobLoop<'_, '_, P> {
+impl<P: Pane> JobLoop<'_, P> {
     pub(super) fn inbox(&self) -> Inbox {
-        self.run.ledger().dir.inbox().of_job(self.index)
+        self.run.run_dir.inbox().of_job(self.link.index)
     }
 
     pub(super) fn read_inbox(&mut self) -> Result<()> {
         for path in self.inbox().waiting() {
-            let name = path.file_name().map(|it| it.to_string_lossy().into_owned());
+            let name = path
+                .file_name()
+                .map(|name| name.to_string_lossy().into_owned());
             let reply = match Inbox::read(&path) {
                 // A crash came between its effect and its removal.
-                Ok(_) if self.run.ledger().record.last_message == name => Some(Ok("done".into())),
+                Ok(_) if self.run.last_message == name => Some(Ok("done".into())),
                 Ok(Message::Hook(signal)) if self.earlier_messages.contains(&path) => {
                     if let Some(hook) = signal.after_its_agent() {
                         self.feed(Event::Hook { hook })?;
@@ -28,14 +31,12 @@ impl<P: Pane> JobLoop<'_, '_, P> {
                     None
                 }
                 Ok(message) => {
-                    if matches!(message, Message::Add(_) | Message::Say(_)) {
-                        self.run.ledger().record.last_message = name;
-                    }
                     let wants_reply = message.wants_reply();
-                    Some(self.obey(message)?).filter(|_| wants_reply)
+                    let reply = self.obey(message, name)?;
+                    wants_reply.then_some(reply)
                 }
                 Err(error) => {
-                    self.run.note(format!("{error:#}"));
+                    self.run.printer.note(format!("{error:#}"));
                     None
                 }
             };
@@ -44,7 +45,8 @@ impl<P: Pane> JobLoop<'_, '_, P> {
         Ok(())
     }
 
-    fn obey(&mut self, message: Message) -> Result<Reply> {
+    fn obey(&mut self, message: Message, name: Option<String>) -> Result<Reply> {
+        let must_not_repeat = matches!(message, Message::Add(_) | Message::Say(_));
         let (input, said): (Input, _) = match message {
             Message::Pause => (
                 Event::Pause {}.into(),
@@ -62,49 +64,48 @@ impl<P: Pane> JobLoop<'_, '_, P> {
                 Input::StopAfterTurn,
                 "no new work begins, and the run stops when the turn is over",
             ),
-            Message::Set(assignments) => return self.set(&assignments),
-            Message::Say(text) => return self.say(text),
+            Message::Set(assignments) => return self.set(assignments),
+            Message::Say(_) if self.agent.is_none() => {
+                return Ok(Err("this job has no agent at the moment".into()));
+            }
+            Message::Say(text) => (
+                Event::Prompt { text }.into(),
+                "it is typed at the agent's next free prompt",
+            ),
             Message::Answer(answer) => return self.answer(&answer),
-            Message::Add(text) => (BacklogEvent::Add { text }.into(), ""),
-            Message::Skip(id) => (BacklogEvent::Skip { id }.into(), ""),
-            Message::Retry(id) => (BacklogEvent::Retry { id }.into(), ""),
+            Message::Add(text) => (Steering::Add { text }.into(), ""),
+            Message::Skip(id) => (Steering::Skip { id }.into(), ""),
+            Message::Retry(id) => (Steering::Retry { id }.into(), ""),
             Message::Hook(signal) => {
                 self.witness.heard_hook(&signal);
                 (Event::Hook { hook: signal }.into(), "")
             }
-            Message::GoalRequest(request) => (GoalEvent::Person(request).into(), ""),
-            Message::Submit(result) => (GoalEvent::Submit(result).into(), ""),
-            Message::AgentPause(reason) => (GoalEvent::AgentPause(reason).into(), ""),
+            Message::GoalRequest(request) => (Input::GoalRequest(request), ""),
+            Message::Submit(result) => (Input::AgentWord(AgentWord::Done(result)), ""),
+            Message::AgentPause(reason) => (Input::AgentWord(AgentWord::Blocked(reason)), ""),
         };
-        Ok(self.ask(input)?.unwrap_or_else(|| Ok(said.into())))
-    }
-
-    fn set(&mut self, assignments: &[String]) -> Result<Reply> {
-        let keys = self.run.ledger().set(assignments);
-        match keys {
-            Ok(keys) => self
-                .feed(Event::Reconfigured { keys })
-                .map(|()| Ok(format!("set {}", assignments.join(" ")))),
-            Err(error) => Ok(Err(format!("{error:#}"))),
-        }
-    }
-
-    fn say(&mut self, text: String) -> Result<Reply> {
-        if self.agent.is_none() {
-            return Ok(Err("this job has no agent at the moment".into()));
-        }
-        let mut reply = Ok("it is typed at the agent's next free prompt".to_owned());
-        if let Some(effects) = self.run.step(self.index, Event::Prompt { text }.into())? {
-            for notice in &effects.events {
-                if let Notice::StepSkipped { reason, .. } = notice {
-                    reply = Err(reason.clone());
-                }
-            }
-            for input in self.perform(&effects)? {
-                self.feed(input)?;
+        let effects = self.feed_message(input, if must_not_repeat { name } else { None })?;
+        for notice in effects.events {
+            if let Notice::StepSkipped {
+                step: Step::Prompt,
+                reason,
+            } = notice
+            {
+                return Ok(Err(reason));
             }
         }
-        Ok(reply)
+        Ok(effects.reply.unwrap_or_else(|| Ok(said.into())))
+    }
+
+    fn set(&mut self, assignments: Vec<String>) -> Result<Reply> {
+        let done = format!("set {}", assignments.join(" "));
+        match self.link.ask(Request::Set(assignments)) {
+            Some(Answer::Set(Ok(keys))) => {
+                self.feed(Event::Reconfigured { keys }).map(|()| Ok(done))
+            }
+            Some(Answer::Set(Err(reason))) => Ok(Err(reason)),
+            _ => Ok(Err("the run is ending".into())),
+        }
     }
 
     /// A person's answer is a person's keys, and holds the loop as those do.

@@ -1,27 +1,27 @@
-//! The loop of one job: read the screen, the inbox and the agent's signals, step the session, and do what it says.
+//! The loop of one job: read the screen, the inbox and the agent's signals, tell the desk, and do what it says.
 
 mod agent;
+mod chores;
 mod messages;
 mod perform;
 mod rights;
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
-use std::sync::atomic::Ordering;
 
 use anyhow::Result;
 
 use super::clock::Clocks;
 use super::folder::Folder;
-use super::shared::{SharedRun, lock};
+use super::link::{Answer, Link, Request, RunFacts, Work};
 use super::witness::Witness;
 use super::workers::Workers;
 use crate::agent::signal::Signal;
 use crate::detect::Reader;
 use crate::machine::{Event, StopReason};
 use crate::pane::{Launch, Pane, PersonAction, Watcher};
-use crate::policy::backlog::BacklogEvent;
-use crate::session::{AgentJob, Input};
+use crate::session::{AgentJob, Effects, Input};
+use crate::settings::Settings;
 use crate::store::screen_copy::ScreenCopy;
 use crate::time::{Period, Timestamp};
 use crate::verdict::{AgentState, Verdict};
@@ -42,9 +42,10 @@ struct LiveAgent<P> {
     screen_copy: ScreenCopy,
 }
 
-pub struct JobLoop<'a, 'tell, P> {
-    run: &'a SharedRun<'tell>,
-    index: usize,
+pub struct JobLoop<'a, P> {
+    run: &'a RunFacts,
+    // First, so that the other jobs begin to leave while this one's agent is ended.
+    link: Link,
     reader: &'a Reader,
     open_pane: OpenPane<'a, P>,
     // Before the agent, so that its checks have ended when it is.
@@ -58,54 +59,30 @@ pub struct JobLoop<'a, 'tell, P> {
     recorded_agent: Option<(String, Option<u32>)>,
 }
 
-impl<P> Drop for JobLoop<'_, '_, P> {
-    fn drop(&mut self) {
-        self.run.end();
-    }
-}
-
-impl<'a, 'tell, P: Pane> JobLoop<'a, 'tell, P> {
+impl<'a, P: Pane> JobLoop<'a, P> {
     pub fn new(
-        run: &'a SharedRun<'tell>,
-        index: usize,
+        run: &'a RunFacts,
+        link: Link,
         reader: &'a Reader,
         open_pane: OpenPane<'a, P>,
     ) -> Self {
-        let witness = Witness::new(run.ledger().setup.settings.machine.context_size);
         Self {
             run,
-            index,
             reader,
             open_pane,
-            workers: Workers::new(),
+            workers: Workers::new(link.postbox.clone()),
             agent: None,
-            witness,
+            witness: Witness::new(),
             earlier_messages: Vec::new(),
             clocks: Clocks::read(),
             recorded_agent: None,
+            link,
         }
     }
 
     pub fn run(mut self) -> Result<()> {
-        let (has_backlog, resumed) = {
-            let ledger = self.run.ledger();
-            (ledger.record.session.backlog.is_some(), ledger.resumed)
-        };
-        if has_backlog && self.index == 0 {
-            self.feed(if resumed {
-                BacklogEvent::Resumed
-            } else {
-                BacklogEvent::Start
-            })?;
-        }
-        self.run
-            .has_started
-            .fetch_or(self.index == 0, Ordering::Relaxed);
-        while !self.run.has_started.load(Ordering::Relaxed) && !self.run.is_over() {
-            std::thread::sleep(IDLE_POLL.into());
-        }
         let mut has_taken_ctrl_c = false;
-        while !self.run.is_over() {
+        while !self.link.is_over() {
             if self.run.signals.is_cancelled() {
                 if i32::from(self.run.signals.exit_code()) != 128 + signal_hook::consts::SIGINT {
                     break;
@@ -119,45 +96,47 @@ impl<'a, 'tell, P: Pane> JobLoop<'a, 'tell, P> {
             self.start_or_end_agent()?;
             self.attend_to_person()?;
             self.listen()?;
-            let now = Timestamp::now();
-            if self.wake_at().is_some_and(|at| at <= now) {
+            if self
+                .link
+                .view
+                .wake_at
+                .is_some_and(|at| at <= Timestamp::now())
+            {
                 self.feed(Event::Tick {})?;
-            }
-            self.run.ledger().keep_fresh(now)?;
-            let failures = lock(&self.run.notifier).failures();
-            for failure in failures {
-                self.run.note(failure);
             }
             self.sleep()?;
         }
         Ok(())
     }
 
-    /// Sleeps until the next poll, the next timer or a worker's result.
+    /// Sleeps until the next poll, the next timer, a new chore or a worker's result.
     fn sleep(&mut self) -> Result<()> {
         let gap = self
             .agent
             .as_ref()
             .map_or(IDLE_POLL, |agent| agent.watcher.poll_gap());
-        let until_due = self.wake_at().map_or(gap, |at| {
+        let until_due = self.link.view.wake_at.map_or(gap, |at| {
             Period::between(Timestamp::now(), at) + Period::millis(1)
         });
-        if let Some(results) = self.workers.wait(until_due.min(gap)) {
-            self.listen()?;
-            for result in results {
-                self.feed(result)?;
+        match self.link.wait_for_work(until_due.min(gap)) {
+            Some(Work::Chore(order)) => self.start_chore(order),
+            Some(Work::Results(results)) => {
+                self.listen()?;
+                for result in results {
+                    self.feed(result)?;
+                }
             }
+            None => {}
         }
         Ok(())
     }
 
-    /// Reads something of this job from the session.
-    fn job<T>(&self, read: impl FnOnce(&AgentJob) -> T) -> T {
-        read(&self.run.ledger().record.session.jobs[self.index])
+    fn job(&self) -> &AgentJob {
+        &self.link.view.job
     }
 
-    fn wake_at(&self) -> Option<Timestamp> {
-        self.run.ledger().record.session.wake_at(self.index)
+    fn settings(&self) -> &Settings {
+        &self.link.view.setup.settings
     }
 
     fn attend_to_person(&mut self) -> Result<()> {
@@ -190,19 +169,20 @@ impl<'a, 'tell, P: Pane> JobLoop<'a, 'tell, P> {
         agent.watcher.poll()?;
         let (latest, now) = (&agent.watcher.latest.verdict, Timestamp::now());
         agent.screen_copy.update(&agent.watcher.latest.screen, now);
-        let mut ledger = self.run.ledger();
-        let known = &ledger.record.session.jobs[self.index].machine.screen;
-        let goes_on = |it: &Verdict| {
-            it.state == AgentState::Working && it.draft == latest.draft && it.rule == latest.rule
+        let known = &self.link.view.job.machine.screen;
+        let goes_on = |screen: &Verdict| {
+            screen.state == AgentState::Working
+                && screen.draft == latest.draft
+                && screen.rule == latest.rule
         };
         let is_recent = (agent.screen_fed_at..agent.screen_fed_at + WORKING_GAP).contains(&now);
         if known == latest || goes_on(known) && goes_on(latest) && is_recent {
             return Ok(());
         }
         if known.agent != latest.agent {
-            ledger.adopt(&*agent.watcher.reader.profile(&latest.agent)?)?;
+            let profile = agent.watcher.reader.profile(&latest.agent)?;
+            self.link.ask(Request::Adopt(profile));
         }
-        drop(ledger);
         // A new verdict is copied at once, since it may be the last one before the agent ends.
         agent.screen_copy.write(&agent.watcher.latest.screen);
         agent.screen_fed_at = now;
@@ -218,6 +198,8 @@ impl<'a, 'tell, P: Pane> JobLoop<'a, 'tell, P> {
             return Ok(());
         };
         let pid = agent.watcher.agent_pid();
+        let context_size = self.link.view.setup.settings.machine.context_size;
+        self.witness.assume_context_size(context_size);
         let signals = self.witness.poll(&profile, pid, &agent.folder.path);
         if signals.contains(&Signal::TurnEnded) {
             agent.watcher.reader.note_turn_end(Timestamp::now());
@@ -235,37 +217,48 @@ impl<'a, 'tell, P: Pane> JobLoop<'a, 'tell, P> {
     /// The event for the job's files, if they differ from what the machine knows.
     fn changed_files(&self) -> Option<Event> {
         let agent = self.agent.as_ref()?;
-        let ledger = self.run.ledger();
         let files = agent
             .folder
-            .files(&ledger.setup.settings, agent.profile().as_deref());
-        (files != *ledger.record.session.jobs[self.index].machine.files())
-            .then_some(Event::Files(files))
+            .files(self.settings(), agent.profile().as_deref());
+        (files != *self.job().machine.files()).then_some(Event::Files(files))
     }
 
     fn feed(&mut self, input: impl Into<Input>) -> Result<()> {
-        self.ask(input.into()).map(drop)
+        self.feed_message(input.into(), None).map(drop)
     }
 
-    /// Steps the session with this input and with all that follows from it at once. Returns the session's reply.
-    fn ask(&mut self, input: Input) -> Result<Option<Result<String, String>>> {
+    /// Steps the session with this input and with all that follows from it at once. Returns the input's own effects.
+    /// `message` names the file that it came in, if it must not take effect twice.
+    fn feed_message(&mut self, input: Input, message: Option<String>) -> Result<Effects> {
         // Any input may fire a timer, and what that decides must rest on the files as they are now.
-        let mut inputs: VecDeque<Input> =
-            self.changed_files().map(Input::from).into_iter().collect();
+        let mut earlier = Vec::from_iter(self.changed_files());
         // After the computer has slept, the timers that are due have watched nothing.
         let before = std::mem::replace(&mut self.clocks, Clocks::read());
         if self.clocks.have_parted_since(&before) {
-            inputs.push_back(Event::Reattached {}.into());
+            earlier.push(Event::Reattached {});
         }
-        inputs.push_back(input);
-        let mut reply = None;
-        while let Some(input) = inputs.pop_front() {
-            let Some(effects) = self.run.step(self.index, input)? else {
-                break;
-            };
-            inputs.extend(self.perform(&effects)?);
-            reply = reply.or(effects.reply);
+        let mut answers = VecDeque::new();
+        for event in earlier {
+            self.step(event.into(), None, &mut answers)?;
         }
-        Ok(reply)
+        let effects = self.step(input, message, &mut answers)?;
+        while let Some(answer) = answers.pop_front() {
+            self.step(answer, None, &mut answers)?;
+        }
+        Ok(effects)
+    }
+
+    /// Has the desk take one input, and does what it says. What is known of that at once is added to `answers`.
+    fn step(
+        &mut self,
+        input: Input,
+        message: Option<String>,
+        answers: &mut VecDeque<Input>,
+    ) -> Result<Effects> {
+        let Some(Answer::Stepped(effects)) = self.link.ask(Request::Step { input, message }) else {
+            return Ok(Effects::default());
+        };
+        answers.extend(self.perform(&effects)?);
+        Ok(effects)
     }
 }

@@ -6,7 +6,7 @@ use crate::supervisor::agent_setup::AgentSetup;
 use crate::supervisor::ai::print_profile;
 use crate::verdict::{AgentState, GENERIC};
 
-impl<P: Pane> JobLoop<'_, '_, P> {
+impl<P: Pane> JobLoop<'_, P> {
     pub(super) fn worker_setup(&self, agent: &LiveAgent<P>) -> AgentSetup {
         let (name, pid) = (
             &agent.watcher.latest.verdict.agent,
@@ -23,17 +23,19 @@ impl<P: Pane> JobLoop<'_, '_, P> {
         setup.transcript = self.witness.transcript().map(Into::into);
         // Until its process is found, a wrapper hides which settings the agent has.
         let unseen = if pid.is_some() { "" } else { "-unseen" };
-        let label = format!("{}{unseen}", self.job(|job| job.agent) + 1);
-        setup.in_run(&self.run.ledger().dir.path, label)
+        let label = format!("{}{unseen}", self.job().agent + 1);
+        setup.in_run(&self.run.run_dir.path, label)
     }
 
     pub(super) fn verifier_setup(&self, agent: &LiveAgent<P>) -> AgentSetup {
         let worker = self.worker_setup(agent);
-        let settings = self.run.ledger().setup.settings.clone();
         // The start of a run refuses a wrong name, so this one was set during the night.
-        let verifier = worker.clone().verifier(&settings, self.reader.profiles());
+        let verifier = worker
+            .clone()
+            .verifier(self.settings(), self.reader.profiles());
         verifier.unwrap_or_else(|error| {
             self.run
+                .printer
                 .note(format!("{error:#}; the worker's own print mode verifies"));
             worker
         })
@@ -52,19 +54,19 @@ impl<P: Pane> JobLoop<'_, '_, P> {
             return;
         }
         self.recorded_agent = seen;
-        let run_dir = self.run.ledger().dir.path.clone();
+        let run_dir = &self.run.run_dir.path;
         let mut setups = vec![self.worker_setup(agent), self.verifier_setup(agent)];
         for (index, command) in self.run.commands.iter().enumerate() {
             if let Some(profile) = command.profile.clone()
-                && index != self.job(|job| job.agent)
+                && index != self.job().agent
             {
                 let setup = AgentSetup::of_worker(profile, Some(command), None, &agent.folder.path);
-                setups.push(setup.in_run(&run_dir, index + 1));
+                setups.push(setup.in_run(run_dir, index + 1));
             }
         }
         for setup in setups {
             if let Err(error) = setup.settings_at_start() {
-                self.run.note(format!(
+                self.run.printer.note(format!(
                     "a verifier cannot be given the agent's settings: {error:#}"
                 ));
             }

@@ -24,7 +24,7 @@ pub struct Account {
 }
 
 impl Account {
-    pub fn new(now: Timestamp, assumed_window: u64) -> Self {
+    pub fn new(now: Timestamp) -> Self {
         static METERS: AtomicU64 = AtomicU64::new(0);
         let number = METERS.fetch_add(1, Ordering::Relaxed);
         Self {
@@ -33,11 +33,17 @@ impl Account {
             quota: Vec::new(),
             context_tokens: None,
             window: None,
-            assumed_window: (assumed_window > 0).then_some(assumed_window),
+            assumed_window: None,
             compacts_at: None,
             has_status_line: false,
             has_news: false,
         }
+    }
+
+    pub fn assume_window(&mut self, tokens: u64) {
+        let window = (tokens > 0).then_some(tokens);
+        self.has_news |= self.assumed_window != window && self.context_tokens.is_some();
+        self.assumed_window = window;
     }
 
     pub fn start_agent(&mut self, compacts_at: Option<u64>) {

@@ -61,15 +61,19 @@ struct HeardAgent {
 }
 
 impl Witness {
-    /// `context_size` is the window to assume if the agent names none; 0 if it is not known.
-    pub fn new(context_size: u64) -> Self {
+    pub fn new() -> Self {
         let now = Timestamp::now();
         Self {
             history_ends: now,
             last_agent_ended: Timestamp::UNIX_EPOCH,
-            account: Account::new(now, context_size),
+            account: Account::new(now),
             agent: None,
         }
+    }
+
+    /// The window to assume if the agent names none; 0 if it is not known.
+    pub fn assume_context_size(&mut self, tokens: u64) {
+        self.account.assume_window(tokens);
     }
 
     /// Notes what a hook has said, so that the files do not repeat it.

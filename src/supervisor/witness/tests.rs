@@ -40,7 +40,7 @@ impl Agent {
             home,
             process,
             profile,
-            witness: Witness::new(0),
+            witness: Witness::new(),
             // Far enough ahead that no prompt is late, however slowly the test runs.
             clock: Timestamp::now() + Period::minutes(10),
         }
@@ -181,6 +181,8 @@ fn the_context_is_measured_against_the_size_at_which_the_agent_compacts() {
     agent.session("a", "idle");
     agent.write("projects/p/a.jsonl", &claude_turn("Go", 180_000));
     assert_eq!(usage(&agent.poll()).context_percent, None);
+    agent.witness.assume_context_size(u64::MAX);
+    assert_eq!(usage(&agent.poll()).context_percent, Some(0));
     for (window, percent) in [(1_000_000, 45), (200_000, 90)] {
         agent.witness.heard_hook(&Signal::Usage(Usage {
             context_window: Some(window),

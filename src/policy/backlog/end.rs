@@ -1,0 +1,51 @@
+//! How a backlog ends.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum BacklogEnd {
+    AllDone,
+    NotAllDone {
+        done: usize,
+        failed: usize,
+        skipped: usize,
+        open: usize,
+    },
+    ThreeFailures,
+    ChecksAlreadyFail {
+        output: String,
+    },
+    /// git or `setup` failed, in a way that another task would not mend.
+    CannotGoOn {
+        message: String,
+    },
+}
+
+impl fmt::Display for BacklogEnd {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::AllDone => out.write_str("every task is done"),
+            Self::NotAllDone { done, failed, skipped, open } => {
+                write!(out, "{done} of {} tasks done", done + failed + skipped + open)?;
+                for (count, word) in [(failed, "failed"), (skipped, "skipped"), (open, "still open")] {
+                    if *count > 0 {
+                        write!(out, ", {count} {word}")?;
+                    }
+                }
+                Ok(())
+            }
+            Self::ThreeFailures => out.write_str(
+                "three tasks failed in a row, so the cause is probably common; `codeman report` shows why",
+            ),
+            Self::ChecksAlreadyFail { output } => write!(
+                out,
+                "the shared checks already fail before the first task; mend them, or add --despite-failing-checks\n{output}"
+            ),
+            Self::CannotGoOn { message } => out.write_str(message),
+        }
+    }
+}

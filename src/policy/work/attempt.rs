@@ -1,0 +1,241 @@
+//! What is remembered about one job's work on one item. Runs and journals store these types as they are.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::chore::{Chore, StartPoint};
+use super::effort::Effort;
+use super::stage::{Landing, Stage};
+use crate::policy::backlog::{Backlog, TaskList};
+use crate::policy::caps::is_reached;
+use crate::policy::goal::{Evidence, Goal, Judgement, Round, prompts};
+use crate::settings::Settings;
+use crate::text::head;
+use crate::time::Timestamp;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Attempt {
+    pub stage: Stage,
+    /// The ticket of the stage's chore, once that has been ordered.
+    pub ticket: Option<u64>,
+    /// Without a goal there are no gates. A task has its goal from the stage `Start` on.
+    pub goal: Option<Goal>,
+    /// Without a task nothing lands.
+    pub task: Option<TaskWork>,
+    /// What a person has asked for. It takes effect when the turn is over.
+    pub request: Option<GoalRequest>,
+    /// The edit in `request` has been approved already.
+    pub is_edit_approved: bool,
+    pub word: Option<AgentWord>,
+    /// What the gates have found since the last turn.
+    pub evidence: Evidence,
+    /// Why the work did not pass the last time.
+    pub feedback: Option<String>,
+    pub verdicts: Vec<PastVerdict>,
+    pub effort: Effort,
+}
+
+/// The part of an attempt that only a task has.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TaskWork {
+    /// Its place in the list.
+    pub place: usize,
+    /// Checks that all tasks share were green before, so without the verifier they prove nothing alone.
+    pub has_own_check: bool,
+    pub start: StartPoint,
+    /// A person has asked to skip it.
+    pub is_withdrawn: bool,
+    /// How many of its dialogs were declined.
+    pub declines: u32,
+    /// How often a hook or a check has sent it back while it was landing.
+    pub refusals: u32,
+    pub rebases: u32,
+    pub conflicted: Vec<String>,
+}
+
+/// What a person asks for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum GoalRequest {
+    Pause,
+    /// This also approves an edit.
+    Resume,
+    Cancel,
+    Edit(Goal),
+}
+
+/// What the agent has said about the goal during its turn. The later of two words stands.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum AgentWord {
+    Done(String),
+    Blocked(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PastVerdict {
+    #[schemars(with = "String")]
+    pub at: Timestamp,
+    /// `checks`, `verifier`, or `commit` for a task that was sent back.
+    pub by: String,
+    #[serde(flatten)]
+    pub judgement: Judgement,
+}
+
+/// A plain night.
+impl Default for Attempt {
+    fn default() -> Self {
+        Self {
+            stage: Stage::Work,
+            ticket: None,
+            goal: None,
+            task: None,
+            request: None,
+            is_edit_approved: false,
+            word: None,
+            evidence: Evidence::default(),
+            feedback: None,
+            verdicts: Vec::new(),
+            effort: Effort::default(),
+        }
+    }
+}
+
+impl Attempt {
+    /// Starting a run with a goal is its approval. Without one this is a plain night.
+    pub fn toward(goal: Option<Goal>) -> Self {
+        Self {
+            goal,
+            ..Self::default()
+        }
+    }
+
+    pub fn at_task(place: usize) -> Self {
+        Self {
+            stage: Stage::Prepare,
+            task: Some(TaskWork {
+                place,
+                ..TaskWork::default()
+            }),
+            ..Self::default()
+        }
+    }
+
+    pub fn enter(&mut self, stage: Stage) {
+        log::debug!("the work goes from {:?} to {stage:?}", self.stage);
+        self.stage = stage;
+        self.ticket = None;
+    }
+
+    /// The place of its task, while that is under way.
+    pub fn running_place(&self) -> Option<usize> {
+        let task = self.task.as_ref()?;
+        (!self.stage.has_ended()).then_some(task.place)
+    }
+
+    /// All that an agent with an empty context needs to know of the goal.
+    pub fn brief(&self, lead: &str) -> Option<String> {
+        let goal = self.goal.as_ref()?;
+        Some(prompts::brief(goal, lead, self.feedback.as_deref()))
+    }
+
+    /// Why the goal is paused or was given up.
+    pub fn reason(&self) -> Option<&str> {
+        match &self.stage {
+            Stage::Pause { is_edited: false } => Some("a person paused it"),
+            Stage::Park(ending) | Stage::End(ending) => ending.failure(),
+            _ => None,
+        }
+    }
+
+    /// So many of a task's dialogs were declined that it is to be given up.
+    pub fn keeps_asking(&self, settings: &Settings) -> bool {
+        let declines = self.task.as_ref().map_or(0, |task| task.declines);
+        is_reached(declines, settings.max_declines)
+    }
+
+    pub fn verify_at(&self) -> Option<Timestamp> {
+        match self.stage {
+            Stage::AwaitVerifier { at } => Some(at),
+            _ => None,
+        }
+    }
+
+    fn is_working(&self) -> bool {
+        self.stage.is_with_agent() && !matches!(self.stage, Stage::Pause { .. })
+    }
+
+    pub fn hear_person(&mut self, request: &GoalRequest) {
+        if self.goal.is_none() || !self.stage.is_with_agent() {
+            return;
+        }
+        match (request, &self.request) {
+            (GoalRequest::Resume, Some(GoalRequest::Edit(_))) => self.is_edit_approved = true,
+            (GoalRequest::Resume, _) if self.is_working() => self.request = None,
+            _ => {
+                self.request = Some(request.clone());
+                self.is_edit_approved = false;
+            }
+        }
+    }
+
+    pub fn hear_agent(&mut self, word: &AgentWord) {
+        if self.goal.is_some() && self.is_working() {
+            self.word = Some(match word {
+                AgentWord::Done(result) => AgentWord::Done(head(result, 32_000).into()),
+                AgentWord::Blocked(reason) => AgentWord::Blocked(head(reason, 4000).into()),
+            });
+        }
+    }
+
+    /// The chore of the present stage, if it has one.
+    pub fn chore(&self, backlog: Option<(&Backlog, &TaskList)>) -> Option<Chore> {
+        let judge = |round| {
+            Some(Chore::Judge {
+                round,
+                goal: self.goal.clone()?,
+                claim: match &self.word {
+                    Some(AgentWord::Done(result)) => Some(result.clone()),
+                    Some(AgentWord::Blocked(_)) | None => None,
+                },
+                evidence: self.evidence.clone(),
+            })
+        };
+        match self.stage {
+            Stage::Check => return judge(Round::Checks),
+            Stage::Verify => return judge(Round::Verifier),
+            _ => {}
+        }
+        let ((backlog, list), work) = (backlog?, self.task.as_ref()?);
+        let task = backlog.task(list, work.place)?;
+        Some(match &self.stage {
+            Stage::Prepare => Chore::Prepare,
+            Stage::Land(Landing::Rebase) => Chore::Rebase {
+                conflicted: work.conflicted.clone(),
+            },
+            Stage::Land(Landing::Recheck) => Chore::Recheck {
+                checks: list.checks_of(task),
+            },
+            Stage::Land(Landing::Commit) => Chore::Commit {
+                title: task.title.clone(),
+                place: work.place,
+                done: backlog.done_stretches(),
+                start: work.start.clone(),
+                was_refused: work.refusals > 0,
+            },
+            Stage::Land(Landing::Merge) => Chore::Merge {
+                done: [backlog.done_stretches(), vec![(work.place, work.place)]].concat(),
+            },
+            Stage::Park(ending) => Chore::Park {
+                id: task.id.clone(),
+                title: task.title.clone(),
+                ending: ending.clone(),
+                done: backlog.done_stretches(),
+                start: work.start.clone(),
+            },
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,20 @@
+//! The life of one item of work: a night, a goal or a task.
+//!
+//! An [`Attempt`] is one job's work on one item, and its [`Stage`] is how far that has come. A *chore* is the slow
+//! part of a stage, which codeman does itself: git work, or a round of gates. `life` has every transition.
+
+mod attempt;
+mod chore;
+mod effort;
+mod landing;
+mod life;
+mod stage;
+mod terms;
+#[cfg(test)]
+mod tests;
+
+pub use attempt::{AgentWord, Attempt, GoalRequest, PastVerdict, TaskWork};
+pub use chore::{Approval, Chore, ChoreOrder, ChoreResult, Merged, Rebased, StartPoint};
+pub use life::{AgentAt, Life, Said};
+pub use stage::{Ending, Landing, Stage};
+pub use terms::Terms;

@@ -1,0 +1,129 @@
+//! How far an item of work has come.
+//!
+//! ```text
+//! Prepare -> Start -> Work <-> Check <-> Verify -> Land -> End(Done)
+//!                      ^                            |
+//!                      '--------- SentBack <--------'
+//!
+//! any of these -> Park -> End(Failed, Skipped or Interrupted)
+//! ```
+//!
+//! A goal begins at `Work`, and has no `Land` or `Park`. A night stays at `Work` until its machine stops.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::status::GoalStatus;
+use crate::time::Timestamp;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    /// The task's folder is being made ready.
+    Prepare,
+    /// The task waits for the agent's next free prompt.
+    Start {
+        /// No task came before it in this job.
+        is_first: bool,
+    },
+    Work,
+    /// A person has paused the goal, or has edited it and not approved the edit yet.
+    Pause {
+        is_edited: bool,
+    },
+    /// The gates that spend no quota are running.
+    Check,
+    /// Those have passed, and the verifier may run from this time on if there is quota for it.
+    AwaitVerifier {
+        at: Timestamp,
+    },
+    Verify,
+    Land(Landing),
+    /// It could not land for this reason, and waits for a free prompt.
+    SentBack {
+        feedback: String,
+    },
+    /// Its work is being saved on a branch, and the tree put back.
+    Park(Ending),
+    End(Ending),
+}
+
+/// With one job a task goes from `Queued` straight to `Commit`, and is done then.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Landing {
+    /// Tasks land one at a time, the longest waiting first.
+    Queued {
+        since: Timestamp,
+    },
+    Rebase,
+    Recheck,
+    Commit,
+    Merge,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    Done,
+    Failed {
+        reason: String,
+    },
+    /// A person has cancelled the goal.
+    Cancelled,
+    /// A person has skipped the task.
+    Skipped,
+    /// The run or the job has stopped in the middle of it.
+    Interrupted,
+    /// No agent has heard of the task, so it is simply open again.
+    NotBegun,
+}
+
+impl Ending {
+    /// Why it has failed, if it has.
+    pub fn failure(&self) -> Option<&str> {
+        match self {
+            Self::Failed { reason } => Some(reason),
+            Self::Cancelled => Some("a person cancelled it"),
+            Self::Done | Self::Skipped | Self::Interrupted | Self::NotBegun => None,
+        }
+    }
+}
+
+impl Stage {
+    /// Whether the agent has been told of the work, and what it does still counts.
+    pub fn is_with_agent(&self) -> bool {
+        match self {
+            Self::Work | Self::Pause { .. } => true,
+            Self::Check | Self::AwaitVerifier { .. } | Self::Verify => true,
+            Self::Prepare | Self::Start { .. } | Self::SentBack { .. } => false,
+            Self::Land(_) | Self::Park(_) | Self::End(_) => false,
+        }
+    }
+
+    /// Whether the work can get no further without the agent.
+    pub fn needs_agent(&self) -> bool {
+        self.is_with_agent() || matches!(self, Self::Start { .. } | Self::SentBack { .. })
+    }
+
+    pub fn has_ended(&self) -> bool {
+        matches!(self, Self::End(_))
+    }
+
+    pub fn goal_status(&self) -> GoalStatus {
+        match self {
+            Self::Prepare | Self::Start { .. } | Self::Work | Self::Check => GoalStatus::Active,
+            Self::SentBack { .. } => GoalStatus::Active,
+            Self::Pause { is_edited: true } => GoalStatus::Refining,
+            Self::Pause { is_edited: false } => GoalStatus::Paused,
+            Self::AwaitVerifier { .. } | Self::Verify => GoalStatus::Verifying,
+            Self::Land(_) => GoalStatus::Complete,
+            Self::Park(ending) | Self::End(ending) => match ending {
+                Ending::Done => GoalStatus::Complete,
+                Ending::Failed { .. } => GoalStatus::Paused,
+                Ending::Cancelled | Ending::Skipped => GoalStatus::Cancelled,
+                Ending::Interrupted | Ending::NotBegun => GoalStatus::Active,
+            },
+        }
+    }
+}
