@@ -137,7 +137,7 @@ fn pane(server: &Server, listed: &Listed, profiles: &Profiles) -> Result<Option<
 
 /// What the agent's own files say, if that is not what the last look at its screen showed.
 fn disagreement(watcher: &Watcher<TmuxPane>, profile: &Profile) -> Option<&'static str> {
-    let mut witness = Witness::new(0);
+    let mut witness = Witness::new();
     witness.poll(profile, watcher.agent_pid(), &watcher.pane.dir);
     let verdict = &watcher.latest.verdict;
     match witness.status()? {

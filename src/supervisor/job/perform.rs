@@ -100,8 +100,7 @@ impl<P: Pane> JobLoop<'_, P> {
         let Some(agent) = &self.agent else { return };
         let (settings, dir) = (self.settings().clone(), agent.folder.path.clone());
         let look = agent.watcher.latest.clone();
-        let profile = print_profile(&agent.watcher.reader, &look.verdict.agent);
-        let agent_env = self.agent_env();
+        let worker = self.worker_setup(agent);
         let ask = move |cancel: &Cancel| {
             let opinion = Runner {
                 settings: &settings,
