@@ -1,13 +1,17 @@
 //! Shells that the agent has left running. A clear would kill them, so a cycle waits for them, but not for ever.
 
-use super::stored::StoredState;
+use serde::{Deserialize, Serialize};
+
 use crate::time::Timestamp;
 use crate::verdict::Verdict;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct BackgroundWait {
+    #[serde(rename = "background_since")]
     since: Option<Timestamp>,
     /// This many shells have been waited for already.
+    #[serde(rename = "background_tolerated")]
     tolerated: u32,
 }
 
@@ -20,7 +24,7 @@ impl BackgroundWait {
         screen.background > self.tolerated
     }
 
-    pub fn update(&mut self, screen: &Verdict, now: Timestamp) {
+    pub fn observe(&mut self, screen: &Verdict, now: Timestamp) {
         if screen.is_at_prompt() {
             self.tolerated = self.tolerated.min(screen.background);
         }
@@ -30,17 +34,5 @@ impl BackgroundWait {
 
     pub fn give_up(&mut self, screen: &Verdict) {
         self.tolerated = screen.background;
-    }
-
-    pub fn load(stored: &StoredState) -> Self {
-        Self {
-            since: stored.background_since,
-            tolerated: stored.background_tolerated,
-        }
-    }
-
-    pub fn save(self, stored: &mut StoredState) {
-        stored.background_since = self.since;
-        stored.background_tolerated = self.tolerated;
     }
 }

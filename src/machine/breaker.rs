@@ -1,11 +1,13 @@
 //! Counting the cycles that made no progress. A policy decides how many are too many.
 
-use super::stored::StoredState;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Breaker {
     work_tree: Option<String>,
     /// How many cycles were complete when the work tree was measured.
+    #[serde(rename = "work_tree_cycle")]
     measured_after: u32,
     idle_cycles: u32,
 }
@@ -28,19 +30,5 @@ impl Breaker {
         };
         self.work_tree = fingerprint.map(str::to_owned);
         self.measured_after = cycles_completed;
-    }
-
-    pub fn load(stored: &StoredState) -> Self {
-        Self {
-            work_tree: stored.work_tree.clone(),
-            measured_after: stored.work_tree_cycle,
-            idle_cycles: stored.idle_cycles,
-        }
-    }
-
-    pub fn save(self, stored: &mut StoredState) {
-        stored.work_tree = self.work_tree;
-        stored.work_tree_cycle = self.measured_after;
-        stored.idle_cycles = self.idle_cycles;
     }
 }

@@ -1,13 +1,14 @@
 //! The two AI checkers, which give a second opinion on an idle screen and on a plan.
 
+use serde::{Deserialize, Serialize};
+
 use super::action::Check;
 use super::event::AiVerdict;
-use super::stored::Checker;
 use super::timer::Timer;
 use crate::settings::Config;
-use crate::time::Period;
+use crate::time::{Period, Timestamp};
 
-const MOST_ERRORS: u32 = 3;
+const MAX_ERRORS: u32 = 3;
 
 /// How the two checkers differ.
 pub struct CheckRules {
@@ -45,6 +46,20 @@ impl CheckRules {
     }
 }
 
+/// One of the two AI checkers. Scripts may read this.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Checker {
+    /// The ticket of the check that is running.
+    pub ticket: Option<u64>,
+    pub cooldown_until: Option<Timestamp>,
+    /// Errors in a row.
+    pub errors: u32,
+    /// Negative answers about the present screen.
+    pub refusals: u32,
+    pub disabled: bool,
+}
+
 impl Checker {
     /// Returns how long to rest. The rest grows, or questions about one screen would spend the agent's quota.
     pub(super) fn count_refusal(&mut self, rules: &CheckRules) -> Period {
@@ -59,7 +74,7 @@ impl Checker {
             .error_back_off
             .doubled(self.errors, Period::minutes(5));
         self.errors = self.errors.saturating_add(1);
-        self.disabled = self.errors >= MOST_ERRORS;
+        self.disabled = self.errors >= MAX_ERRORS;
         (!self.disabled).then_some(rest)
     }
 

@@ -5,14 +5,15 @@
 
 use std::collections::VecDeque;
 
+use serde::{Deserialize, Serialize};
+
 use super::action::Step;
 use super::echo::{begins_as, is_echo_of, is_other_than};
 use super::event::SendOutcome;
 use super::stillness::shows_a_turn;
-use super::stored::{Delivery, StoredState};
 use crate::text::Fingerprint;
 use crate::time::{Period, Timestamp};
-use crate::verdict::{AgentState, Kind, Verdict};
+use crate::verdict::{AgentState, Kind, Verdict, is_default};
 
 /// After this many setbacks in a row a person is told, and after this many failures a cycle is abandoned.
 const PATIENCE: u32 = 3;
@@ -34,8 +35,25 @@ pub struct Circumstances {
     pub person_was_seen: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+/// Keys that were asked for and are not known to have arrived.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Delivery {
+    pub ticket: u64,
+    pub step: Step,
+    /// Empty for a key or a menu row.
+    pub text: String,
+    /// The screen's fingerprint before the keys.
+    pub before: String,
+    /// The newest prompt before the keys.
+    pub prompt_before: Option<String>,
+    /// There is reason to think that the keys did not go out, so a changed screen is no proof.
+    pub doubted: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Deliveries {
+    #[serde(rename = "delivery")]
     pending: Option<Delivery>,
     /// The last keys, if they were refused or failed.
     unsent: Option<Delivery>,
@@ -50,6 +68,7 @@ pub struct Deliveries {
     /// No keys go out before this, because of a back-off or a person at the keyboard.
     hold_until: Timestamp,
     /// A prompt was typed, and no screen has shown the turn that it should start.
+    #[serde(skip_serializing_if = "is_default")]
     turn_is_unseen: bool,
 }
 
@@ -69,7 +88,11 @@ impl Deliveries {
 
     /// The screen may still show what the last text was meant to answer.
     pub fn awaits_reaction(&self) -> bool {
-        self.screen_is_old || self.pending.as_ref().is_some_and(|it| !it.text.is_empty())
+        self.screen_is_old
+            || self
+                .pending
+                .as_ref()
+                .is_some_and(|delivery| !delivery.text.is_empty())
     }
 
     /// A clear may leave no sign, so it needs proof only if it is doubted or has an error to remove.
@@ -77,7 +100,7 @@ impl Deliveries {
         let shows_error = screen.state == AgentState::Error;
         self.pending
             .as_ref()
-            .is_some_and(|it| it.step != Step::Clear || it.doubted || shows_error)
+            .is_some_and(|delivery| delivery.step != Step::Clear || delivery.doubted || shows_error)
     }
 
     pub fn has_setbacks(&self) -> bool {
@@ -98,11 +121,14 @@ impl Deliveries {
 
     /// The text that was tried for the step that is `owed`, if the box holds it.
     pub fn text_in_box(&self, input: &str, owed: Option<Step>) -> Option<&String> {
-        let unsent = self.unsent.as_ref().filter(|it| Some(it.step) == owed);
+        let unsent = self
+            .unsent
+            .as_ref()
+            .filter(|unsent| Some(unsent.step) == owed);
         self.pending
             .as_ref()
             .or(unsent)
-            .map(|it| &it.text)
+            .map(|delivery| &delivery.text)
             .filter(|text| is_echo_of(input, text))
     }
 
@@ -159,7 +185,10 @@ impl Deliveries {
     /// Says whether this step has failed too often, and if so starts the count again.
     pub fn gives_up_on(&mut self, step: Option<Step>) -> bool {
         let gives_up = self.failures >= PATIENCE
-            && self.unsent.as_ref().is_some_and(|it| Some(it.step) == step);
+            && self
+                .unsent
+                .as_ref()
+                .is_some_and(|unsent| Some(unsent.step) == step);
         if gives_up {
             self.failures = 0;
         }
@@ -200,7 +229,7 @@ impl Deliveries {
                 if is_newly_shown(delivery, screen) && !delivery.text.starts_with('/') =>
             {
                 let text = Fingerprint::of(&delivery.text);
-                self.echoed.retain(|it| *it != text);
+                self.echoed.retain(|known| *known != text);
                 self.echoed.push_front(text);
                 self.echoed.truncate(ECHOED_TEXTS);
             }
@@ -275,32 +304,6 @@ impl Deliveries {
         }
         None
     }
-
-    pub fn load(stored: &StoredState) -> Self {
-        Self {
-            pending: stored.delivery.clone(),
-            unsent: stored.unsent.clone(),
-            screen_is_old: stored.screen_is_old,
-            echoed: stored.echoed.clone(),
-            setbacks: stored.setbacks,
-            failures: stored.failures,
-            displacements: stored.displacements,
-            hold_until: stored.hold_until,
-            turn_is_unseen: stored.turn_is_unseen,
-        }
-    }
-
-    pub fn save(self, stored: &mut StoredState) {
-        stored.delivery = self.pending;
-        stored.unsent = self.unsent;
-        stored.screen_is_old = self.screen_is_old;
-        stored.echoed = self.echoed;
-        stored.setbacks = self.setbacks;
-        stored.failures = self.failures;
-        stored.displacements = self.displacements;
-        stored.turn_is_unseen = self.turn_is_unseen;
-        stored.hold_until = self.hold_until;
-    }
 }
 
 /// The transcript shows the text, and did not before.
@@ -308,7 +311,7 @@ fn is_newly_shown(delivery: &Delivery, screen: &Verdict) -> bool {
     let is_text = |prompt: &Option<String>| {
         prompt
             .as_ref()
-            .is_some_and(|it| begins_as(it, &delivery.text))
+            .is_some_and(|prompt| begins_as(prompt, &delivery.text))
     };
     is_text(&screen.last_prompt)
         && !is_text(&delivery.prompt_before)

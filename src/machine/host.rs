@@ -46,11 +46,12 @@ impl Host {
         config: &Config,
         first_event: Option<Timestamp>,
     ) -> Option<(Timestamp, StopReason)> {
-        let start = self
-            .started_at
-            .or(first_event)
-            .filter(|_| config.max_duration > Period::ZERO);
-        let by_duration = start.map(|at| (at + config.max_duration, StopReason::MaxDuration));
+        let by_duration = if config.max_duration > Period::ZERO {
+            let start = self.started_at.or(first_event);
+            start.map(|at| (at + config.max_duration, StopReason::MaxDuration))
+        } else {
+            None
+        };
         let by_clock = self.until.map(|at| (at, StopReason::Until));
         by_duration
             .into_iter()

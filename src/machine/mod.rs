@@ -6,13 +6,14 @@
 //! that a turn has ended, and is told what follows.
 //!
 //! Each concern has a type that owns its part of the [`State`]. `driver` passes events to them and turns what they
-//! say into phases, timers and actions.
+//! say into timers and actions. Only `cycle` changes the phase.
 
 mod action;
 mod agenda;
 mod background;
 mod breaker;
 mod checker;
+mod cycle;
 mod delivery;
 mod driver;
 mod echo;
@@ -29,9 +30,8 @@ mod reasons;
 mod recovery;
 mod state;
 mod stillness;
-mod stored;
+mod testimony;
 mod timer;
-mod witness;
 
 pub use action::{Action, Check, Key, Step};
 pub use driver::{Surroundings, step};

@@ -1,10 +1,11 @@
 //! A person at the same terminal. Their prompt outdates a hand-off, and their interrupt holds the loop.
 
+use serde::{Deserialize, Serialize};
+
 use super::echo::{begins_as, is_other_than};
 use super::stillness::shows_a_turn;
-use super::stored::StoredState;
 use crate::time::{Period, Timestamp};
-use crate::verdict::{AgentState, Verdict};
+use crate::verdict::{AgentState, Verdict, is_default};
 
 /// The prompts that the machine itself sends between a hand-off and its clear.
 pub struct OwnPrompts {
@@ -20,14 +21,18 @@ impl OwnPrompts {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Person {
     /// Their key or draft was seen since the machine last typed.
+    #[serde(rename = "person_seen")]
     seen: bool,
     /// The newest prompt that any screen has shown.
     newest_prompt: Option<String>,
     /// They have interrupted a turn, and probably mean to say something.
+    #[serde(skip_serializing_if = "is_default")]
     interrupted_until: Option<Timestamp>,
+    #[serde(skip_serializing_if = "is_default")]
     dialog_closed_at: Option<Timestamp>,
 }
 
@@ -77,7 +82,7 @@ impl Person {
             && self
                 .newest_prompt
                 .as_ref()
-                .is_some_and(|it| it.starts_with(prompt))
+                .is_some_and(|known| known.starts_with(prompt))
         {
             return false;
         }
@@ -86,23 +91,7 @@ impl Person {
         let is_telling = self.seen
             || known
                 .as_ref()
-                .is_some_and(|it| begins_as(it, &ours.hand_off));
+                .is_some_and(|known| begins_as(known, &ours.hand_off));
         is_telling && known.as_ref() != Some(prompt) && ours.exclude(prompt)
-    }
-
-    pub fn load(stored: &StoredState) -> Self {
-        Self {
-            seen: stored.person_seen,
-            newest_prompt: stored.newest_prompt.clone(),
-            interrupted_until: stored.interrupted_until,
-            dialog_closed_at: stored.dialog_closed_at,
-        }
-    }
-
-    pub fn save(self, stored: &mut StoredState) {
-        stored.dialog_closed_at = self.dialog_closed_at;
-        stored.person_seen = self.seen;
-        stored.newest_prompt = self.newest_prompt;
-        stored.interrupted_until = self.interrupted_until;
     }
 }

@@ -30,12 +30,4 @@ impl Phase {
             Self::Watching | Self::ConfirmingIdle | Self::AiChecking
         )
     }
-
-    /// Waiting for the end of a turn that one of the machine's steps has started.
-    pub fn awaits_own_turn(self) -> bool {
-        matches!(
-            self,
-            Self::WaitingUpdate | Self::WaitingInit | Self::WaitingKickstart
-        )
-    }
 }

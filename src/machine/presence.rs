@@ -1,13 +1,15 @@
 //! Whether the agent has been seen, and how often it was started again.
 
-use super::stored::StoredState;
+use serde::{Deserialize, Serialize};
+
 use crate::settings::Config;
 use crate::time::Period;
-use crate::verdict::{AgentState, Verdict};
+use crate::verdict::{AgentState, Verdict, is_default};
 
 const FIRST_RESTART_BACK_OFF: Period = Period::seconds(15);
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Option<String>", into = "Option<String>")]
 enum Sighting {
     #[default]
     Never,
@@ -16,12 +18,35 @@ enum Sighting {
     HasWorked,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+impl From<Option<String>> for Sighting {
+    fn from(fingerprint: Option<String>) -> Self {
+        match fingerprint {
+            None => Self::Never,
+            Some(fingerprint) if fingerprint.is_empty() => Self::HasWorked,
+            Some(fingerprint) => Self::First(fingerprint),
+        }
+    }
+}
+
+impl From<Sighting> for Option<String> {
+    fn from(sighting: Sighting) -> Self {
+        match sighting {
+            Sighting::Never => None,
+            Sighting::First(fingerprint) => Some(fingerprint),
+            Sighting::HasWorked => Some(String::new()),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct AgentPresence {
+    #[serde(rename = "first_screen")]
     sighting: Sighting,
     restarts: u32,
     restarting: bool,
     /// The agent has resumed a conversation, and nobody has typed into it since.
+    #[serde(skip_serializing_if = "is_default")]
     resume_is_untried: bool,
 }
 
@@ -87,30 +112,5 @@ impl AgentPresence {
 
     pub fn end_restart(&mut self) {
         self.restarting = false;
-    }
-
-    pub fn load(stored: &StoredState) -> Self {
-        let sighting = match stored.first_screen.as_deref() {
-            None => Sighting::Never,
-            Some("") => Sighting::HasWorked,
-            Some(fingerprint) => Sighting::First(fingerprint.into()),
-        };
-        Self {
-            sighting,
-            restarts: stored.restarts,
-            restarting: stored.restarting,
-            resume_is_untried: stored.resume_is_untried,
-        }
-    }
-
-    pub fn save(self, stored: &mut StoredState) {
-        stored.first_screen = match self.sighting {
-            Sighting::Never => None,
-            Sighting::First(fingerprint) => Some(fingerprint),
-            Sighting::HasWorked => Some(String::new()),
-        };
-        stored.resume_is_untried = self.resume_is_untried;
-        stored.restarts = self.restarts;
-        stored.restarting = self.restarting;
     }
 }

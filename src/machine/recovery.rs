@@ -1,13 +1,15 @@
 //! Getting the work going again after its turn was cut short by a usage limit, an error or the machine's own key.
 //! Such work is called *trouble*, and it is resumed with the continue prompt.
 
+use serde::{Deserialize, Serialize};
+
 use super::action::Step;
+use super::delivery::Delivery;
 use super::echo::{begins_as, is_echo_of};
 use super::stillness::{Stillness, shows_a_turn};
-use super::stored::{Delivery, StoredState, Trouble};
 use crate::settings::Config;
 use crate::time::{Period, Timestamp};
-use crate::verdict::{Kind, Verdict};
+use crate::verdict::{Kind, Verdict, is_default};
 
 /// A turn this long shows that the errors before it were over.
 const HEALTHY_TURN: Period = Period::minutes(5);
@@ -32,14 +34,37 @@ pub enum Schedule {
     RetriesAreSpent,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+/// Work that was cut short, and that the machine means to continue. It lasts until a turn ends well.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Trouble {
+    /// `None` if the machine's own key ended the turn.
+    kind: Option<Kind>,
+    attempts: u32,
+    due: Option<Timestamp>,
+    /// A banner's reset time is read only once, because later the same clock time would mean tomorrow.
+    banner_is_read: bool,
+    /// The fingerprint of the banner that the last attempt answered.
+    answered: Option<String>,
+    /// When the machine's own keys may have left the screen looking idle.
+    hidden_at: Option<Timestamp>,
+    /// The prompt of an interrupted turn, which some agents put back into the box.
+    prompt: Option<String>,
+    /// The box as it first held that prompt. Any change to it is a person's.
+    given_back: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Recovery {
     trouble: Option<Trouble>,
     /// The prompt of the turn that the machine is interrupting.
     interrupted_prompt: Option<String>,
     /// Interrupts of hung turns in this cycle.
+    #[serde(rename = "hung_recoveries")]
     interrupts: u32,
     /// A dialog was declined, and the agent has not been told why.
+    #[serde(skip_serializing_if = "is_default")]
     owes_decline_note: bool,
 }
 
@@ -55,9 +80,9 @@ impl Recovery {
     }
 
     pub fn retries_are_spent(&self, config: &Config) -> bool {
-        self.trouble
-            .as_ref()
-            .is_some_and(|it| it.kind == Some(Kind::Api) && it.attempts >= config.max_error_retries)
+        self.trouble.as_ref().is_some_and(|trouble| {
+            trouble.kind == Some(Kind::Api) && trouble.attempts >= config.max_error_retries
+        })
     }
 
     pub fn owes_decline_note(&self) -> bool {
@@ -70,7 +95,11 @@ impl Recovery {
 
     /// Whether the machine's own key, and not a person's, has ended the last turn.
     pub fn ended_the_turn(&self) -> bool {
-        self.owes_decline_note || self.trouble.as_ref().is_some_and(|it| it.kind.is_none())
+        self.owes_decline_note
+            || self
+                .trouble
+                .as_ref()
+                .is_some_and(|trouble| trouble.kind.is_none())
     }
 
     /// Whether the box holds the prompt of the interrupted turn, just as the agent put it back.
@@ -99,7 +128,9 @@ impl Recovery {
     }
 
     pub fn on_turn_left(&mut self, length: Period) {
-        if let Some(trouble) = self.trouble.as_mut().filter(|_| length >= HEALTHY_TURN) {
+        if let Some(trouble) = &mut self.trouble
+            && length >= HEALTHY_TURN
+        {
             trouble.attempts = 0;
         }
     }
@@ -126,7 +157,7 @@ impl Recovery {
 
     /// An idle screen ends the trouble, unless the machine's own keys made it look idle.
     pub fn on_idle(&mut self, now: Timestamp) {
-        self.trouble.take_if(|it| it.hidden_at.is_none());
+        self.trouble.take_if(|trouble| trouble.hidden_at.is_none());
         if self.owes_decline_note && self.trouble.is_none() {
             self.trouble = Some(ended_by_own_key(now, None));
         }
@@ -155,7 +186,8 @@ impl Recovery {
     ) -> Schedule {
         self.trouble.take_if(|trouble| trouble.kind != Some(kind));
         let retries_are_spent = kind == Kind::Api
-            && self.trouble.as_ref().map_or(0, |it| it.attempts) >= config.max_error_retries;
+            && self.trouble.as_ref().map_or(0, |trouble| trouble.attempts)
+                >= config.max_error_retries;
         let trouble = self.trouble.get_or_insert(Trouble {
             kind: Some(kind),
             ..Trouble::default()
@@ -165,9 +197,9 @@ impl Recovery {
             return Schedule::RetriesAreSpent;
         }
         let was_due = trouble.due;
-        if let Some(reset) = screen
-            .resets_at
-            .filter(|_| !trouble.banner_is_read && !is_answered)
+        if let Some(reset) = screen.resets_at
+            && !trouble.banner_is_read
+            && !is_answered
         {
             trouble.banner_is_read = true;
             // On an old or repeated banner, a clock time that passed in the last hours reads as tomorrow's.
@@ -232,22 +264,6 @@ impl Recovery {
             (Step::Decline, _) => self.owes_decline_note = true,
             _ => {}
         }
-    }
-
-    pub fn load(stored: &StoredState) -> Self {
-        Self {
-            trouble: stored.trouble.clone(),
-            interrupted_prompt: stored.interrupted_prompt.clone(),
-            interrupts: stored.hung_recoveries,
-            owes_decline_note: stored.owes_decline_note,
-        }
-    }
-
-    pub fn save(self, stored: &mut StoredState) {
-        stored.trouble = self.trouble;
-        stored.interrupted_prompt = self.interrupted_prompt;
-        stored.hung_recoveries = self.interrupts;
-        stored.owes_decline_note = self.owes_decline_note;
     }
 }
 

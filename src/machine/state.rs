@@ -1,4 +1,8 @@
 //! Everything that the machine remembers between two events.
+//!
+//! Its JSON is what `step` prints, and what runs and journals keep. That is one flat object, to which each concern
+//! adds its own keys. Every key is a promise to later releases, so a field that is renamed keeps its key. A key that
+//! is added needs a default, and is left out while it has that value.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -10,6 +14,8 @@ use super::action::{Action, Step};
 use super::agenda::Agenda;
 use super::background::BackgroundWait;
 use super::breaker::Breaker;
+use super::checker::Checker;
+use super::cycle::Cycle;
 use super::delivery::Deliveries;
 use super::event::Files;
 use super::hand_off::HandOff;
@@ -20,27 +26,49 @@ use super::presence::AgentPresence;
 use super::reasons::{Attention, StopReason};
 use super::recovery::{Outage, Recovery};
 use super::stillness::Stillness;
-use super::stored::{Checker, RecentAction, StoredState};
+use super::testimony::Testimony;
 use super::timer::Timer;
-use super::witness::Testimony;
 use crate::format;
 use crate::settings::Config;
 use crate::time::Timestamp;
-use crate::verdict::{AgentState, Kind, Verdict};
+use crate::verdict::{AgentState, Kind, Verdict, is_default};
 
 const RECENT_ACTIONS: usize = 20;
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RecentAction {
+    pub at: Timestamp,
+    pub action: String,
+}
+
+/// Always written as the present version. Whoever reads a file checks the version that it has.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "u32", into = "u32")]
+struct Version;
+
+impl From<u32> for Version {
+    fn from(_: u32) -> Self {
+        Self
+    }
+}
+
+impl From<Version> for u32 {
+    fn from(_: Version) -> Self {
+        format::VERSION
+    }
+}
+
 /// The default is a machine that starts with its first event.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(from = "StoredState", into = "StoredState")]
+// A concern must not flatten a field of its own, or serde takes all of that concern's keys for unknown.
+#[serde(default, deny_unknown_fields)]
 pub struct State {
-    pub phase: Phase,
+    version: Version,
+    #[serde(flatten)]
+    pub(super) cycle: Cycle,
     pub paused: bool,
     pub stop_reason: Option<StopReason>,
     pub started_at: Option<Timestamp>,
-    /// Cycles started.
-    pub cycles: u32,
-    pub cycles_completed: u32,
     /// When each running timer ends.
     pub timers: BTreeMap<Timer, Timestamp>,
     /// Newest first.
@@ -54,17 +82,29 @@ pub struct State {
     pub awaiting_direction: Option<u64>,
 
     last_ticket: u64,
+    #[serde(skip_serializing_if = "is_default")]
     last_turn_ticket: u64,
+    #[serde(skip_serializing_if = "is_default")]
     pub(super) overrun_reported: bool,
+    #[serde(rename = "errands")]
     pub(super) agenda: Agenda,
+    #[serde(flatten)]
     pub(super) background: BackgroundWait,
+    #[serde(flatten)]
     pub(super) breaker: Breaker,
+    #[serde(flatten)]
     pub(super) deliveries: Deliveries,
+    #[serde(flatten)]
     pub(super) hand_off: HandOff,
+    #[serde(flatten)]
     pub(super) person: Person,
+    #[serde(flatten)]
     pub(super) presence: AgentPresence,
+    #[serde(flatten)]
     pub(super) recovery: Recovery,
+    #[serde(flatten)]
     pub(super) stillness: Stillness,
+    #[serde(flatten)]
     pub(super) testimony: Testimony,
 }
 
@@ -86,8 +126,7 @@ impl State {
             started_at: Some(now),
             stillness: Stillness::starting_at(now),
             hand_off,
-            cycles: self.cycles,
-            cycles_completed: self.cycles_completed,
+            cycle: self.cycle.with_counts_only(),
             last_ticket: self.last_ticket,
             last_turn_ticket: self.last_turn_ticket,
             idle_check: self.idle_check.clone(),
@@ -113,7 +152,7 @@ impl State {
         let is_old = self.presence.is_from_before_the_run(&self.screen);
         Tally {
             claim: if is_old { None } else { self.screen.signal },
-            cycles_completed: self.cycles_completed,
+            cycles_completed: self.cycles_completed(),
             idle_cycles: self.idle_cycles(),
         }
     }
@@ -128,7 +167,7 @@ impl State {
 
     /// Stops a machine without a step of its own, when the whole run is over.
     pub fn shut_down(&mut self, reason: StopReason) {
-        self.phase = Phase::Stopped;
+        self.cycle.restore(Phase::Stopped);
         self.stop_reason.get_or_insert(reason);
         self.timers.clear();
         self.attention = None;
@@ -136,9 +175,29 @@ impl State {
 
     /// Takes back a stop whose cause has gone. The host then starts the agent again.
     pub fn revive(&mut self) {
-        self.phase = Phase::Watching;
+        self.cycle = self.cycle.with_counts_only();
+        self.cycle.restore(Phase::Watching);
         self.stop_reason = None;
         self.agenda = Agenda::default();
+    }
+
+    /// Takes the phase from a journal that is told and not decided again.
+    pub fn restore_phase(&mut self, phase: Phase) {
+        self.cycle.restore(phase);
+    }
+
+    pub fn phase(&self) -> Phase {
+        self.cycle.phase()
+    }
+
+    /// Cycles started.
+    #[cfg(test)]
+    pub fn cycles(&self) -> u32 {
+        self.cycle.started()
+    }
+
+    pub fn cycles_completed(&self) -> u32 {
+        self.cycle.completed()
     }
 
     /// It has asked for another agent process, and not yet heard of it.
@@ -167,17 +226,7 @@ impl State {
 
     /// The step that the phase is sending or waiting for.
     pub fn current_step(&self) -> Option<Step> {
-        use Phase::*;
-        match self.phase {
-            SendingUpdate | WaitingUpdate => Some(Step::Update),
-            SendingClear | WaitingClear => Some(Step::Clear),
-            SendingInit | WaitingInit | MonitoringInit => Some(Step::Init),
-            SendingKickstart | WaitingKickstart if self.agenda.cycle().is_none() => {
-                Some(Step::Prompt)
-            }
-            SendingKickstart | WaitingKickstart => Some(Step::Kickstart),
-            Watching | ConfirmingIdle | AiChecking | Stopped => None,
-        }
+        self.cycle.step()
     }
 
     /// The agent's state and kind, by the screen and the signals together.
@@ -203,7 +252,7 @@ impl State {
     /// What comes next in words, and when if that is known.
     pub fn waiting_for(&self) -> (String, Option<Timestamp>) {
         let ends = |timer| self.timers.get(&timer).copied();
-        let (what, until) = if self.phase == Phase::Stopped {
+        let (what, until) = if self.phase() == Phase::Stopped {
             ("nothing", None)
         } else if self.paused {
             ("`codeman ctl resume`", None)
@@ -242,71 +291,75 @@ impl State {
     }
 }
 
-impl From<StoredState> for State {
-    fn from(stored: StoredState) -> Self {
-        Self {
-            agenda: Agenda::load(&stored),
-            background: BackgroundWait::load(&stored),
-            breaker: Breaker::load(&stored),
-            deliveries: Deliveries::load(&stored),
-            hand_off: HandOff::load(&stored),
-            person: Person::load(&stored),
-            presence: AgentPresence::load(&stored),
-            recovery: Recovery::load(&stored),
-            stillness: Stillness::load(&stored),
-            testimony: Testimony::load(&stored),
-            phase: stored.phase,
-            paused: stored.paused,
-            stop_reason: stored.stop_reason,
-            started_at: stored.started_at,
-            cycles: stored.cycles,
-            cycles_completed: stored.cycles_completed,
-            timers: stored.timers,
-            recent_actions: stored.recent_actions,
-            screen: stored.screen,
-            attention: stored.attention,
-            idle_check: stored.idle_check,
-            plan_check: stored.plan_check,
-            awaiting_direction: stored.awaiting_direction,
-            last_ticket: stored.last_ticket,
-            last_turn_ticket: stored.last_turn_ticket,
-            overrun_reported: stored.overrun_reported,
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn released() -> Value {
+        serde_json::from_str(include_str!("../../tests/formats/state-v1.json")).unwrap()
+    }
+
+    fn rewritten(state: &Value) -> Value {
+        json!(State::from_json(state.clone()).unwrap())
+    }
+
+    #[test]
+    fn a_released_state_is_written_as_it_was_read() {
+        assert_eq!(rewritten(&released()), released());
+    }
+
+    #[test]
+    fn the_keys_that_are_left_out_at_their_default_are_kept_otherwise() {
+        let (mut state, at) = (released(), "2026-01-15T08:00:05Z");
+        for (key, value) in [
+            (
+                "cycle",
+                json!({"started_at": at, "rescue": true, "outdated": true, "outdated_unseen": 2, "task": true}),
+            ),
+            ("last_turn_ticket", json!(4)),
+            (
+                "files",
+                json!(Files {
+                    has_memory: true,
+                    ..Files::default()
+                }),
+            ),
+            ("hand_off_request", json!({"stamp_before": "a"})),
+            ("hand_off_misses", json!(1)),
+            ("hand_off_unwatched", json!(true)),
+            ("context_is_blank", json!(true)),
+            ("context_was_kept", json!(true)),
+            ("interrupted_until", json!(at)),
+            ("turn_signalled_at", json!(at)),
+            ("signalled_failure", json!({"at": at, "kind": "api"})),
+            ("owes_decline_note", json!(true)),
+            ("overrun_reported", json!(true)),
+            ("turn_is_unseen", json!(true)),
+            ("resume_is_untried", json!(true)),
+            ("dialog_closed_at", json!(at)),
+        ] {
+            state[key] = value;
+            assert_eq!(rewritten(&state), state, "{key}");
         }
     }
-}
 
-impl From<State> for StoredState {
-    fn from(state: State) -> Self {
-        let mut stored = Self {
-            version: format::VERSION,
-            phase: state.phase,
-            paused: state.paused,
-            stop_reason: state.stop_reason,
-            started_at: state.started_at,
-            cycles: state.cycles,
-            cycles_completed: state.cycles_completed,
-            timers: state.timers,
-            recent_actions: state.recent_actions,
-            screen: state.screen,
-            attention: state.attention,
-            idle_check: state.idle_check,
-            plan_check: state.plan_check,
-            awaiting_direction: state.awaiting_direction,
-            last_ticket: state.last_ticket,
-            last_turn_ticket: state.last_turn_ticket,
-            overrun_reported: state.overrun_reported,
-            ..Self::default()
-        };
-        state.agenda.save(&mut stored);
-        state.background.save(&mut stored);
-        state.breaker.save(&mut stored);
-        state.deliveries.save(&mut stored);
-        state.hand_off.save(&mut stored);
-        state.person.save(&mut stored);
-        state.presence.save(&mut stored);
-        state.recovery.save(&mut stored);
-        state.stillness.save(&mut stored);
-        state.testimony.save(&mut stored);
-        stored
+    #[test]
+    fn an_unknown_key_or_a_wrong_value_is_refused() {
+        for (key, value, cause) in [
+            ("setback", json!(1), "unknown field `setback`"),
+            ("setbacks", json!("many"), "expected u32"),
+            ("phase", json!("resting"), "unknown variant `resting`"),
+            ("cycle", json!({}), "missing field `started_at`"),
+        ] {
+            let mut state = released();
+            state[key] = value;
+            let error = format!("{:#}", State::from_json(state).unwrap_err());
+            assert!(
+                error.starts_with("the state is damaged") && error.contains(cause),
+                "{error}"
+            );
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! How long the screen has stood still. Nearly every wait of the machine counts from the last movement.
 
-use super::stored::StoredState;
+use serde::{Deserialize, Serialize};
+
 use crate::time::{Period, Timestamp};
 use crate::verdict::{AgentState, MOVEMENT, MOVEMENT_LASTS, Verdict};
 
@@ -22,9 +23,12 @@ pub struct ScreenChange {
     pub moved: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Stillness {
+    #[serde(rename = "quiet_since")]
     since: Timestamp,
+    #[serde(rename = "agent_state_since")]
     state_since: Timestamp,
     progress_at: Timestamp,
     /// The screen has changed since the phase began.
@@ -32,6 +36,7 @@ pub struct Stillness {
     /// Nothing more is to be done about this unknown screen.
     silence_handled: bool,
     /// The AI check, or a long silence, takes this screen for idle.
+    #[serde(rename = "vouched")]
     presumed_idle: bool,
 }
 
@@ -143,30 +148,18 @@ impl Stillness {
     pub fn presume_idle(&mut self) {
         self.presumed_idle = true;
     }
-
-    pub fn load(stored: &StoredState) -> Self {
-        Self {
-            since: stored.quiet_since,
-            state_since: stored.agent_state_since,
-            progress_at: stored.progress_at,
-            disturbed: stored.disturbed,
-            silence_handled: stored.silence_handled,
-            presumed_idle: stored.presumed_idle,
-        }
-    }
-
-    pub fn save(self, stored: &mut StoredState) {
-        stored.quiet_since = self.since;
-        stored.agent_state_since = self.state_since;
-        stored.progress_at = self.progress_at;
-        stored.disturbed = self.disturbed;
-        stored.silence_handled = self.silence_handled;
-        stored.presumed_idle = self.presumed_idle;
-    }
 }
 
 fn has_moved(old: &Verdict, new: &Verdict) -> bool {
-    let shown = |it: &Verdict| (it.state, it.kind, it.draft, it.auto_resume, it.dismissible);
+    let shown = |screen: &Verdict| {
+        (
+            screen.state,
+            screen.kind,
+            screen.draft,
+            screen.auto_resume,
+            screen.dismissible,
+        )
+    };
     shown(old) != shown(new)
         || old.fingerprint != new.fingerprint
         || old.input != new.input

@@ -49,8 +49,8 @@ fn aic_001_idle_starts_the_cycle() {
     );
     assert_eq!(
         (
-            sim.state.phase,
-            sim.state.cycles,
+            sim.state.phase(),
+            sim.state.cycles(),
             sim.state.idle_check.cooldown_until
         ),
         (SendingUpdate, 1, None)
@@ -71,8 +71,8 @@ fn aic_002_working_starts_a_cooldown() {
     assert_some!(sim.events, Notice::AiCheckCooldown { until: Some(_), .. });
     assert_eq!(
         (
-            sim.state.phase,
-            sim.state.cycles,
+            sim.state.phase(),
+            sim.state.cycles(),
             sim.left(Timer::IdleCheckCooldown)
         ),
         (Watching, 0, Some(180_000))
@@ -91,7 +91,7 @@ fn aic_003_an_error_backs_off_and_asks_again() {
         }
     );
     assert_eq!(
-        (sim.state.phase, sim.state.idle_check.errors),
+        (sim.state.phase(), sim.state.idle_check.errors),
         (Watching, 1)
     );
     assert_eq!(asks(&mut sim), 60_000);
@@ -106,9 +106,9 @@ fn aic_004_a_checker_that_dies_or_talks_nonsense_is_an_error() {
     sim.answer(AiVerdict::PlanMode);
     assert_eq!(
         (
-            sim.state.phase,
+            sim.state.phase(),
             sim.state.idle_check.errors,
-            sim.state.cycles
+            sim.state.cycles()
         ),
         (Watching, 2, 0)
     );
@@ -128,8 +128,8 @@ fn aic_005_work_cancels_the_check_and_its_answer() {
     );
     assert_eq!(
         (
-            sim.state.phase,
-            sim.state.cycles,
+            sim.state.phase(),
+            sim.state.cycles(),
             sim.state.idle_check.errors
         ),
         (Watching, 0, 0)
@@ -143,7 +143,7 @@ fn aic_006_a_moving_transcript_cancels_the_check_but_a_status_line_does_not() {
         tokens: Some(7),
         ..sim.state.screen.clone()
     });
-    assert_eq!(sim.state.phase, AiChecking);
+    assert_eq!(sim.state.phase(), AiChecking);
     sim.show(idle());
     assert_some!(sim.events, Notice::AiCheckCancelled { check: Check::Idle });
     assert!(
@@ -158,7 +158,7 @@ fn aic_007_no_check_during_the_cooldown() {
     sim.answer(AiVerdict::Working);
     sim.turn(idle());
     sim.does_nothing_for("177s");
-    assert_eq!(sim.state.phase, Watching);
+    assert_eq!(sim.state.phase(), Watching);
 }
 
 #[test]
@@ -205,7 +205,7 @@ fn aic_010_setting_the_mode_revives_the_checker() {
 #[test]
 fn aic_011_no_output_at_all_asks_the_checker() {
     let mut sim = Sim::new(&["ai_idle_check=when-unsure"]);
-    assert_eq!((asks(&mut sim), sim.state.phase), (30_000, AiChecking));
+    assert_eq!((asks(&mut sim), sim.state.phase()), (30_000, AiChecking));
     assert_some!(
         sim.events,
         Notice::TimerCompleted {

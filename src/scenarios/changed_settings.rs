@@ -10,7 +10,10 @@ fn cc_001_enabled_is_read_only_by_a_start() {
         sim.finish_cycle();
         sim.stop();
         sim.feed(Event::Start {});
-        assert_eq!((sim.steps_sent(), sim.state.phase), (CYCLE.into(), Stopped));
+        assert_eq!(
+            (sim.steps_sent(), sim.state.phase()),
+            (CYCLE.into(), Stopped)
+        );
     }
 }
 

@@ -36,9 +36,9 @@ fn co_003_a_running_check_outlives_its_setting() {
     let mut sim = checking();
     sim.set("ai_idle_check=off");
     sim.answer(AiVerdict::Idle);
-    assert_eq!(sim.state.phase, SendingUpdate);
+    assert_eq!(sim.state.phase(), SendingUpdate);
     sim.actions.clear();
-    sim.play_until(|sim| sim.state.cycles == 2);
+    sim.play_until(|sim| sim.state.cycles() == 2);
     assert_none!(sim.actions, Action::AiCheck { .. });
 }
 
@@ -47,7 +47,7 @@ fn co_004_a_pause_cancels_the_check() {
     let mut sim = checking();
     sim.feed(Event::Pause {});
     sim.answer(AiVerdict::Idle);
-    assert_eq!((sim.wake_at, sim.state.cycles), (None, 0));
+    assert_eq!((sim.wake_at, sim.state.cycles()), (None, 0));
     sim.feed(Event::Resume {});
     assert!(matches!(sim.next(), (Action::AiCheck { .. }, 3000)));
 }

@@ -98,7 +98,7 @@ fn a_persons_prompt_after_the_hand_off_outdates_it() {
 fn an_agent_that_prompts_itself_after_each_hand_off_is_cleared_in_the_end() {
     let mut sim = Sim::at(WaitingUpdate, &[]);
     for _ in 0..20 {
-        if sim.state.phase == WaitingUpdate {
+        if sim.state.phase() == WaitingUpdate {
             sim.show(working().after_prompt(&sim.text()));
             sim.show(idle().after_prompt("Stop hook feedback"));
             sim.next();
@@ -156,7 +156,7 @@ fn refusals_never_abandon_the_cycle() {
         assert!(sim.types(Step::Init) <= 60_000);
     }
     assert_eq!(
-        (sim.state.cycles, sim.calls()),
+        (sim.state.cycles(), sim.calls()),
         (1, vec![Attention::Undelivered])
     );
 }

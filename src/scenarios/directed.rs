@@ -33,7 +33,7 @@ fn a_first_task_waits_for_a_free_prompt_and_comes_before_any_cycle() {
     sim.does_nothing_for("1m");
     sim.show(idle());
     sim.types(Step::Prompt);
-    assert_eq!((&*sim.text(), sim.state.cycles), ("the task", 0));
+    assert_eq!((&*sim.text(), sim.state.cycles()), ("the task", 0));
     sim.turn(idle());
     assert_eq!(sim.types(Step::Update), 3500);
 }

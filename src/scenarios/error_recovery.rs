@@ -38,7 +38,7 @@ fn er_002_a_failed_write_is_reported_and_tried_three_times() {
         }
     );
     assert_some!(sim.events, Notice::CycleAbandoned { cycle: 1 });
-    assert!(sim.state.phase.is_detecting());
+    assert!(sim.state.phase().is_detecting());
     assert_eq!(sim.calls(), [Attention::Undelivered]);
 }
 
@@ -53,7 +53,7 @@ fn er_003_a_new_cycle_follows_an_abandoned_one() {
     sim.events.clear();
     sim.finish_cycle();
     assert_eq!(
-        (sim.steps_sent(), sim.state.cycles, sim.state.attention),
+        (sim.steps_sent(), sim.state.cycles(), sim.state.attention),
         (CYCLE.into(), 2, None)
     );
 }
@@ -72,7 +72,7 @@ fn er_004_a_checker_that_cannot_start_is_an_error() {
     });
     assert_some!(sim.events, Notice::AiCheckFailed { reason, .. } if reason.contains("was not found"));
     assert_eq!(
-        (sim.state.phase, sim.state.idle_check.errors),
+        (sim.state.phase(), sim.state.idle_check.errors),
         (Watching, 1)
     );
     sim.finish_cycle();
@@ -90,5 +90,5 @@ fn er_005_a_check_uses_pipes_and_leaves_nothing_to_clean_up() {
         (None, 0)
     );
     sim.answer(serde_json::from_str(&outcome.stdout).unwrap());
-    assert_eq!(sim.state.phase, SendingUpdate);
+    assert_eq!(sim.state.phase(), SendingUpdate);
 }

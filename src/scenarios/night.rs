@@ -22,7 +22,7 @@ fn a_plan_is_accepted_by_its_label_even_inside_a_cycle() {
         sim.does_nothing_for("1h");
         assert_none!(sim.events, Notice::SendFailed { .. });
         assert_eq!(
-            (sim.state.phase, sim.calls()),
+            (sim.state.phase(), sim.calls()),
             (phase, vec![Attention::Permission])
         );
     }
@@ -173,7 +173,7 @@ fn a_clear_that_leaves_the_context_full_has_failed() {
     sim.show(error(Kind::Context));
     sim.wait("1h");
     assert_eq!(
-        (sim.state.cycles_completed, sim.calls()),
+        (sim.state.cycles_completed(), sim.calls()),
         (0, vec![Attention::Undelivered])
     );
 }
@@ -376,7 +376,7 @@ fn cycles_with_work_trees(fingerprints: &[Option<&str>]) -> (u32, Option<StopRea
             fingerprint: fingerprint.map(str::to_owned),
         });
     }
-    (sim.state.cycles, sim.state.stop_reason)
+    (sim.state.cycles(), sim.state.stop_reason)
 }
 
 #[test]
@@ -529,7 +529,7 @@ fn the_agents_signal_stops_the_run_unless_it_is_from_before_the_start() {
         });
         sim.does_nothing_for("1m");
         assert_eq!(
-            (sim.state.stop_reason, sim.state.cycles_completed),
+            (sim.state.stop_reason, sim.state.cycles_completed()),
             (Some(reason), 1)
         );
         sim.feed(Event::Start {});

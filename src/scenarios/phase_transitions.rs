@@ -29,7 +29,7 @@ fn sts_001_a_full_cycle_visits_every_state() {
         (CYCLE.into(), CYCLE.into())
     );
     assert_eq!(
-        (sim.state.phase, sim.state.cycles, &*sim.text()),
+        (sim.state.phase(), sim.state.cycles(), &*sim.text()),
         (Watching, 1, "continue")
     );
 }
@@ -38,7 +38,7 @@ fn steps_of_a_cycle(settings: &[&str]) -> Vec<Step> {
     let mut sim = Sim::new(settings);
     sim.finish_cycle();
     assert_eq!(
-        (sim.state.phase, sim.steps_completed()),
+        (sim.state.phase(), sim.steps_completed()),
         (Watching, sim.steps_sent())
     );
     assert_eq!(
@@ -84,7 +84,10 @@ fn sts_004_without_clear_and_init() {
 fn sts_005_new_work_after_init_skips_the_kickstart() {
     let mut sim = Sim::at(MonitoringInit, &[]);
     sim.show(working());
-    assert_eq!((sim.state.phase, sim.state.cycles_completed), (Watching, 1));
+    assert_eq!(
+        (sim.state.phase(), sim.state.cycles_completed()),
+        (Watching, 1)
+    );
     assert_eq!(sim.steps_completed().last(), Some(&Step::Init));
     assert_some!(
         sim.events,
@@ -101,7 +104,7 @@ fn sts_006_a_stop_during_the_step_delay_sends_nothing() {
     let mut sim = Sim::at(SendingUpdate, &[]);
     assert_eq!(sim.timers(), [Timer::StepDelay]);
     sim.stop();
-    assert_eq!((sim.state.phase, sim.wake_at), (Stopped, None));
+    assert_eq!((sim.state.phase(), sim.wake_at), (Stopped, None));
     sim.wait("1m");
     assert_eq!(sim.feed(Event::Tick {}), Output::default());
 }
@@ -109,7 +112,7 @@ fn sts_006_a_stop_during_the_step_delay_sends_nothing() {
 #[test]
 fn sts_007_a_clear_with_no_sign_ends_by_its_fallback() {
     let mut sim = Sim::at(WaitingClear, &[]);
-    assert_eq!(sim.until(|sim| sim.state.phase == SendingInit), 10_000);
+    assert_eq!(sim.until(|sim| sim.state.phase() == SendingInit), 10_000);
     assert_some!(
         sim.events,
         Notice::TimerCompleted {
@@ -151,8 +154,8 @@ fn sts_010_a_resume_keeps_the_state_and_carries_on() {
     sim.show(idle());
     sim.does_nothing_for("1h");
     sim.feed(Event::Resume {});
-    assert_eq!(sim.state.phase, SendingUpdate);
-    assert_eq!((sim.types(Step::Update), sim.state.cycles), (3000, 1));
+    assert_eq!(sim.state.phase(), SendingUpdate);
+    assert_eq!((sim.types(Step::Update), sim.state.cycles()), (3000, 1));
 }
 
 #[test]

@@ -96,7 +96,7 @@ fn apc_006_an_answer_after_a_cycle_began_is_dropped() {
     let mut sim = checking();
     sim.reach(SendingUpdate);
     assert_eq!(
-        (sim.answer(AiVerdict::PlanMode).actions, sim.state.phase),
+        (sim.answer(AiVerdict::PlanMode).actions, sim.state.phase()),
         (vec![], SendingUpdate)
     );
 }

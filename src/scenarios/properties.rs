@@ -317,14 +317,14 @@ proptest! {
         story.tell(|sim, event| {
             match event {
                 Event::Screen(screen) => last = *screen.clone(),
-                _ if sim.state.phase == Stopped => {}
+                _ if sim.state.phase() == Stopped => {}
                 Event::Sent { screen: Some(screen), .. } => last = *screen.clone(),
                 Event::Reattached {} | Event::AgentRestarted { .. } => last = Verdict::default(),
                 _ => {}
             }
             let mut after = sim.clone();
             let keys: Vec<_> = after.feed(event.clone()).actions.into_iter().filter(Action::sends_keys).collect();
-            assert!(keys.len() <= usize::from(!after.state.paused && after.state.phase != Stopped), "{keys:?}");
+            assert!(keys.len() <= usize::from(!after.state.paused && after.state.phase() != Stopped), "{keys:?}");
             assert!(keys.iter().all(|action| is_allowed(action, &last, sim)), "{keys:?} at {last:?}");
         });
     }

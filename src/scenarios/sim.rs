@@ -227,7 +227,7 @@ impl Sim {
                 Notice::StepDelivered { .. } | Notice::SendFailed { .. } => Some(true),
                 _ => None,
             });
-            match self.state.phase {
+            match self.state.phase() {
                 AiChecking => drop(self.answer(AiVerdict::Idle)),
                 WaitingUpdate | WaitingInit | WaitingKickstart if is_answered == Some(false) => {
                     self.turn(idle())
@@ -245,13 +245,13 @@ impl Sim {
 
     #[track_caller]
     pub fn reach(&mut self, phase: Phase) {
-        self.play_until(|sim| sim.state.phase == phase);
+        self.play_until(|sim| sim.state.phase() == phase);
     }
 
     #[track_caller]
     pub fn finish_cycle(&mut self) {
-        let completed = self.state.cycles_completed;
-        self.play_until(|sim| sim.state.cycles_completed > completed);
+        let completed = self.state.cycles_completed();
+        self.play_until(|sim| sim.state.cycles_completed() > completed);
     }
 
     fn picked<T>(&self, pick: impl Fn(&Notice) -> Option<T>) -> Vec<T> {

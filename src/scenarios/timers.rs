@@ -10,7 +10,7 @@ fn tc_001_work_cancels_the_step_confirmation() {
     sim.show(working());
     assert_some!(sim.events, Notice::TimerCancelled { timer: Timer::StepConfirm, reason } if reason == "working detected");
     sim.does_nothing_for("10m");
-    assert_eq!(sim.state.phase, WaitingUpdate);
+    assert_eq!(sim.state.phase(), WaitingUpdate);
 }
 
 #[test]
@@ -21,7 +21,7 @@ fn tc_002_output_restarts_the_confirmation_but_a_repaint_does_not() {
     assert_eq!(sim.left(Timer::CompletionConfirm), Some(1000));
     sim.show(idle());
     assert_eq!(
-        (sim.state.phase, sim.left(Timer::CompletionConfirm)),
+        (sim.state.phase(), sim.left(Timer::CompletionConfirm)),
         (ConfirmingIdle, Some(3000))
     );
 }
@@ -67,10 +67,10 @@ fn tc_004_zero_is_due_now() {
         sim.show(idle());
     }
     assert_eq!(
-        (sim.steps_sent(), sim.state.cycles_completed),
+        (sim.steps_sent(), sim.state.cycles_completed()),
         (CYCLE.into(), 1)
     );
-    assert_eq!((sim.state.phase, sim.wake_at), (Watching, Some(start)));
+    assert_eq!((sim.state.phase(), sim.wake_at), (Watching, Some(start)));
 }
 
 #[test]

@@ -97,7 +97,7 @@ impl AgentJob {
                 _ => None,
             },
             lacks_hand_off: !self.has_hand_off
-                && (self.has_tasks() || self.machine.cycles_completed == 0),
+                && (self.has_tasks() || self.machine.cycles_completed() == 0),
         };
         let work = self.work.as_ref().filter(|work| work.stage.is_with_agent());
         let terms = Terms {

@@ -224,7 +224,7 @@ impl RecordedEntry {
             }
             for notice in &self.events {
                 match notice {
-                    Notice::StateChanged { to, .. } => machine.phase = *to,
+                    Notice::StateChanged { to, .. } => machine.restore_phase(*to),
                     Notice::Stopped { reason } => machine.shut_down(*reason),
                     _ => {}
                 }

@@ -136,7 +136,7 @@ impl Session {
 
     pub fn cycles_completed(&self) -> u32 {
         self.jobs.iter().fold(0, |sum, job| {
-            sum.saturating_add(job.machine.cycles_completed)
+            sum.saturating_add(job.machine.cycles_completed())
         })
     }
 

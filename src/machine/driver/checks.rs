@@ -2,12 +2,12 @@
 
 use super::Driver;
 use crate::machine::action::{Action, Check};
-use crate::machine::checker::CheckRules;
+use crate::machine::checker::{CheckRules, Checker};
+use crate::machine::cycle::Cycle;
 use crate::machine::event::AiVerdict;
 use crate::machine::notice::Notice;
 use crate::machine::phase::Phase;
 use crate::machine::reasons::Attention;
-use crate::machine::stored::Checker;
 use crate::text::one_line;
 use crate::time::Period;
 use crate::verdict::Kind;
@@ -51,8 +51,8 @@ impl Driver<'_> {
     pub(super) fn start_check(&mut self, check: Check) {
         let ticket = self.state.new_ticket();
         self.checker(check).ticket = Some(ticket);
-        if check == Check::Idle && self.state.phase.is_detecting() {
-            self.enter(Phase::AiChecking);
+        if check == Check::Idle {
+            self.advance(Cycle::await_idle_check);
         }
         self.notice(Notice::AiCheckStarted { check });
         self.act(Action::AiCheck { ticket, check });
@@ -80,7 +80,7 @@ impl Driver<'_> {
     pub(super) fn on_check_result(&mut self, ticket: u64, verdict: AiVerdict, reason: &str) {
         let Some(check) = CHECKS
             .into_iter()
-            .find(|it| self.checker(*it).ticket == Some(ticket))
+            .find(|check| self.checker(*check).ticket == Some(ticket))
         else {
             return self.notice(Notice::StaleReply { ticket });
         };
@@ -103,7 +103,7 @@ impl Driver<'_> {
             self.answer_dialog();
         } else {
             self.state.stillness.presume_idle();
-            if self.state.phase == Phase::AiChecking && self.state.awaiting_direction.is_none() {
+            if self.state.phase() == Phase::AiChecking && self.state.awaiting_direction.is_none() {
                 self.on_turn_over();
             }
         }
@@ -141,7 +141,7 @@ impl Driver<'_> {
             (Check::Idle, "ai_idle_check"),
             (Check::Plan, "ai_plan_check"),
         ] {
-            if keys.iter().any(|it| it == key) {
+            if keys.iter().any(|changed| changed == key) {
                 self.checker(check).revive();
             }
         }

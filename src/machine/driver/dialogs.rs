@@ -97,11 +97,11 @@ impl Driver<'_> {
     }
 
     pub(super) fn answer_dialog(&mut self) {
+        if self.now < self.keys_held_until() {
+            return;
+        }
         let kind = self.state.screen.kind;
-        match self
-            .dialog_keys()
-            .filter(|_| self.now >= self.keys_held_until())
-        {
+        match self.dialog_keys() {
             Some(DialogKeys::Row(step, label)) => {
                 self.send_keys(step, String::new(), |ticket| Action::Choose {
                     ticket,

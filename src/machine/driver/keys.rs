@@ -2,11 +2,11 @@
 
 use super::Driver;
 use crate::machine::action::{Action, Step};
-use crate::machine::delivery::{Arrival, Circumstances};
+use crate::machine::cycle::Cycle;
+use crate::machine::delivery::{Arrival, Circumstances, Delivery};
 use crate::machine::event::SendOutcome;
 use crate::machine::notice::Notice;
 use crate::machine::reasons::Attention;
-use crate::machine::stored::Delivery;
 use crate::machine::timer::Timer;
 use crate::text::one_line;
 use crate::verdict::AgentState;
@@ -24,10 +24,10 @@ impl Driver<'_> {
     /// The text in the box, if the machine has already tried to send it, so that only an Enter is missing.
     fn own_draft(&self) -> Option<&String> {
         let screen = &self.state.screen;
-        let input = screen
-            .input
-            .as_ref()
-            .filter(|_| screen.draft != Some(false))?;
+        if screen.draft == Some(false) {
+            return None;
+        }
+        let input = screen.input.as_ref()?;
         let tried = self.state.deliveries.text_in_box(input, self.owed_step());
         tried.or_else(|| self.state.recovery.gave_back(input).then_some(input))
     }
@@ -119,7 +119,7 @@ impl Driver<'_> {
                     .learn_late_arrival(&self.state.screen, owed, draft_is_ours)
             {
                 if self.state.current_step() == Some(step) {
-                    self.enter_waiting(step);
+                    self.advance(Cycle::await_step);
                 }
                 self.on_delivered();
             }
@@ -156,7 +156,7 @@ impl Driver<'_> {
         self.state.recovery.on_delivered(&delivery, self.now);
         match delivery.step {
             Step::Init | Step::Kickstart | Step::Prompt => self.state.hand_off.on_work_began(),
-            Step::Continue => self.state.agenda.set_step_spoiled(false),
+            Step::Continue => self.state.cycle.mend_step(),
             Step::Interrupt => self.state.stillness.note_progress(self.now),
             // No signal need follow the end of such a turn.
             Step::Decline => self.state.testimony.forget_turn(),
@@ -183,7 +183,7 @@ impl Driver<'_> {
         // Text that is left in the box would hold every later cycle, so its Enter is tried for as long as it takes.
         let step = self.state.current_step();
         if !self.draft_is_ours() && self.state.deliveries.gives_up_on(step) {
-            self.abandon_cycle();
+            self.advance(Cycle::abandon);
         }
     }
 
@@ -207,7 +207,7 @@ impl Driver<'_> {
         if step == Step::Interrupt && outcome == SendOutcome::Failed {
             self.state.recovery.count_interrupt();
         } else if self.state.current_step() == Some(step) {
-            self.enter_sending(step);
+            self.advance(Cycle::send_again);
         }
     }
 }

@@ -5,15 +5,16 @@
 
 mod checks;
 mod credits;
-mod cycle;
 mod dialogs;
 mod keys;
 mod observe;
+mod steps;
 mod timers;
 mod trouble;
 mod turns;
 
 use super::action::{Action, Step};
+use super::cycle::Cycle;
 use super::event::Event;
 use super::host::{Host, Supply};
 use super::notice::{Notice, Output};
@@ -25,7 +26,7 @@ use crate::settings::Config;
 use crate::time::Timestamp;
 
 /// One event cannot lead through more phases than there are.
-const MOST_PHASE_CHANGES: usize = 13;
+const MAX_PHASE_CHANGES: usize = 13;
 
 /// All that the machine reads and does not change.
 #[derive(Clone, Copy)]
@@ -85,7 +86,7 @@ struct Driver<'a> {
 impl Driver<'_> {
     fn apply(&mut self, event: &Event) {
         match event {
-            Event::Start {} | Event::Resume {} if self.state.phase == Phase::Stopped => {
+            Event::Start {} | Event::Resume {} if self.state.phase() == Phase::Stopped => {
                 self.start()
             }
             Event::Screen(verdict) => self.observe(verdict),
@@ -95,7 +96,7 @@ impl Driver<'_> {
                 reason,
             } => self.on_check_result(*ticket, *verdict, reason),
             Event::Reconfigured { keys } => self.on_reconfigured(keys),
-            _ if self.state.phase == Phase::Stopped => {}
+            _ if self.state.phase() == Phase::Stopped => {}
             Event::Tick {} | Event::Start {} | Event::Files(_) => {}
             Event::Stop { reason } => self.stop(*reason),
             Event::Pause {} => self.pause(),
@@ -119,9 +120,10 @@ impl Driver<'_> {
                 self.state.testimony.set_context_percent(percent);
             }
             Event::WorkTree { fingerprint } => {
+                let completed = self.state.cycles_completed();
                 self.state
                     .breaker
-                    .measure(fingerprint.as_deref(), self.state.cycles_completed);
+                    .measure(fingerprint.as_deref(), completed);
             }
             Event::Typing { interrupt } => self.on_typing(*interrupt),
             Event::Prompt { text } => self.queue_prompt(text),
@@ -133,7 +135,7 @@ impl Driver<'_> {
     }
 
     fn is_running(&self) -> bool {
-        self.state.phase != Phase::Stopped && !self.state.paused
+        self.state.phase() != Phase::Stopped && !self.state.paused
     }
 
     /// The host may answer at once, and the phase then goes straight on to what follows the turn.
@@ -159,30 +161,18 @@ impl Driver<'_> {
             Self::settle_cycle,
         ];
         // A new phase can change what each concern wants, so all are asked again until the phase stays.
-        for _ in 0..MOST_PHASE_CHANGES {
-            let phase = self.state.phase;
+        for _ in 0..MAX_PHASE_CHANGES {
+            let phase = self.state.phase();
             for concern in concerns {
                 if self.is_running() {
                     concern(self);
                 }
             }
-            if self.state.phase == phase {
+            if self.state.phase() == phase {
                 return;
             }
         }
         self.notice(Notice::Unsettled);
-    }
-
-    fn enter(&mut self, phase: Phase) {
-        if self.state.phase != phase {
-            self.notice(Notice::StateChanged {
-                from: self.state.phase,
-                to: phase,
-            });
-            self.state.phase = phase;
-            self.state.stillness.on_phase_began();
-            self.cancel_phase_timers();
-        }
     }
 
     fn notice(&mut self, notice: Notice) {
@@ -198,7 +188,7 @@ impl Driver<'_> {
         if self.config.enabled {
             self.state
                 .begin(self.now, self.host.owns_agent && self.host.watches_files);
-            self.enter(Phase::Watching);
+            self.advance(Cycle::watch);
         }
     }
 
@@ -208,7 +198,7 @@ impl Driver<'_> {
         self.state.deliveries.abandon();
         self.state.awaiting_direction = None;
         self.state.stop_reason = Some(reason);
-        self.enter(Phase::Stopped);
+        self.advance(Cycle::stop);
         self.notice(Notice::Stopped { reason });
     }
 

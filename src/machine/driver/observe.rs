@@ -20,7 +20,7 @@ const TURN_BEGINS_WITHIN: Period = Period::seconds(10);
 impl Driver<'_> {
     pub(super) fn observe(&mut self, new: &Verdict) {
         let old = std::mem::replace(&mut self.state.screen, new.clone());
-        if self.state.phase == Phase::Stopped {
+        if self.state.phase() == Phase::Stopped {
             return;
         }
         self.state.deliveries.on_screen(new);
@@ -63,7 +63,7 @@ impl Driver<'_> {
             self.state.person.end_hold();
         }
         // A spinner alone may be an agent that is starting, but under a prompt it is someone's work.
-        if shows_a_turn(new) && new.last_prompt.is_some() && self.state.phase.is_detecting() {
+        if shows_a_turn(new) && new.last_prompt.is_some() && self.state.phase().is_detecting() {
             self.state.hand_off.on_work_began();
         }
         if old.state == AgentState::Blocked && new.state != AgentState::Blocked {
@@ -95,7 +95,9 @@ impl Driver<'_> {
     fn watch_for_persons_prompt(&mut self, old: &Verdict, new: &Verdict) {
         let ours = self.own_prompts();
         if self.state.person.observe(old, new, &ours) {
-            self.outdate_hand_off();
+            self.state
+                .cycle
+                .outdate_hand_off(self.state.person.was_seen());
         }
         if self.shows_persons_draft() {
             self.state.person.set_seen(true);
@@ -108,12 +110,6 @@ impl Driver<'_> {
             hand_off: config.filled(&config.update_prompt),
             others: [&config.continue_prompt, &config.decline_prompt]
                 .map(|prompt| config.filled(prompt)),
-        }
-    }
-
-    fn outdate_hand_off(&mut self) {
-        if self.state.agenda.cycle().is_some() {
-            self.state.hand_off.outdate(self.state.person.was_seen());
         }
     }
 
@@ -192,13 +188,15 @@ impl Driver<'_> {
             .state
             .deliveries
             .pending()
-            .filter(|it| !it.text.is_empty());
+            .filter(|delivery| !delivery.text.is_empty());
         if pending.is_some_and(|delivery| begins_as(prompt, &delivery.text)) {
             self.on_delivered();
         } else if self.own_prompts().exclude(prompt) {
             self.state.deliveries.doubt();
             self.state.hand_off.on_work_began();
-            self.outdate_hand_off();
+            self.state
+                .cycle
+                .outdate_hand_off(self.state.person.was_seen());
         }
     }
 

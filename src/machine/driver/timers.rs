@@ -2,6 +2,7 @@
 
 use super::Driver;
 use crate::machine::action::{Action, Check};
+use crate::machine::cycle::Cycle;
 use crate::machine::notice::Notice;
 use crate::machine::timer::Timer;
 use crate::time::Timestamp;
@@ -100,12 +101,12 @@ impl Driver<'_> {
             .output
             .actions
             .iter()
-            .any(|it| it.sends_keys() || matches!(it, Action::RestartAgent { .. }));
+            .any(|action| action.sends_keys() || matches!(action, Action::RestartAgent { .. }));
         let cycle_ended = self
             .output
             .events
             .iter()
-            .any(|it| matches!(it, Notice::CycleCompleted { .. }));
+            .any(|notice| matches!(notice, Notice::CycleCompleted { .. }));
         if has_acted || cycle_ended || self.has_just_asked() || !self.is_running() {
             return None;
         }
@@ -121,7 +122,7 @@ impl Driver<'_> {
             Timer::StepDelay => self.send_step(),
             Timer::StepConfirm => self.finish_step(),
             Timer::ClearFallback => self.on_clear_fallback(),
-            Timer::InitMonitor => self.on_init_quiet(),
+            Timer::InitMonitor => self.advance(Cycle::on_init_quiet),
             Timer::Delivery => self.on_delivery_timeout(),
             Timer::AutoAccept => self.on_dialog_settled(),
             Timer::Decline => self.decline_dialog(),

@@ -2,9 +2,9 @@
 
 use super::Driver;
 use crate::machine::action::{Action, Key, Step};
+use crate::machine::cycle::Cycle;
 use crate::machine::host::Hold;
 use crate::machine::notice::Notice;
-use crate::machine::phase::Phase;
 use crate::machine::reasons::{Attention, StopReason};
 use crate::machine::recovery::Schedule;
 use crate::machine::timer::Timer;
@@ -21,10 +21,8 @@ impl Driver<'_> {
             self.state.recovery.observe_box(input);
         }
         let is_settled = self.state.deliveries.are_settled();
-        let step_is_running = self.state.phase.awaits_own_turn();
-        if is_settled && step_is_running && matches!(state, AgentState::Limited | AgentState::Error)
-        {
-            self.state.agenda.set_step_spoiled(true);
+        if is_settled && matches!(state, AgentState::Limited | AgentState::Error) {
+            self.state.cycle.spoil_step();
         }
         if self.state.recovery.owes_decline_note()
             && !self.policy.continues_after_decline()
@@ -44,7 +42,7 @@ impl Driver<'_> {
                     .recovery
                     .on_working(&self.state.screen, &self.state.stillness);
                 if has_gone_on {
-                    self.state.agenda.set_step_spoiled(false);
+                    self.state.cycle.mend_step();
                 }
             }
             (AgentState::Idle, _) if is_settled => self.state.recovery.on_idle(self.now),
@@ -107,23 +105,23 @@ impl Driver<'_> {
         if self.context_needs_rescue() {
             return Some(self.now);
         }
+        if self.hold().is_some() {
+            return None;
+        }
         // An agent that waits out a limit by itself gets some time to do so.
         let own_wait = if screen.auto_resume {
             self.config.limit_armed_grace
         } else {
             Period::ZERO
         };
-        let (_, due) = self
-            .state
-            .recovery
-            .next_try()
-            .filter(|_| self.hold().is_none())?;
+        let (_, due) = self.state.recovery.next_try()?;
         Some(due + own_wait)
     }
 
     pub(super) fn recover(&mut self) {
         if self.context_needs_rescue() {
-            self.rescue_context();
+            self.state.awaiting_direction = None;
+            self.advance(Cycle::rescue);
         } else if self.state.recovery.retries_are_spent(self.config) {
             self.on_retries_spent();
         } else if let Some(text) = self.text_of(Step::Continue) {
@@ -137,20 +135,20 @@ impl Driver<'_> {
     }
 
     fn interrupt_at(&self) -> Option<Timestamp> {
-        let may_press =
-            self.state.deliveries.are_settled() && self.state.screen.draft != Some(true);
+        if !self.state.deliveries.are_settled() || self.state.screen.draft == Some(true) {
+            return None;
+        }
         self.hung_at(self.config.hung_interrupt)
-            .filter(|_| may_press)
             .map(|at| at.max(self.keys_held_until()))
     }
 
     /// Progress does not restart these two timers. When one ends, it looks whether there has been any.
     pub(super) fn settle_hung_turn(&mut self) {
-        let is_untold = self.state.attention != Some(Attention::Hung);
-        self.keep(
-            Timer::HungWarning,
-            self.hung_at(self.config.hung_warning).filter(|_| is_untold),
-        );
+        if self.state.attention == Some(Attention::Hung) {
+            self.cancel(Timer::HungWarning);
+        } else {
+            self.keep(Timer::HungWarning, self.hung_at(self.config.hung_warning));
+        }
         self.keep(Timer::HungInterrupt, self.interrupt_at());
     }
 
@@ -185,10 +183,10 @@ impl Driver<'_> {
     }
 
     fn restart_delay(&self) -> Option<Period> {
-        self.state
-            .presence
-            .restart_delay(self.config)
-            .filter(|_| self.host.owns_agent)
+        if !self.host.owns_agent {
+            return None;
+        }
+        self.state.presence.restart_delay(self.config)
     }
 
     pub(super) fn settle_exit(&mut self) {
@@ -229,34 +227,12 @@ impl Driver<'_> {
         }
     }
 
-    /// A new agent is set to work, and is never asked for a hand-off first.
     pub(super) fn on_agent_restarted(&mut self, is_resumed: bool) {
         self.on_reattached();
         self.state.deliveries.abandon();
         self.state.recovery.forget_trouble();
-        self.state.agenda.set_step_spoiled(false);
         self.state.attention = None;
         self.state.presence.set_resume_untried(is_resumed);
-        let keeps_context = is_resumed && !self.state.hand_off.context_is_blank();
-        if keeps_context {
-            self.state.hand_off.on_context_kept();
-        } else {
-            self.state.hand_off.on_context_emptied();
-        }
-        match self.state.current_step() {
-            Some(Step::Update | Step::Clear) if keeps_context => self.move_past(Step::Init),
-            Some(Step::Update | Step::Clear) => self.move_past(Step::Clear),
-            Some(step @ (Step::Init | Step::Kickstart)) => self.enter_sending(step),
-            step => {
-                // The prompt that was under way assumes what only the kickstart can tell the new agent.
-                if self.policy.needs_kickstart() && step == Some(Step::Prompt) {
-                    self.state.agenda.finish_prompt();
-                }
-                if self.policy.needs_kickstart() || self.state.agenda.next_prompt().is_none() {
-                    self.owe_kickstart();
-                }
-                self.enter(Phase::Watching);
-            }
-        }
+        self.advance(|cycle, situation| cycle.on_agent_restarted(situation, is_resumed));
     }
 }

@@ -2,12 +2,11 @@
 
 use super::Driver;
 use crate::machine::action::{Action, Check, Step};
-use crate::machine::agenda::{Cycle, MOST_PROMPTS};
+use crate::machine::agenda::MAX_PROMPTS;
+use crate::machine::cycle::{Cycle, CycleStep, Position};
 use crate::machine::event::Direction;
 use crate::machine::host::Hold;
 use crate::machine::notice::Notice;
-use crate::machine::phase::Phase;
-use crate::machine::policy::Memory;
 use crate::machine::reasons::{Attention, StopReason};
 use crate::machine::timer::Timer;
 use crate::settings::AiMode;
@@ -31,14 +30,14 @@ impl Driver<'_> {
             || self.state.agenda.next_prompt().is_none()
                 && self.state.background.holds(&self.state.screen);
         if !turn_is_over || is_held {
-            return self.enter(Phase::Watching);
+            return self.advance(Cycle::watch);
         }
         let mut confirmed_at = self.confirmed_at();
         if self.must_ask_ai() && !self.can_check(Check::Idle) {
             confirmed_at =
                 confirmed_at.max(self.state.stillness.since() + self.config.no_output_timeout);
         }
-        self.enter(Phase::ConfirmingIdle);
+        self.advance(Cycle::confirm_idle);
         self.keep(Timer::CompletionConfirm, Some(confirmed_at));
     }
 
@@ -54,15 +53,11 @@ impl Driver<'_> {
     /// The one way from a finished turn to what follows it.
     pub(super) fn on_turn_over(&mut self) {
         if self.state.agenda.next_prompt().is_some() {
-            return self.enter(Phase::SendingKickstart);
+            return self.advance(Cycle::send_prompt);
         }
         let ticket = self.state.new_turn_ticket();
         self.state.awaiting_direction = Some(ticket);
         self.output.actions.push(Action::TurnEnded { ticket });
-    }
-
-    fn would_overwrite_hand_off(&self) -> bool {
-        self.state.hand_off.context_is_blank() && self.state.files().hand_off.is_some()
     }
 
     pub(super) fn on_direction(&mut self, ticket: u64, direction: &Direction) {
@@ -77,17 +72,11 @@ impl Driver<'_> {
         match direction {
             Direction::Prompt(text) if self.hold().is_none() => {
                 self.queue_prompt(text);
-                self.enter(Phase::SendingKickstart);
-            }
-            Direction::Cycle if self.would_overwrite_hand_off() => {
-                let kickstart = self.policy.kickstart(Memory::HandOff);
-                self.state.agenda.queue_first(
-                    kickstart.unwrap_or_else(|| self.config.filled(crate::settings::READ_HAND_OFF)),
-                );
-                self.enter(Phase::SendingKickstart);
+                self.advance(Cycle::send_prompt);
             }
             // Under a hold the hand-off comes first, and the kickstart later says what the prompt would have.
-            Direction::Prompt(_) | Direction::Cycle => self.begin_cycle(false),
+            Direction::Prompt(_) => self.advance(Cycle::begin),
+            Direction::Cycle => self.advance(Cycle::begin_unless_blank),
             Direction::FreshStart { may_be_persons } => self.start_afresh(*may_be_persons),
             Direction::Stop(reason) => self.stop(*reason),
         }
@@ -99,29 +88,15 @@ impl Driver<'_> {
         let shows_conversation = screen.last_prompt.is_some()
             || screen.last_reply.is_some()
             || screen.completion_seconds.is_some();
-        // What a person did before the run is not cleared without a hand-off. If nothing shows, nothing is cleared.
-        let first_step = if self.state.hand_off.context_is_blank() || !self.config.send_clear {
-            Step::Kickstart
-        } else if !may_be_persons {
-            Step::Clear
-        } else if shows_conversation {
-            Step::Update
-        } else {
-            Step::Kickstart
-        };
         self.state.presence.forget_restarts();
-        let skips_hand_off = first_step != Step::Update;
-        self.state.agenda.begin_cycle(Cycle {
-            started_at: self.now,
-            skips_hand_off,
-            is_fresh_start: true,
+        self.advance(|cycle, situation| {
+            cycle.start_afresh(situation, may_be_persons, shows_conversation)
         });
-        self.enter_sending(first_step);
     }
 
     pub(super) fn queue_prompt(&mut self, text: &str) {
         if !self.state.agenda.queue(text) {
-            let reason = format!("{MOST_PROMPTS} prompts are waiting already");
+            let reason = format!("{MAX_PROMPTS} prompts are waiting already");
             self.notice(Notice::StepSkipped {
                 step: Step::Prompt,
                 reason,
@@ -130,7 +105,7 @@ impl Driver<'_> {
     }
 
     pub(super) fn settle_background(&mut self) {
-        self.state.background.update(&self.state.screen, self.now);
+        self.state.background.observe(&self.state.screen, self.now);
         self.keep(
             Timer::Background,
             self.state
@@ -157,27 +132,16 @@ impl Driver<'_> {
         is_wanted && !self.state.hand_off.context_is_blank()
     }
 
-    /// Whether this cycle's hand-off lies behind, and no work has followed it.
-    fn is_past_hand_off(&self) -> bool {
-        let is_in_cycle = self.state.agenda.cycle().is_some();
-        match self.state.phase {
-            Phase::SendingClear
-            | Phase::WaitingClear
-            | Phase::SendingInit
-            | Phase::WaitingInit
-            | Phase::MonitoringInit => true,
-            Phase::SendingKickstart => is_in_cycle,
-            _ => false,
-        }
-    }
-
     /// Whether a hold keeps the step of this phase from being sent. Only a hand-off that is needed gets through.
     pub(super) fn step_is_held(&self) -> bool {
-        self.hold().is_some_and(|hold| match self.state.phase {
-            Phase::SendingUpdate => self.supply.is_used_up || !self.needs_last_hand_off(hold),
-            Phase::SendingClear | Phase::SendingInit | Phase::SendingKickstart => true,
-            _ => false,
-        })
+        self.hold()
+            .is_some_and(|hold| match self.state.cycle.position() {
+                Position::Sending(CycleStep::HandOff) => {
+                    self.supply.is_used_up || !self.needs_last_hand_off(hold)
+                }
+                Position::Sending(_) => true,
+                _ => false,
+            })
     }
 
     pub(super) fn settle_hold(&mut self) {
@@ -191,17 +155,18 @@ impl Driver<'_> {
         let Some(hold) = self.hold() else {
             return self.cancel(Timer::Hold);
         };
-        let is_prompt_held =
-            self.state.phase == Phase::SendingKickstart && self.state.agenda.cycle().is_none();
-        if is_prompt_held && !self.supply.is_used_up && self.needs_last_hand_off(hold) {
-            return self.begin_cycle(false);
+        if self.state.cycle.is_sending_prompt()
+            && !self.supply.is_used_up
+            && self.needs_last_hand_off(hold)
+        {
+            return self.advance(Cycle::begin);
         }
         let rests =
             (self.step_is_held() || self.state.recovery.next_try().is_some()) && !is_working;
         match hold {
             // The turn in progress and its hand-off are waited for, but a person, a reset or a retry is not.
             Hold::Stop(reason) if rests || self.state.attention.is_some() => {
-                if self.needs_last_hand_off(hold) && !self.is_past_hand_off() {
+                if self.needs_last_hand_off(hold) && !self.state.cycle.is_past_hand_off() {
                     let detail = format!("the agent's state is {}", self.state.screen);
                     self.tell_person(Attention::NoLastHandOff, &detail);
                 }

@@ -1,8 +1,9 @@
 //! Reading about processes from Linux's `/proc`, which costs far less than the portable way.
 
 use std::io::Read;
+use std::path::PathBuf;
 
-use procfs::process::{Process, all_processes};
+use procfs::process::{FDInfo, FDTarget, Process, all_processes};
 
 use super::info::ProcessInfo;
 
@@ -57,6 +58,32 @@ pub fn environment(pid: u32) -> Vec<String> {
     words(pid, "environ").unwrap_or_default()
 }
 
+fn path_of(descriptor: FDInfo) -> Option<PathBuf> {
+    match descriptor.target {
+        FDTarget::Path(path) => Some(path),
+        _ => None,
+    }
+}
+
+pub fn open_files(pid: u32) -> Option<Vec<PathBuf>> {
+    Some(
+        open(pid)?
+            .fd()
+            .ok()?
+            .flatten()
+            .filter_map(path_of)
+            .collect(),
+    )
+}
+
+pub fn standard_input(pid: u32) -> Option<PathBuf> {
+    path_of(open(pid)?.fd_from_fd(0).ok()?)
+}
+
+pub fn folder(pid: u32) -> Option<PathBuf> {
+    open(pid)?.cwd().ok()
+}
+
 pub fn foreground_group(pid: u32) -> Option<u32> {
     open(pid)?.stat().ok()?.tpgid.try_into().ok()
 }
@@ -70,6 +97,29 @@ mod tests {
     use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 
     use super::*;
+
+    #[test]
+    fn the_folder_and_the_files_of_a_process_are_read() {
+        let mut child = Command::new("/bin/sh")
+            .args(["-c", "echo; read line"])
+            .env_clear()
+            .current_dir("/dev")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(std::fs::File::open("/dev/zero").unwrap())
+            .spawn()
+            .unwrap();
+        child.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
+        assert_eq!(folder(child.id()), Some("/dev".into()));
+        assert!(
+            open_files(child.id())
+                .unwrap()
+                .contains(&"/dev/zero".into())
+        );
+        assert_eq!(standard_input(child.id()), None, "a pipe has no path");
+        child.wait().unwrap();
+        assert_eq!(open_files(child.id()), None);
+    }
 
     #[test]
     fn odd_arguments_keep_their_places_and_a_zombie_does_not_count() {

@@ -70,3 +70,18 @@ pub fn environment(pid: u32) -> Vec<String> {
 pub fn children(_pid: u32) -> Option<Vec<ProcessInfo>> {
     None
 }
+
+#[cfg(not(target_os = "linux"))]
+pub fn open_files(_pid: u32) -> Option<Vec<std::path::PathBuf>> {
+    None
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn standard_input(_pid: u32) -> Option<std::path::PathBuf> {
+    None
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn folder(_pid: u32) -> Option<std::path::PathBuf> {
+    None
+}

@@ -6,6 +6,9 @@ use super::linux as system;
 #[cfg(not(target_os = "linux"))]
 use super::portable as system;
 
+/// Only Linux tells these.
+pub use system::{folder, open_files, standard_input};
+
 /// A bound for a tree that grows while it is read.
 const MAX_PROCESSES: usize = 10_000;
 

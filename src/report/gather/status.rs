@@ -145,13 +145,13 @@ impl Run {
             agent: machine.screen.agent.clone(),
             state: machine.screen.state,
             kind: machine.screen.kind,
-            phase: machine.phase,
+            phase: machine.phase(),
             step: step_in_words(job).into(),
             paused,
             needs_person,
             waiting_for,
             waiting_until,
-            cycle: machine.cycles_completed.saturating_add(1),
+            cycle: machine.cycles_completed().saturating_add(1),
             task,
             goal: job.work.as_ref().and_then(goal_view),
             context_percent: machine.context_percent(),
@@ -231,7 +231,7 @@ fn open_dialog(screen: &Verdict) -> Option<OpenDialog> {
 
 /// The names of the phases would mislead: a task's own prompt also goes through the two that say "kickstart".
 fn step_in_words(AgentJob { machine, .. }: &AgentJob) -> &'static str {
-    match (machine.current_step(), machine.phase) {
+    match (machine.current_step(), machine.phase()) {
         (Some(Step::Update), _) => "at the hand-off",
         (Some(Step::Clear), _) => "clearing the context",
         (Some(Step::Init), _) => "running init",

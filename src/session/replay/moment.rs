@@ -74,7 +74,7 @@ impl Session {
             state: machine.screen.state,
             kind: machine.screen.kind,
             draft: machine.screen.draft,
-            phase: machine.phase,
+            phase: machine.phase(),
             actions: effects.actions.clone(),
             events: effects.news(),
             agent_changed: before != shown(&machine.screen),

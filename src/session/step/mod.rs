@@ -150,7 +150,7 @@ impl SessionStep<'_> {
         if let (Some(reason), None) = (orders.stop_now, machine.stop_reason) {
             return Some(Event::Stop { reason });
         }
-        let is_running = self.session.needs_agent(self.index) && machine.phase != Phase::Stopped;
+        let is_running = self.session.needs_agent(self.index) && machine.phase() != Phase::Stopped;
         match (orders.paused, machine.paused) {
             (true, false) if is_running => Some(Event::Pause {}),
             (false, true) if is_running => Some(Event::Resume {}),

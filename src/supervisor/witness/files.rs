@@ -16,6 +16,7 @@ use crate::agent::program::{Dialect, Program};
 use crate::agent::transcript::TranscriptHeader;
 use crate::agent::turns::TurnStatus;
 use crate::os::files;
+use crate::os::process::table;
 
 /// The most transcripts that are followed besides the main one, and the most that a search opens.
 const MOST_TRANSCRIPTS: usize = 200;
@@ -106,7 +107,7 @@ impl AgentFiles {
         known: Option<&(String, PathBuf)>,
     ) -> FoundTranscripts {
         let sessions = self.home.join("sessions");
-        let open = process::open_files(self.process.pid);
+        let open = table::open_files(self.process.pid).unwrap_or_default();
         let can_list_files = !open.is_empty();
         let held = self.newest(open.into_iter().filter(|it| it.starts_with(&sessions)));
         let holds_its_own =

@@ -37,22 +37,14 @@ pub fn details(pid: u32, dir: &Path) -> Option<ProcessDetails> {
     })
 }
 
-/// Only Linux lists them.
-pub fn open_files(pid: u32) -> Vec<PathBuf> {
-    let links = Path::new("/proc").join(format!("{pid}/fd")).read_dir();
-    let links = links.into_iter().flatten().flatten();
-    links.filter_map(|it| it.path().read_link().ok()).collect()
-}
-
 /// Whether the same agent runs in the same folder on another terminal. Only Linux can tell.
 pub fn has_twin(agent: &ProcessDetails, program: &Program) -> bool {
-    let link = |pid: u32, name: &str| std::fs::read_link(format!("/proc/{pid}/{name}")).ok();
-    let own_terminal = link(agent.pid, "fd/0");
+    let own_terminal = table::standard_input(agent.pid);
     let is_other_terminal =
         |path: PathBuf| path.starts_with("/dev/pts") && Some(&path) != own_terminal.as_ref();
     table::all().iter().any(|other| {
-        link(other.pid, "cwd").as_ref() == Some(&agent.dir)
-            && link(other.pid, "fd/0").is_some_and(is_other_terminal)
+        table::folder(other.pid).as_ref() == Some(&agent.dir)
+            && table::standard_input(other.pid).is_some_and(is_other_terminal)
             && CommandLine(&table::arguments(other.pid))
                 .runs(&program.names)
                 .is_some()

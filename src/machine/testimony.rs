@@ -1,19 +1,40 @@
 //! What the agent's signals say. They can shorten a wait or forbid a key, but only the screen can allow one.
 
-use super::stored::{SignalledFailure, StoredState, TurnEnd};
+use serde::{Deserialize, Serialize};
+
 use crate::time::{Period, Timestamp};
-use crate::verdict::{AgentState, Kind, Verdict};
+use crate::verdict::{AgentState, Kind, Verdict, is_default};
 
 /// The screen shows the end of a turn within this time of the signal.
 const SCREEN_LAG: Period = Period::seconds(2);
 
-#[derive(Clone, Debug, Default, PartialEq)]
+/// The agent has signalled the end of its turn.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct TurnEnd {
+    at: Timestamp,
+    /// How long the screen must still stand still.
+    confirm: Period,
+}
+
+/// The agent has signalled that its turn failed.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct SignalledFailure {
+    at: Timestamp,
+    kind: Option<Kind>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Testimony {
     /// When the agent last said that a turn is running, if it has not said since that it ended.
+    #[serde(skip_serializing_if = "is_default")]
     turn_signalled_at: Option<Timestamp>,
+    #[serde(rename = "turn_end_hook")]
     turn_end: Option<TurnEnd>,
+    #[serde(rename = "signalled_failure", skip_serializing_if = "is_default")]
     failure: Option<SignalledFailure>,
     /// The open dialog is not a plan, whatever it looks like.
+    #[serde(rename = "asking_hook")]
     is_asking: bool,
     context_percent: Option<u64>,
 }
@@ -94,15 +115,19 @@ impl Testimony {
         still_since: Timestamp,
         patience: Period,
     ) -> Option<Timestamp> {
-        let looks_finished = screen.state == AgentState::Idle && !screen.interrupted;
+        if screen.state != AgentState::Idle || screen.interrupted {
+            return None;
+        }
         self.turn_signalled_at
-            .filter(|_| looks_finished)
             .map(|at| at.max(still_since) + patience)
     }
 
     /// The screen's state and kind, unless it looks idle after a turn that the agent says has failed.
     pub fn condition(&self, screen: &Verdict) -> (AgentState, Option<Kind>) {
-        match self.failure.filter(|_| screen.state == AgentState::Idle) {
+        if screen.state != AgentState::Idle {
+            return (screen.state, screen.kind);
+        }
+        match self.failure {
             Some(SignalledFailure {
                 kind: Some(Kind::Quota),
                 ..
@@ -118,23 +143,5 @@ impl Testimony {
 
     pub fn set_context_percent(&mut self, percent: Option<u64>) {
         self.context_percent = percent;
-    }
-
-    pub fn load(stored: &StoredState) -> Self {
-        Self {
-            turn_signalled_at: stored.turn_signalled_at,
-            turn_end: stored.turn_end_hook.clone(),
-            failure: stored.signalled_failure,
-            is_asking: stored.asking_hook,
-            context_percent: stored.context_percent,
-        }
-    }
-
-    pub fn save(self, stored: &mut StoredState) {
-        stored.turn_signalled_at = self.turn_signalled_at;
-        stored.turn_end_hook = self.turn_end;
-        stored.signalled_failure = self.failure;
-        stored.asking_hook = self.is_asking;
-        stored.context_percent = self.context_percent;
     }
 }
