@@ -11,7 +11,7 @@ use crate::table::Table;
 
 const NAME: &str = "watch/fifty : share of a core";
 const RUNS: usize = 50;
-const MOST_PERCENT: f64 = 2.0;
+const MAX_PERCENT: f64 = 2.0;
 const LENGTH: Duration = Duration::from_secs(30);
 
 pub fn rows(table: &mut Table) -> Result<()> {
@@ -63,7 +63,7 @@ pub fn rows(table: &mut Table) -> Result<()> {
         shows_all() && acme.prompts().len() > prompts_before + RUNS,
         "the runs did not keep going"
     );
-    table.add(NAME, [percent, MOST_PERCENT], "%", 1.0);
+    table.add(NAME, [percent, MAX_PERCENT], "%", 1.0);
     Ok(())
 }
 

@@ -15,7 +15,7 @@ use crate::table::Table;
 
 pub const PLAY: &str = "--play";
 
-const MOST_MB: f64 = 15.0;
+const MAX_MB: f64 = 15.0;
 const RUNS: usize = 50;
 /// The default `completion_confirm` and `inter_step_delay`.
 const TIMERS_MS: f64 = 3500.0;
@@ -84,7 +84,7 @@ pub fn rows(table: &mut Table) -> Result<()> {
         );
         table.add(
             &format!("{name} : memory cap"),
-            [cost.peak_mb, MOST_MB],
+            [cost.peak_mb, MAX_MB],
             "MB",
             1.0,
         );

@@ -7,7 +7,7 @@ use crate::recordings::{Agent, write_raw};
 use crate::table::Table;
 
 const ROUNDS: usize = 5;
-const MOST_MB: f64 = 32.0;
+const MAX_MB: f64 = 32.0;
 
 #[derive(Clone, Copy)]
 enum Input {
@@ -73,7 +73,7 @@ pub fn rows(table: &mut Table) -> Result<()> {
         );
         table.add(
             &format!("{name} : memory cap"),
-            [large.peak_mb, MOST_MB],
+            [large.peak_mb, MAX_MB],
             "MB",
             1.0,
         );

@@ -89,7 +89,7 @@ impl Briefing {
             ("its_last_reply", &self.last_reply),
             ("changes_in_git", &self.changes),
         ] {
-            if let Some(data) = data.as_deref().filter(|it| !it.trim().is_empty()) {
+            if let Some(data) = data.as_deref().filter(|data| !data.trim().is_empty()) {
                 text += &format!("\n{}", tagged(tag, data));
             }
         }

@@ -9,7 +9,7 @@ use crate::settings::Settings;
 use crate::time::Timestamp;
 
 /// More wake-ups than this in one wait are a busy loop.
-const MOST_STEPS: usize = 2000;
+const MAX_STEPS: usize = 2000;
 
 pub const CYCLE: [Step; 4] = [Step::Update, Step::Clear, Step::Init, Step::Kickstart];
 
@@ -155,7 +155,7 @@ impl Sim {
     #[track_caller]
     fn run(&mut self, period: Period, is_done: impl Fn(&Self) -> bool) -> Option<u64> {
         let (start, end) = (self.now, self.now + period);
-        for _ in 0..MOST_STEPS {
+        for _ in 0..MAX_STEPS {
             if is_done(self) {
                 return Some(Period::between(start, self.now).as_millis());
             }
@@ -218,7 +218,7 @@ impl Sim {
     /// Plays an agent and a checker that do all that is asked.
     #[track_caller]
     pub fn play_until(&mut self, is_done: impl Fn(&Self) -> bool) {
-        for _ in 0..MOST_STEPS {
+        for _ in 0..MAX_STEPS {
             if is_done(self) {
                 return;
             }

@@ -289,8 +289,8 @@ impl History {
         let last = self
             .quota
             .iter()
-            .rfind(|it| it.agent == agent && it.window.name == window.name);
-        if last.is_none_or(|it| it.window.used_percent.round() != window.used_percent.round()) {
+            .rfind(|past| past.agent == agent && past.window.name == window.name);
+        if last.is_none_or(|past| past.window.used_percent.round() != window.used_percent.round()) {
             push_bounded(
                 &mut self.quota,
                 PastQuota {

@@ -47,12 +47,12 @@ impl std::str::FromStr for StepLine {
         if fields.contains_key("event") || fields.get("state").is_some_and(Value::is_object) {
             state = fields
                 .remove("state")
-                .filter(|it| !it.is_null())
+                .filter(|value| !value.is_null())
                 .map(State::from_json)
                 .transpose()?;
             let event = fields
                 .remove("event")
-                .filter(|it| !it.is_null())
+                .filter(|value| !value.is_null())
                 .map(object)
                 .transpose()?;
             // A line of `step`'s own output can be fed back with an event added.
@@ -80,8 +80,12 @@ fn request(mut fields: Map<String, Value>) -> Result<StepRequest> {
             hook.map_or(Event::Tick {}, |hook| Event::Hook { hook }),
         ));
     }
-    if fields.get("type").is_some_and(|it| it == "set") {
-        let settings = fields.remove("settings").filter(|_| fields.len() == 1);
+    if fields.get("type").is_some_and(|value| value == "set") {
+        let settings = if fields.len() == 2 {
+            fields.remove("settings")
+        } else {
+            None
+        };
         return Ok(StepRequest::Set(object(
             settings.context("a `set` event has one more key, `settings`")?,
         )?));

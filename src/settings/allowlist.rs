@@ -12,10 +12,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::text::one_line;
 
-const MOST_RULES: usize = 32;
-const MOST_PATTERN_BYTES: usize = 2 << 10;
-const MOST_COMPILED_BYTES: usize = 256 << 10;
-const MOST_DESCRIPTION_BYTES: usize = 1 << 10;
+const MAX_RULES: usize = 32;
+const MAX_PATTERN_BYTES: usize = 2 << 10;
+const MAX_COMPILED_BYTES: usize = 256 << 10;
+const MAX_DESCRIPTION_BYTES: usize = 1 << 10;
 
 /// A command may run if one rule matches both its folder and its text. An empty list allows nothing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -54,9 +54,9 @@ impl TryFrom<Vec<AllowRule>> for Allowlist {
 
     fn try_from(rules: Vec<AllowRule>) -> Result<Self, String> {
         match rules.len() {
-            ..=MOST_RULES => Ok(Self(rules)),
+            ..=MAX_RULES => Ok(Self(rules)),
             count => Err(format!(
-                "{count} rules are more than {MOST_RULES}; join some in one `command_regex`"
+                "{count} rules are more than {MAX_RULES}; join some in one `command_regex`"
             )),
         }
     }
@@ -92,7 +92,7 @@ impl WrittenRule {
         let why = self
             .description
             .as_ref()
-            .map(|text| format!(": {}", one_line(text, MOST_DESCRIPTION_BYTES)));
+            .map(|text| format!(": {}", one_line(text, MAX_DESCRIPTION_BYTES)));
         format!("{pattern} in {:?}{}", self.workdir, why.unwrap_or_default())
     }
 }
@@ -141,10 +141,10 @@ impl TryFrom<WrittenRule> for AllowRule {
         if written
             .description
             .as_ref()
-            .is_some_and(|text| text.len() > MOST_DESCRIPTION_BYTES)
+            .is_some_and(|text| text.len() > MAX_DESCRIPTION_BYTES)
         {
             return Err(format!(
-                "`description` is longer than {MOST_DESCRIPTION_BYTES} bytes; shorten it"
+                "`description` is longer than {MAX_DESCRIPTION_BYTES} bytes; shorten it"
             ));
         }
         let workdir = compile("workdir", &written.workdir, |glob| {
@@ -170,14 +170,14 @@ fn compile(
     pattern: &str,
     translate: fn(&str) -> Result<String, String>,
 ) -> Result<Regex, String> {
-    if pattern.len() > MOST_PATTERN_BYTES {
+    if pattern.len() > MAX_PATTERN_BYTES {
         return Err(format!(
-            "`{key}` is longer than {MOST_PATTERN_BYTES} bytes; split the rule"
+            "`{key}` is longer than {MAX_PATTERN_BYTES} bytes; split the rule"
         ));
     }
     let regex = translate(pattern).map_err(|error| format!("`{key}` is not valid: {error}"))?;
     let built = RegexBuilder::new(&regex)
-        .size_limit(MOST_COMPILED_BYTES)
+        .size_limit(MAX_COMPILED_BYTES)
         .build();
     built.map_err(|error| {
         format!("`{key}` is too complex; use smaller counts, and [a-z0-9_] for \\w: {error}")

@@ -25,7 +25,7 @@ use crate::text::{line_at, one_line};
 use crate::time::Period;
 use crate::typed_toml::from_toml;
 
-const MOST_PROMPT_BYTES: usize = 1 << 20;
+const MAX_PROMPT_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -206,9 +206,9 @@ impl Settings {
         if required
             .into_iter()
             .chain([&config.kickstart_prompt])
-            .any(|text| text.len() > MOST_PROMPT_BYTES)
+            .any(|text| text.len() > MAX_PROMPT_BYTES)
         {
-            bail!("it is longer than {MOST_PROMPT_BYTES} bytes");
+            bail!("it is longer than {MAX_PROMPT_BYTES} bytes");
         }
         if config.skip_clear_below.max(self.cycle_above_context) > 100 {
             bail!("it is a percentage, from 0 to 100");

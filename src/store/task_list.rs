@@ -13,7 +13,7 @@ use super::goal_file;
 use crate::format::{VERSION, check_version};
 use crate::os::files;
 use crate::policy::backlog::{Task, TaskList};
-use crate::policy::task_file::{self, MOST_FILE_BYTES, MOST_TASKS};
+use crate::policy::task_file::{self, MAX_FILE_BYTES, MAX_TASKS};
 
 const FILE_NAME: &str = "tasks.json";
 const DONE_FOLDER: &str = "done";
@@ -110,7 +110,7 @@ pub fn load(run_dir: &Path) -> Result<Option<TaskList>> {
 /// One byte more than a task file may have, at most.
 fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let mut input = files::open_input(Some(path))?.take(MOST_FILE_BYTES as u64 + 1);
+    let mut input = files::open_input(Some(path))?.take(MAX_FILE_BYTES as u64 + 1);
     input
         .read_to_end(&mut bytes)
         .with_context(|| format!("cannot read {}", path.display()))?;
@@ -160,8 +160,8 @@ fn goal_files(folder: &Path) -> Result<BTreeMap<String, (PathBuf, bool)>> {
                 );
             }
             ensure!(
-                found.len() <= MOST_TASKS,
-                "it has more than {MOST_TASKS} tasks"
+                found.len() <= MAX_TASKS,
+                "it has more than {MAX_TASKS} tasks"
             );
         }
     }

@@ -28,14 +28,16 @@ impl AgentCommand {
         which::which(program).map_err(|_| {
             anyhow!("cannot start {program:?}: there is no such program, or it is not on the PATH")
         })?;
-        let file_name = Path::new(program).file_name().and_then(|it| it.to_str());
+        let file_name = Path::new(program)
+            .file_name()
+            .and_then(|name| name.to_str());
         let by_name = named
             .or(file_name)
             .and_then(|name| reader.profile(name).ok());
         let profile = by_name.or_else(|| {
-            reader.profiles().all().find(|it| {
-                CommandLine(&argv).runs(&it.program.names).is_some()
-                    || is_launched_by_a_tool(&argv, &it.program)
+            reader.profiles().all().find(|profile| {
+                CommandLine(&argv).runs(&profile.program.names).is_some()
+                    || is_launched_by_a_tool(&argv, &profile.program)
             })
         });
         let label = shlex::try_join(argv.iter().map(String::as_str))?;

@@ -6,7 +6,7 @@ use jiff::SignedDuration;
 
 use crate::time::Timestamp;
 
-const MOST_DRIFT: Duration = Duration::from_secs(5);
+const MAX_DRIFT: Duration = Duration::from_secs(5);
 
 /// The monotonic clock stands still in sleep, and the wall clock does not.
 pub struct Clocks(Timestamp, Instant);
@@ -23,7 +23,7 @@ impl Clocks {
             .duration_since(earlier.0)
             .saturating_sub(awake)
             .unsigned_abs()
-            > MOST_DRIFT
+            > MAX_DRIFT
     }
 }
 
@@ -42,7 +42,8 @@ mod tests {
             )
         };
         assert_eq!(
-            [at(9000, 1), at(0, 1), at(700, 600)].map(|it| it.have_parted_since(&at(100, 0))),
+            [at(9000, 1), at(0, 1), at(700, 600)]
+                .map(|clocks| clocks.have_parted_since(&at(100, 0))),
             [true, true, false]
         );
     }

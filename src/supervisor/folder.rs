@@ -15,7 +15,7 @@ use crate::text::head;
 /// A hand-off file up to this size is read, to see whether it holds more than blanks.
 const SMALL_FILE_BYTES: u64 = 64;
 /// For each part of a briefing.
-const MOST_BRIEFING_BYTES: usize = 6000;
+const MAX_BRIEFING_BYTES: usize = 6000;
 
 #[derive(Clone)]
 pub struct Folder {
@@ -89,14 +89,14 @@ impl Folder {
         let mut changes = String::new();
         for (title, text) in [("Commits", newest.join("\n")), ("Not committed", status)] {
             if !text.is_empty() {
-                changes += &format!("{title}:\n{}\n", head(&text, MOST_BRIEFING_BYTES / 2));
+                changes += &format!("{title}:\n{}\n", head(&text, MAX_BRIEFING_BYTES / 2));
             }
         }
         let hand_off = with_hand_off
             .then(|| crate::os::files::read_text(&self.hand_off_file(settings)).ok())
             .flatten();
         Briefing {
-            hand_off: hand_off.map(|text| head(&text, MOST_BRIEFING_BYTES).into()),
+            hand_off: hand_off.map(|text| head(&text, MAX_BRIEFING_BYTES).into()),
             last_reply: None,
             changes: Some(changes),
         }
@@ -105,7 +105,7 @@ impl Folder {
 
 /// A text that changes whenever the file is written. `None` if the file is missing or blank.
 pub fn stamp(path: &Path) -> Option<String> {
-    let metadata = path.metadata().ok().filter(|it| it.is_file())?;
+    let metadata = path.metadata().ok().filter(|metadata| metadata.is_file())?;
     if metadata.len() <= SMALL_FILE_BYTES {
         let mut content = Vec::new();
         std::fs::File::open(path)

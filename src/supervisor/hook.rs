@@ -20,7 +20,7 @@ pub fn own_command() -> Result<String> {
 
 /// Does nothing unless the caller belongs to a live run.
 pub fn forward(payload: &Value) -> Result<()> {
-    let is_muted = std::env::var_os(MUTE).is_some_and(|it| !it.is_empty());
+    let is_muted = std::env::var_os(MUTE).is_some_and(|value| !value.is_empty());
     let Some(id) = run_id::of_caller().filter(|_| !is_muted) else {
         return Ok(());
     };

@@ -14,7 +14,7 @@ use crate::text::one_line;
 use crate::time::Timestamp;
 use crate::verdict::{Verdict, name_of};
 
-const MOST_WAITING: usize = 8;
+const MAX_WAITING: usize = 8;
 
 /// What the notify command reads.
 #[derive(Serialize, JsonSchema)]
@@ -112,8 +112,8 @@ pub struct Notifier {
 
 impl Notifier {
     pub fn new() -> Self {
-        let (queue, commands) = sync_channel::<Job>(MOST_WAITING);
-        let (complain, failures) = sync_channel(MOST_WAITING);
+        let (queue, commands) = sync_channel::<Job>(MAX_WAITING);
+        let (complain, failures) = sync_channel(MAX_WAITING);
         let thread = std::thread::spawn(move || {
             for outcome in commands
                 .iter()

@@ -10,7 +10,7 @@ use crate::settings::Settings;
 use crate::text::{counted, one_line};
 use crate::time::{Period, Timestamp, clock_time};
 
-const MOST_CHECKS_SHOWN: usize = 20;
+const MAX_CHECKS_SHOWN: usize = 20;
 
 /// An agent of the run, as far as it is known before the first key.
 pub struct KnownAgent<'a> {
@@ -173,13 +173,13 @@ fn backlog_lines(list: &TaskList, backlog: &Backlog, settings: &Settings) -> Vec
     lines.extend(
         checks
             .iter()
-            .take(MOST_CHECKS_SHOWN)
+            .take(MAX_CHECKS_SHOWN)
             .map(|(whose, check)| format!("check for {whose}: {}", one_line(check, 2000))),
     );
-    if checks.len() > MOST_CHECKS_SHOWN {
+    if checks.len() > MAX_CHECKS_SHOWN {
         lines.push(format!(
             "{} more checks are listed by `codeman tasks --json`",
-            checks.len() - MOST_CHECKS_SHOWN
+            checks.len() - MAX_CHECKS_SHOWN
         ));
     }
     lines

@@ -408,7 +408,7 @@ fn until_beats_a_default_or_a_preset_but_not_the_users_own_max_duration() {
 fn a_run_whose_deadline_has_passed_is_not_resumed() {
     for (flags, key) in [
         (&["--until", "2099-01-01T07:00:00Z"][..], "/until"),
-        (&[], "/session/machine/started_at"),
+        (&[], "/session/jobs/0/machine/started_at"),
     ] {
         let acme = Acme::new();
         let flags = [&["--prompt", "The task"], flags].concat();

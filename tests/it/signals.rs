@@ -17,7 +17,7 @@ fn world(result: &str, is_error: bool) -> World {
 }
 
 #[test]
-fn the_verifier_is_given_the_projects_denials_and_none_of_its_grants() {
+fn the_verifier_is_given_the_projects_denials() {
     let world = world("PASS", false);
     let rules = json!({"permissions": {"allow": ["Edit"], "deny": ["Read(/keys/**)", "--allowedTools=Write"]}});
     world.write("work/.claude/settings.json", rules.to_string());
@@ -26,6 +26,7 @@ fn the_verifier_is_given_the_projects_denials_and_none_of_its_grants() {
     assert_eq!(world.codeman(&["verify", "goal.toml"], "").code, 0);
     let arguments = world.read("home/arguments");
     let (_, added) = arguments.split_once("--disallowedTools").unwrap();
+    let (added, _) = added.split_once("--settings=").unwrap();
     assert_eq!(
         added,
         format!(

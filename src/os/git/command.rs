@@ -14,7 +14,7 @@ use crate::os::process::{Cancel, End, Job, Outcome};
 use crate::text::tail;
 use crate::time::Period;
 
-const MOST_STDOUT_BYTES: u64 = 64 << 20;
+const MAX_STDOUT_BYTES: u64 = 64 << 20;
 
 /// Stdout goes through a file, because `Job` shortens and cleans what it captures, and file names must stay exact.
 const WRAPPER: &str = r#"exec git --no-optional-locks "$@" >"$CODEMAN_GIT_STDOUT""#;
@@ -248,12 +248,12 @@ impl Git {
             outcome.end
         );
         let mut stdout = Vec::new();
-        file.take(MOST_STDOUT_BYTES + 1).read_to_end(&mut stdout)?;
+        file.take(MAX_STDOUT_BYTES + 1).read_to_end(&mut stdout)?;
         ensure!(
-            stdout.len() as u64 <= MOST_STDOUT_BYTES,
+            stdout.len() as u64 <= MAX_STDOUT_BYTES,
             "`git {}` printed more than {} MiB",
             arguments.join(" "),
-            MOST_STDOUT_BYTES >> 20
+            MAX_STDOUT_BYTES >> 20
         );
         Ok((outcome, stdout))
     }

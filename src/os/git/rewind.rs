@@ -12,7 +12,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::{Git, ScratchIndex, nested_repositories};
 
-const MOST_ROUNDS: usize = 8;
+const MAX_ROUNDS: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Rewind<'a> {
@@ -60,7 +60,7 @@ impl Rewind<'_> {
         let git = git.clone().without_hooks();
         let mut notes = self.rewind_submodules(&git)?;
         let mut obstacle = anyhow!("its files keep changing");
-        for _ in 0..MOST_ROUNDS {
+        for _ in 0..MAX_ROUNDS {
             notes.extend(self.move_nested_repositories(&git)?);
             let index = ScratchIndex::copy_of(&git)?;
             // With a conflict, the index has no tree.

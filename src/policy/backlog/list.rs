@@ -38,7 +38,7 @@ pub struct Task {
 }
 
 impl Task {
-    const MOST_TITLE_CHARS: usize = 200;
+    const MAX_TITLE_CHARS: usize = 200;
 
     /// An open task whose goal is this text.
     pub fn new(id: impl Into<String>, text: &str) -> Self {
@@ -61,7 +61,7 @@ impl Task {
     }
 
     pub fn title_from(text: &str) -> String {
-        one_line(text, Self::MOST_TITLE_CHARS)
+        one_line(text, Self::MAX_TITLE_CHARS)
     }
 }
 

@@ -9,9 +9,9 @@ use crate::format::{VERSION, check_version};
 use crate::text::line_at;
 use crate::typed_toml::from_toml;
 
-const MOST_ITEMS: usize = 100;
-const MOST_GOAL_CHARS: usize = 4000;
-const MOST_ITEM_CHARS: usize = 2000;
+const MAX_ITEMS: usize = 100;
+const MAX_GOAL_CHARS: usize = 4000;
+const MAX_ITEM_CHARS: usize = 2000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, bound(deserialize = "Text: Deserialize<'de>"))]
@@ -80,21 +80,21 @@ impl Goal {
                 _ => Ok(text.to_owned()),
             }
         };
-        let list = |key: &str, items: &[Spanned<String>]| match items.get(MOST_ITEMS) {
+        let list = |key: &str, items: &[Spanned<String>]| match items.get(MAX_ITEMS) {
             Some(extra) => {
                 bail!(
-                    "line {}: {key} has more than {MOST_ITEMS} items",
+                    "line {}: {key} has more than {MAX_ITEMS} items",
                     line_at(source, extra.span().start)
                 )
             }
             None => items
                 .iter()
-                .map(|item| text(key, item, MOST_ITEM_CHARS))
+                .map(|item| text(key, item, MAX_ITEM_CHARS))
                 .collect::<Result<Vec<_>>>(),
         };
         Ok(Self {
             version: VERSION,
-            main_goal: text("main_goal", &goal.main_goal, MOST_GOAL_CHARS)?,
+            main_goal: text("main_goal", &goal.main_goal, MAX_GOAL_CHARS)?,
             subtasks: list("subtasks", &goal.subtasks)?,
             details: list("details", &goal.details)?,
             suggestions: list("suggestions", &goal.suggestions)?,

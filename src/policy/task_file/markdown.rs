@@ -10,8 +10,8 @@ use super::{Contents, ParsedTask};
 use crate::policy::backlog::{Task, TaskFormat, TaskStatus};
 use crate::text::{Fingerprint, line_at};
 
-const MOST_WARNINGS: usize = 5;
-const MOST_DEPENDENCIES: usize = 1_000_000;
+const MAX_WARNINGS: usize = 5;
+const MAX_DEPENDENCIES: usize = 1_000_000;
 
 pub(super) fn read(text: &str) -> Result<Contents> {
     let outline = Outline::of(text)?;
@@ -184,8 +184,8 @@ fn read_as_spec_kit(outline: &Outline, entries: &mut [ParsedTask]) -> Result<()>
         indices.insert(entry.task.id.to_lowercase(), index);
         dependencies += entry.needs.len() + 1;
         ensure!(
-            dependencies <= MOST_DEPENDENCIES,
-            "its tasks have more than {MOST_DEPENDENCIES} dependencies"
+            dependencies <= MAX_DEPENDENCIES,
+            "its tasks have more than {MAX_DEPENDENCIES} dependencies"
         );
     }
     Ok(())
@@ -387,7 +387,7 @@ fn near_misses(outline: &Outline, tasks: &[Range<usize>]) -> Result<Vec<String>>
         ));
     }
     doubts.sort_unstable();
-    let first = doubts.into_iter().take(MOST_WARNINGS);
+    let first = doubts.into_iter().take(MAX_WARNINGS);
     Ok(first
         .map(|(offset, doubt)| format!("line {}: {doubt}", line_at(text, offset)))
         .collect())

@@ -19,8 +19,8 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use crate::policy::backlog::{Task, TaskFormat, TaskList, TaskStatus};
 use crate::policy::goal::Goal;
 
-pub const MOST_FILE_BYTES: usize = 8 << 20;
-pub const MOST_TASKS: usize = 20_000;
+pub const MAX_FILE_BYTES: usize = 8 << 20;
+pub const MAX_TASKS: usize = 20_000;
 
 /// A part of the file's text, and what is to stand there.
 type Edit = (Range<usize>, String);
@@ -137,9 +137,9 @@ pub fn from_goals(mut goals: Vec<(String, Goal, bool)>) -> TaskList {
 /// A file that does not decode exactly is refused, because it could not be written back as it was.
 fn decode(bytes: &[u8]) -> Result<(String, &'static Encoding)> {
     ensure!(
-        bytes.len() <= MOST_FILE_BYTES,
+        bytes.len() <= MAX_FILE_BYTES,
         "it is larger than {} MiB",
-        MOST_FILE_BYTES >> 20
+        MAX_FILE_BYTES >> 20
     );
     let (encoding, bom_length) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
     let text = encoding

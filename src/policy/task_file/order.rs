@@ -5,12 +5,12 @@ use std::collections::{BinaryHeap, HashMap};
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-use super::{Contents, MOST_TASKS, ParsedTask};
+use super::{Contents, MAX_TASKS, ParsedTask};
 use crate::policy::backlog::{Task, TaskList, TaskStatus};
 use crate::text::{line_at, one_line};
 
-const MOST_TASK_BYTES: usize = 64 << 10;
-const MOST_CHECKS: usize = 100;
+const MAX_TASK_BYTES: usize = 64 << 10;
+const MAX_CHECKS: usize = 100;
 
 pub(super) fn into_list(contents: Contents, text: &str) -> Result<TaskList> {
     let Contents {
@@ -20,8 +20,8 @@ pub(super) fn into_list(contents: Contents, text: &str) -> Result<TaskList> {
         warnings,
     } = contents;
     ensure!(
-        checks.len() <= MOST_CHECKS,
-        "it has more than {MOST_CHECKS} shared checks"
+        checks.len() <= MAX_CHECKS,
+        "it has more than {MAX_CHECKS} shared checks"
     );
     check_entries(&entries, text)?;
     let order = order_of(&entries).map_err(|cycle| {
@@ -63,8 +63,8 @@ pub(super) fn into_list(contents: Contents, text: &str) -> Result<TaskList> {
 
 fn check_entries(entries: &[ParsedTask], text: &str) -> Result<()> {
     ensure!(
-        entries.len() <= MOST_TASKS,
-        "it has more than {MOST_TASKS} tasks"
+        entries.len() <= MAX_TASKS,
+        "it has more than {MAX_TASKS} tasks"
     );
     let mut offsets = HashMap::new();
     for ParsedTask { task, offset, .. } in entries {
@@ -82,11 +82,11 @@ fn check_entries(entries: &[ParsedTask], text: &str) -> Result<()> {
                 "is repeated; that id is first used on line {}",
                 line_at(text, first)
             ),
-            None if size > MOST_TASK_BYTES => {
-                format!("is longer than {} KiB", MOST_TASK_BYTES >> 10)
+            None if size > MAX_TASK_BYTES => {
+                format!("is longer than {} KiB", MAX_TASK_BYTES >> 10)
             }
-            None if goal.checks.len() > MOST_CHECKS => {
-                format!("has more than {MOST_CHECKS} checks")
+            None if goal.checks.len() > MAX_CHECKS => {
+                format!("has more than {MAX_CHECKS} checks")
             }
             None if task.title.is_empty() => "has no title".into(),
             None => continue,

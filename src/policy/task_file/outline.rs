@@ -7,7 +7,7 @@ use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 use crate::text::{head, line_at};
 
-const MOST_DEPTH: usize = 32;
+const MAX_DEPTH: usize = 32;
 
 pub(super) struct Outline<'a> {
     pub text: &'a str,
@@ -62,8 +62,8 @@ impl<'a> Outline<'a> {
                 Event::Start(Tag::Item) => {
                     let line = || line_at(text, span.start);
                     ensure!(
-                        depth < MOST_DEPTH,
-                        "line {}: lists are nested more than {MOST_DEPTH} deep",
+                        depth < MAX_DEPTH,
+                        "line {}: lists are nested more than {MAX_DEPTH} deep",
                         line()
                     );
                     let item = &text[span.clone()];

@@ -18,50 +18,52 @@ impl Run {
         let histories = self.histories_until_now(&status);
         let repository = RunRepository::open(&record.dir, with_diffs);
         let repository = repository.as_ref();
-        let head_now = repository.and_then(|it| it.resolve("HEAD"));
+        let head_now = repository.and_then(|repository| repository.resolve("HEAD"));
         let end = self.tree_at_end(head_now.clone());
         let mut stages = match record.session.backlog {
             Some(_) => self.task_stages(&status, repository, most_stages),
             None => self.cycle_stages(&status, &end, repository, most_stages),
         };
-        let mut cycle_log = merged(histories.iter().map(|it| it.cycles.clone()), |it| {
-            it.ended_at
-        });
+        let mut cycle_log = merged(
+            histories.iter().map(|history| history.cycles.clone()),
+            |cycle| cycle.ended_at,
+        );
         withhold_parts(status.spent, &mut stages, &mut cycle_log);
         let start = record
             .first_checkpoint
             .as_ref()
             .or(record.first_head.as_ref());
-        let uncommitted = repository.and_then(|it| uncommitted(&end, it));
+        let uncommitted = repository.and_then(|repository| uncommitted(&end, repository));
         let is_still_there = |_: &&Changes| !status.past && end.head == head_now;
         let to_review = uncommitted
             .as_ref()
             .filter(is_still_there)
-            .map_or(0, |it| it.files);
+            .map_or(0, |changes| changes.files);
         let timeline = |(history, job): (&History, usize)| JobTimeline {
             job,
             spans: history.spans.clone(),
         };
-        let needed_person = calls(&histories, |it| &it.calls);
+        let needed_person = calls(&histories, |history| &history.calls);
         Report {
             outcome: summary::outcome(&status),
             to_do: summary::to_do(&status, &stages, &needed_person, to_review),
             stages,
-            changes: repository.and_then(|it| it.changes(start?, end.files.as_ref()?)),
+            changes: repository
+                .and_then(|repository| repository.changes(start?, end.files.as_ref()?)),
             uncommitted,
             seconds: seconds(&histories),
             timeline: histories[0].spans.clone(),
             job_timelines: histories.iter().zip(1..).map(timeline).collect(),
             cycle_log,
-            commits: repository.map(|it| {
+            commits: repository.map(|repository| {
                 let commits = end
                     .head
                     .as_ref()
-                    .and_then(|head| it.commits(record.first_head.as_deref(), head));
+                    .and_then(|head| repository.commits(record.first_head.as_deref(), head));
                 commits.unwrap_or_default()
             }),
             needed_person,
-            declined: calls(&histories, |it| &it.declined),
+            declined: calls(&histories, |history| &history.declined),
             agents: self.agent_spells(),
             quota_log: self.quota_log(),
             status,
@@ -93,8 +95,8 @@ impl Run {
         if self.dir.is_past() {
             let last = record.history.cycles.last();
             return TreeAtMoment {
-                files: last.and_then(|it| it.checkpoint.clone()),
-                head: last.and_then(|it| it.head.clone()),
+                files: last.and_then(|cycle| cycle.checkpoint.clone()),
+                head: last.and_then(|cycle| cycle.head.clone()),
             };
         }
         TreeAtMoment {
@@ -106,11 +108,8 @@ impl Run {
     fn agent_spells(&self) -> Vec<AgentSpell> {
         let mut spells = Vec::new();
         for (history, job) in self.record.histories().zip(1..) {
-            if let Some(first) = self
-                .record
-                .agents
-                .first()
-                .filter(|_| !history.switches.is_empty())
+            if let Some(first) = self.record.agents.first()
+                && !history.switches.is_empty()
             {
                 spells.push(AgentSpell {
                     from: history.started_at,
@@ -131,9 +130,10 @@ impl Run {
     }
 
     fn quota_log(&self) -> Vec<QuotaPoint> {
-        let samples = merged(self.record.histories().map(|it| it.quota.clone()), |it| {
-            it.at
-        });
+        let samples = merged(
+            self.record.histories().map(|history| history.quota.clone()),
+            |sample| sample.at,
+        );
         let points = samples.iter().map(|sample| QuotaPoint {
             at: sample.at,
             share: self.quota_share(sample.agent, &sample.window),
@@ -166,7 +166,9 @@ fn uncommitted(end: &TreeAtMoment, repository: &RunRepository) -> Option<Changes
 
 fn seconds(histories: &[History]) -> BTreeMap<Activity, f64> {
     let millis = |activity| -> u64 {
-        let totals = histories.iter().filter_map(|it| it.totals.get(&activity));
+        let totals = histories
+            .iter()
+            .filter_map(|history| history.totals.get(&activity));
         totals.map(|length| length.as_millis()).sum()
     };
     Activity::ALL
@@ -176,7 +178,10 @@ fn seconds(histories: &[History]) -> BTreeMap<Activity, f64> {
 }
 
 fn calls(histories: &[History], list: fn(&History) -> &Vec<Call>) -> Vec<Call> {
-    merged(histories.iter().map(|it| list(it).clone()), |call| call.at)
+    merged(
+        histories.iter().map(|history| list(history).clone()),
+        |call| call.at,
+    )
 }
 
 /// The lists of all jobs as one, in order.

@@ -24,7 +24,9 @@ pub struct TreeAtMoment {
 impl TreeAtMoment {
     fn changes_until(&self, later: &Self, repository: &RunRepository) -> Option<Changes> {
         let mut changes = repository.changes(self.files.as_ref()?, later.files.as_ref()?)?;
-        if let Some(head) = later.head.as_ref().filter(|_| later.head != self.head) {
+        if let Some(head) = &later.head
+            && later.head != self.head
+        {
             changes.commits = repository
                 .commits(self.head.as_deref(), head)
                 .unwrap_or_default();
@@ -60,7 +62,11 @@ impl Run {
         // The numbers of the cycles cannot tell, since an abandoned cycle uses one up.
         let is_whole = history.cycles.len() >= status.cycles as usize;
         let mut moments = vec![TreeAtMoment {
-            files: record.first_checkpoint.clone().filter(|_| is_whole),
+            files: if is_whole {
+                record.first_checkpoint.clone()
+            } else {
+                None
+            },
             head: record.first_head.clone(),
         }];
         let (mut stages, mut began) = (Vec::new(), is_whole.then_some(history.started_at));
@@ -88,15 +94,15 @@ impl Run {
         moments.push(end.clone());
 
         for at in worth_showing(&stages, most + 1) {
-            stages[at].changes =
-                repository.and_then(|it| moments[at].changes_until(&moments[at + 1], it));
+            stages[at].changes = repository
+                .and_then(|repository| moments[at].changes_until(&moments[at + 1], repository));
         }
         // A run that stops at the end of a cycle has done nothing after it.
         let is_empty = |last: &mut Stage| {
             let has_changes = last
                 .changes
                 .as_ref()
-                .is_some_and(|it| it.files > 0 || !it.commits.is_empty());
+                .is_some_and(|changes| changes.files > 0 || !changes.commits.is_empty());
             let is_instant = last
                 .duration
                 .is_none_or(|length| length < Period::seconds(5));
@@ -114,8 +120,8 @@ impl Run {
         let (history, job) = (&self.record.history, self.record.session.first());
         let verdict = job.work.as_ref().and_then(|work| work.verdicts.last());
         let failure = verdict
-            .map(|it| &it.judgement)
-            .filter(|it| it.verdict != Ruling::Pass);
+            .map(|verdict| &verdict.judgement)
+            .filter(|judgement| judgement.verdict != Ruling::Pass);
         // A deadline or a cap ends a run well, but does not finish its work.
         let is_done = matches!(
             status.stop_reason,
@@ -132,7 +138,7 @@ impl Run {
                 Health::Finished | Health::Dead => StageResult::Unfinished,
                 _ => StageResult::Running,
             },
-            failure: failure.map(|it| it.details.clone()),
+            failure: failure.map(|judgement| judgement.details.clone()),
             ended_at: (!self.is_going()).then_some(status.updated_at),
             checkpoint: self.record.last_checkpoint.clone(),
             ..Stage::default()
@@ -168,14 +174,15 @@ impl Run {
             }
         }
         for at in worth_showing(&stages, most) {
-            stages[at].changes = repository.and_then(|it| task_changes(&rows[at], it));
+            stages[at].changes =
+                repository.and_then(|repository| task_changes(&rows[at], repository));
         }
         stages
     }
 
     fn task_stage(&self, TaskRow { task, record, .. }: &TaskRow, status: &RunStatus) -> Stage {
         let is_running = record.status == TaskStatus::Running;
-        let ended_at = record.ended.filter(|_| !is_running);
+        let ended_at = if is_running { None } else { record.ended };
         let until = ended_at.or(is_running.then_some(status.updated_at));
         Stage {
             task: Some(task.id.clone()),

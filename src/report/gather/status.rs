@@ -88,10 +88,11 @@ impl Run {
             Health::GaveUp
         } else if !self.alive {
             Health::Dead
-        } else if any(|it| it.attention.is_some()) {
+        } else if any(|machine| machine.attention.is_some()) {
             Health::NeedsPerson
-        } else if any(|it| it.idle_cycles() > 0 || it.idle_check.disabled || it.plan_check.disabled)
-        {
+        } else if any(|machine| {
+            machine.idle_cycles() > 0 || machine.idle_check.disabled || machine.plan_check.disabled
+        }) {
             Health::Degraded
         } else {
             Health::Ok
@@ -102,7 +103,10 @@ impl Run {
         let session = &self.record.session;
         match (
             session.stop_reason()?,
-            session.backlog.as_ref().and_then(|it| it.end.as_ref()),
+            session
+                .backlog
+                .as_ref()
+                .and_then(|backlog| backlog.end.as_ref()),
         ) {
             (StopReason::TasksNotDone, Some(BacklogEnd::NotAllDone { .. })) => {
                 Some("no task is left to try".into())
@@ -155,7 +159,11 @@ impl Run {
             task,
             goal: job.work.as_ref().and_then(goal_view),
             context_percent: machine.context_percent(),
-            dialog: open_dialog(&machine.screen).filter(|_| self.is_going()),
+            dialog: if self.is_going() {
+                open_dialog(&machine.screen)
+            } else {
+                None
+            },
             last_reply: job.last_reply.clone(),
         }
     }
@@ -169,7 +177,11 @@ impl Run {
     pub(super) fn quota_share(&self, agent: usize, window: &QuotaWindow) -> QuotaShare {
         let agents = &self.record.agents;
         QuotaShare {
-            agent: agents.get(agent).filter(|_| agents.len() > 1).cloned(),
+            agent: if agents.len() > 1 {
+                agents.get(agent).cloned()
+            } else {
+                None
+            },
             window: window.name.clone(),
             used_percent: window.used_percent,
             resets_at: window.resets_at,

@@ -45,7 +45,7 @@ const TERMINAL_VARIABLES: [&str; 7] = [
     "TMUX_PANE",
 ];
 const LOGS_KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
-const MOST_SESSIONS_PER_NAME: u32 = 100;
+const MAX_SESSIONS_PER_NAME: u32 = 100;
 
 /// What the caller passes to the process in the new session.
 #[derive(Serialize, Deserialize)]
@@ -105,7 +105,7 @@ impl DetachedSession {
         let program = own_program()?;
         let (program, invocation) = (utf8(&program)?, utf8(invocation)?);
         let (cols, rows) = (size.cols.to_string(), size.rows.to_string());
-        for number in 1..=MOST_SESSIONS_PER_NAME {
+        for number in 1..=MAX_SESSIONS_PER_NAME {
             let name = match number {
                 1 => stem.to_owned(),
                 _ => format!("{stem}-{number}"),
@@ -155,7 +155,7 @@ impl DetachedSession {
                 pid,
             });
         }
-        bail!("there are {MOST_SESSIONS_PER_NAME} tmux sessions named {stem} already")
+        bail!("there are {MAX_SESSIONS_PER_NAME} tmux sessions named {stem} already")
     }
 
     /// The session of the live run with this pid, if that run was detached.
