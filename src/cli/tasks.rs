@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::output;
 use super::which::WhichArgs;
 use crate::policy::backlog::{Backlog, TaskList, TaskRow, TaskStatus};
+use crate::policy::goal::Flag;
 use crate::store::task_list;
 use crate::text::printable;
 
@@ -55,6 +56,8 @@ pub struct ListedTask<'a> {
     /// The branch that holds its unfinished work.
     #[serde(skip_serializing_if = "Option::is_none")]
     branch: Option<String>,
+    /// What a person should look at in its change.
+    flags: Vec<Flag>,
     /// The short hash and subject of each of its commits in this run.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     commits: Vec<String>,
@@ -114,6 +117,7 @@ fn listed<'a>(list: &'a TaskList, row: TaskRow<'a>) -> ListedTask<'a> {
         checks: list.checks_of(task),
         reason: record.reason,
         branch: record.branch,
+        flags: record.flags,
         commits: record.commits,
     }
 }
@@ -127,6 +131,9 @@ fn described(task: &ListedTask, list: &TaskList, width: usize) -> String {
     }
     for check in task.checks.iter().filter(|it| !list.checks.contains(it)) {
         add("check", check);
+    }
+    for flag in &task.flags {
+        add("flag", &flag.to_string());
     }
     for (label, value) in [("why", &task.reason), ("branch", &task.branch)] {
         if let Some(value) = value {

@@ -98,6 +98,7 @@ pub enum Attention {
     Overrun,
     QuotaUnknown,
     SpendingUnknown,
+    InTheWay,
     PaidCredits,
 }
 
@@ -121,6 +122,7 @@ impl Display for Attention {
             Self::NoLastHandOff => "the run has stopped without a hand-off for its last turn",
             Self::UnknownError => "the turn ended in an error of unknown kind; it will be tried again",
             Self::LimitPastDeadline => "the usage limit resets only after the deadline",
+            Self::InTheWay => "something of yours in the repository is in a task's way",
             Self::Overrun => "the turn is still running long after the deadline",
             Self::QuotaUnknown => "this agent or account does not report its quota, so no reserve is kept",
             Self::SpendingUnknown => "this agent does not report what it spends, so max_tokens or max_cost cannot stop it",

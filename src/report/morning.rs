@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::changes::Changes;
 use super::status::{QuotaShare, RunStatus, Spending};
+use crate::policy::goal::Flag;
 use crate::session::history::{Activity, Call, PastCycle, Span};
 use crate::time::{Period, Timestamp};
 
@@ -73,6 +74,8 @@ pub struct Stage {
     pub reason: Option<String>,
     /// The end of what the failed check or the verifier said.
     pub failure: Option<String>,
+    /// What a person should look at in a task's change.
+    pub flags: Vec<Flag>,
     /// The branch that holds a failed task's work.
     pub branch: Option<String>,
     pub job: Option<usize>,

@@ -125,6 +125,9 @@ impl Room {
         if let Some(failure) = &stage.failure {
             lines.push(Line::Output(words::last_lines(failure, self.failure_lines)));
         }
+        for flag in &stage.flags {
+            lines.push(Line::Field("flag", self.cut(&flag.to_string(), 400)));
+        }
         if let Some(branch) = &stage.branch {
             lines.push(Line::Field("branch", branch.clone()));
         }

@@ -11,6 +11,7 @@ use crate::time::Period;
 use crate::verdict::name_of;
 
 /// Beyond these, failed tasks are only counted, so that the list fits the first screen.
+const MAX_FLAGGED_NAMED: usize = 20;
 const MAX_FAILURES_NAMED: usize = 3;
 
 /// Like `4 of 5 tasks done, 1 failed`.
@@ -142,6 +143,19 @@ pub fn to_do(
             format!("{} failed; see below", count(more, "more task")),
             None,
         ));
+    }
+
+    let flagged = with(StageResult::Done).filter(|stage| !stage.flags.is_empty());
+    for stage in flagged.take(MAX_FLAGGED_NAMED) {
+        let flags = stage
+            .flags
+            .iter()
+            .map(|flag| one_line(&flag.to_string(), 200));
+        steps.push(NextStep {
+            what: format!("Review {}", one_line(&stage.heading(), 50)),
+            output: flags.collect(),
+            command: stage.changes.as_ref().map(|changes| changes.show.clone()),
+        });
     }
 
     let left = status.tasks.map_or(0, |tasks| tasks.open + tasks.running);

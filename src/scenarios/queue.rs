@@ -5,11 +5,11 @@ use std::ops::{Deref, DerefMut};
 
 use proptest::prelude::*;
 
-use super::workbench::{Workbench, success_of};
+use super::workbench::{Workbench, judged, success_of};
 use crate::machine::Notice;
 use crate::policy::backlog::{BacklogEnd, Steering, Task, TaskFormat, TaskList, TaskStatus};
 use crate::policy::goal::Judgement;
-use crate::policy::work::{Approval, Chore, ChoreOrder, ChoreResult, Merged, Rebased};
+use crate::policy::work::{Approval, Chore, ChoreOrder, ChoreResult, Merged, Rebased, Stage};
 use crate::session::Input;
 
 /// A backlog whose chores succeed as soon as the test lets them, unless it gives another result.
@@ -67,6 +67,17 @@ impl Bench {
         self.statuses()
     }
 
+    /// Ends the agent's turn, and lets the gates answer with this.
+    fn end_turn(&mut self, job: usize, judgement: Judgement) {
+        self.0.end_turn(job);
+        if self.stage(job) == Some(&Stage::Capture) {
+            let order = self.chores.pop_back().unwrap();
+            self.answer(&order, success_of(&order.chore), Vec::new());
+            let order = self.chores.pop_back().unwrap();
+            self.answer(&order, judged(&order.chore, judgement), Vec::new());
+        }
+    }
+
     fn then(&mut self, job: usize, judgement: Judgement) -> String {
         self.settle();
         self.end_turn(job, judgement);
@@ -106,8 +117,10 @@ fn refusal<T>() -> Approval<T> {
 }
 
 fn conflict() -> ChoreResult {
-    ChoreResult::Rebased(Rebased::Conflict {
-        files: vec!["a.txt".into()],
+    ChoreResult::Rebased(Rebased::Moved {
+        base: "newer".into(),
+        tree: "with markers".into(),
+        conflicts: vec!["a.txt".into()],
     })
 }
 
@@ -139,10 +152,13 @@ fn shared_checks_that_already_fail_stop_the_run_unless_it_is_told_to_go_on() {
     let mut bench = Bench::new(1, &[&[]]);
     bench.answer_next(Some(ChoreResult::Checked(refusal())));
     assert_eq!(bench.settle(), "open");
-    let output = "lint".into();
-    assert_eq!(bench.end(), Some(BacklogEnd::ChecksAlreadyFail { output }));
+    let (reason, output) = (Some("a hook refused".into()), "lint".into());
+    assert_eq!(
+        bench.end(),
+        Some(BacklogEnd::ChecksAlreadyFail { reason, output })
+    );
     let mut bench = Bench(Workbench::new(list(&[&[]]), 1, true));
-    assert_eq!(bench.chores[0].chore, Chore::Prepare);
+    assert_eq!(bench.chores[0].chore, Chore::Rehearse { checks: None });
     assert_eq!(bench.then(0, verified()), "done");
 }
 
@@ -151,10 +167,14 @@ fn a_conflict_goes_back_once_and_a_refusal_three_times() {
     let refused = ChoreResult::Committed(refusal());
     for (jobs, result, times) in [(2, conflict(), 1), (1, refused, 3)] {
         let mut bench = Bench::new(jobs, &[&[]]);
+        bench.setup.settings.max_stalled_turns = 0;
         for _ in 0..=times {
             bench.settle();
             assert!(bench.is_with_agent(0));
             bench.end_turn(0, verified());
+            while jobs == 1 && !matches!(bench.chores[0].chore, Chore::Commit { .. }) {
+                bench.answer_next(None);
+            }
             bench.answer_next(Some(result.clone()));
         }
         assert_eq!(bench.settle(), "failed");
@@ -162,11 +182,33 @@ fn a_conflict_goes_back_once_and_a_refusal_three_times() {
 }
 
 #[test]
+fn a_task_that_the_person_is_in_the_way_of_waits_and_tells_them_once_while_others_land() {
+    let mut bench = Bench::new(2, &[&[], &[]]);
+    bench.settle();
+    bench.end_turn(0, verified());
+    for _ in 0..30 {
+        while !matches!(bench.chores[0].chore, Chore::Merge { .. }) {
+            bench.answer_next(None);
+        }
+        let reason = "a file is edited".into();
+        bench.answer_next(Some(ChoreResult::InTheWay { reason }));
+        assert_eq!(bench.then(1, verified()), "running done");
+        bench.wait(0);
+    }
+    assert_eq!(bench.settle(), "done done");
+    let calls = bench
+        .events
+        .iter()
+        .filter(|event| matches!(event, Notice::NeedsPerson { .. }));
+    assert_eq!(calls.count(), 1);
+}
+
+#[test]
 fn a_result_of_the_wrong_kind_lands_nothing() {
     let mut bench = Bench::new(2, &[&[]]);
     bench.settle();
     bench.end_turn(0, verified());
-    bench.answer_next(Some(ChoreResult::Committed(Approval::Given(Vec::new()))));
+    bench.answer_next(Some(ChoreResult::Committed(Approval::Given("abc".into()))));
     assert_eq!(bench.settle(), "failed");
 }
 

@@ -224,6 +224,7 @@ impl RunSim {
         let evidence = Evidence {
             checks: goal.checks.iter().map(result).collect(),
             work_tree: [Some("same".into()), Some("same".into())],
+            ..Evidence::default()
         };
         let (by, judgement, retry) = match round {
             Round::Checks => ("checks", evidence.judgement_of_checks(), None),

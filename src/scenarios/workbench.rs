@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 
 use crate::machine::{Notice, StopReason};
 use crate::policy::backlog::{Backlog, TaskList, TaskRow};
-use crate::policy::goal::{Evidence, Judged, Judgement};
+use crate::policy::goal::{Judged, Judgement};
 use crate::policy::work::{
-    AgentWord, Approval, Chore, ChoreOrder, ChoreResult, Merged, Rebased, Stage, StartPoint,
+    AgentWord, Approval, Candidate, Chore, ChoreOrder, ChoreResult, Merged, Rebased, Stage,
+    StartPoint,
 };
 use crate::session::{Input, Session, Setup};
 use crate::time::Timestamp;
@@ -17,28 +18,46 @@ pub struct Workbench {
     /// Those that have been ordered and not answered.
     pub chores: VecDeque<ChoreOrder>,
     pub events: Vec<Notice>,
+    now: Timestamp,
 }
 
 /// How a chore of git's ends if all goes well.
 pub fn success_of(chore: &Chore) -> ChoreResult {
-    let commits = vec!["abc Do it".into()];
     match chore {
-        Chore::FirstChecks { .. } | Chore::Recheck { .. } => {
-            ChoreResult::Checked(Approval::Given(()))
-        }
-        Chore::Prepare => ChoreResult::Prepared {
+        Chore::Rehearse { .. } | Chore::Recheck { .. } => ChoreResult::Checked(Approval::Given(())),
+        Chore::Prepare { .. } => ChoreResult::Prepared {
             folder: "/tree".into(),
             start: StartPoint::default(),
         },
-        Chore::Rebase { .. } => ChoreResult::Rebased(Rebased::Moved),
-        Chore::Commit { .. } => ChoreResult::Committed(Approval::Given(commits)),
-        Chore::Merge { .. } => ChoreResult::Merged(Merged::Landed { commits }),
-        Chore::Park { id, .. } => ChoreResult::Parked {
-            branch: Some(format!("parked-{id}")),
+        Chore::Capture { .. } => ChoreResult::Captured(Candidate::default()),
+        Chore::Rebase { .. } => ChoreResult::Rebased(Rebased::Moved {
+            base: "newer".into(),
+            tree: "moved".into(),
+            conflicts: Vec::new(),
+        }),
+        Chore::Commit { .. } => ChoreResult::Committed(Approval::Given("abc".into())),
+        Chore::Merge { .. } => ChoreResult::Merged(Merged::Landed {
+            commits: vec!["abc Do it".into()],
+        }),
+        Chore::Park { task, .. } => ChoreResult::Parked {
+            branch: Some(format!("parked-{}", task.id)),
         },
         Chore::CleanUp => ChoreResult::CleanedUp,
         Chore::Judge { .. } => panic!("the gates are no git work"),
     }
+}
+
+/// The answer of gates that all say this.
+pub fn judged(chore: &Chore, judgement: Judgement) -> ChoreResult {
+    let Chore::Judge { evidence, .. } = chore else {
+        panic!("no gates are asked: {chore:?}");
+    };
+    ChoreResult::Judged(Judged {
+        by: "checks".into(),
+        judgement,
+        retry: None,
+        evidence: evidence.clone(),
+    })
 }
 
 impl Workbench {
@@ -55,15 +74,14 @@ impl Workbench {
             setup,
             chores: VecDeque::new(),
             events: Vec::new(),
+            now: Timestamp::UNIX_EPOCH,
         };
         bench.feed(0, Input::Launched);
         bench
     }
 
     pub fn feed(&mut self, job: usize, input: impl Into<Input>) -> Option<Result<String, String>> {
-        let effects = self
-            .session
-            .step(&self.setup, Timestamp::UNIX_EPOCH, job, &input.into());
+        let effects = self.session.step(&self.setup, self.now, job, &input.into());
         assert!(!effects.events.contains(&Notice::Unsettled));
         self.events.extend(effects.news());
         self.chores.extend(effects.chores);
@@ -100,21 +118,21 @@ impl Workbench {
         self.stage(job).is_some_and(Stage::needs_agent) && !self.session.has_stopped()
     }
 
-    /// Ends the agent's turns until the gates are asked, and lets them answer with this.
-    pub fn end_turn(&mut self, job: usize, judgement: Judgement) {
-        while self.is_with_agent(job) && self.stage(job) != Some(&Stage::Check) {
+    /// Ends the agent's turns until its candidate is to be taken.
+    pub fn end_turn(&mut self, job: usize) {
+        while self.is_with_agent(job)
+            && !matches!(self.stage(job), Some(Stage::Capture | Stage::Wait { .. }))
+        {
             self.session.jobs[job].machine.awaiting_direction = Some(1);
             self.feed(job, Input::AgentWord(AgentWord::Done("It is done.".into())));
         }
-        if self.stage(job) == Some(&Stage::Check) {
-            let judged = Judged {
-                by: "checks".into(),
-                judgement,
-                retry: None,
-                evidence: Evidence::default(),
-            };
-            let order = self.chores.pop_back().unwrap();
-            self.answer(&order, ChoreResult::Judged(judged), Vec::new());
+    }
+
+    /// Lets the time pass for which the job's task waits.
+    pub fn wait(&mut self, job: usize) {
+        if let Some(Stage::Wait { at, .. }) = self.stage(job) {
+            self.now = *at;
+            self.feed(job, Input::Spent(Default::default()));
         }
     }
 

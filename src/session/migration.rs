@@ -13,7 +13,7 @@ use super::job::AgentJob;
 use super::replay::Moment;
 use super::state::{Orders, Session};
 use crate::machine::{Action, Event, Notice};
-use crate::policy::work::{AgentWord, Attempt, Ending, Landing, Stage, TaskWork};
+use crate::policy::work::{AgentWord, Attempt, Ending, Stage, TaskWork};
 use crate::status::GoalStatus;
 use crate::time::Timestamp;
 
@@ -90,12 +90,7 @@ fn upgraded_backlog(old: &Value, jobs: usize) -> Value {
         new["uses_worktrees"] = json!(jobs > 1);
         new["ticket"] = open_chore(old, &Value::Null)["ticket"].clone();
         if old["phase"] == "new" {
-            let skips_checks = old["skips_first_checks"] == true;
-            new["phase"] = json!(if skips_checks {
-                "working"
-            } else {
-                "first_checks"
-            });
+            new["phase"] = json!("first_checks");
         }
     }
     new
@@ -164,21 +159,16 @@ fn attempt_at_task(old_job: &Value, backlog: &Value, index: usize) -> Result<Opt
         attempt.stage = stage_of_task(attempt.stage, slot, old_task, chore)?;
     }
     attempt.task = Some(work);
-    attempt.ticket = read(&order["ticket"])?;
     Ok(Some(attempt))
 }
 
 fn stage_of_task(of_goal: Stage, slot: &Value, task: &Value, chore: &Value) -> Result<Stage> {
     let kind = chore.as_object().and_then(|fields| fields.keys().next());
     Ok(match kind.map(String::as_str) {
-        Some("rebase") => Stage::Land(Landing::Rebase),
-        Some("recheck") => Stage::Land(Landing::Recheck),
-        Some("commit") => Stage::Land(Landing::Commit),
-        Some("land") => Stage::Land(Landing::Merge),
-        Some(_) => Stage::Park(read(&chore["park"]["cause"])?),
-        None if slot["is_with_agent"] == false => Stage::Land(Landing::Queued {
-            since: Timestamp::UNIX_EPOCH,
-        }),
+        Some("park") => Stage::Park(read(&chore["park"]["cause"])?),
+        // A task that was landing has no candidate, so it goes through the gates again.
+        Some(_) => Stage::Work,
+        None if slot["is_with_agent"] == false => Stage::Work,
         None if task["stage"] == "assigned" => Stage::Start {
             is_first: task["is_first"] == true,
         },

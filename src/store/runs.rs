@@ -6,7 +6,7 @@
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 
@@ -18,6 +18,7 @@ use crate::time::{Period, Timestamp};
 
 const KEPT_FOR: Period = Period::minutes(30 * 24 * 60);
 const RECORD_FILE: &str = "state.json";
+const SIGN_OF_LIFE: &str = "alive";
 const PREVIOUS: &str = "previous";
 
 /// Eight characters that tell a run from all others, also from the earlier runs with its id. Resuming keeps it.
@@ -92,6 +93,23 @@ impl RunDir {
 
     pub fn is_alive(&self) -> bool {
         files::is_locked(&self.path.join("lock"))
+    }
+
+    /// Notes that the run is alive at this moment. A resumed run takes what has changed since for the person's.
+    pub fn give_sign_of_life(&self) -> Result<()> {
+        let file = files::private()
+            .append(true)
+            .open(self.path.join(SIGN_OF_LIFE))?;
+        Ok(file.set_modified(SystemTime::now())?)
+    }
+
+    pub fn last_sign_of_life(&self) -> Option<SystemTime> {
+        self.path
+            .join(SIGN_OF_LIFE)
+            .metadata()
+            .ok()?
+            .modified()
+            .ok()
     }
 
     /// Makes this process the run's only supervisor, until the file is dropped.

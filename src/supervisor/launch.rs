@@ -11,7 +11,7 @@ use super::desk::Desk;
 use super::dry_run::dry_run;
 use super::folder::Folder;
 use super::job::JobLoop;
-use super::ledger::{Ledger, Start};
+use super::ledger::{Ledger, Start, chore_runner};
 use super::link::{Link, RunFacts};
 use super::notifier::Notifier;
 use super::opening::{KnownAgent, opening_lines};
@@ -89,11 +89,7 @@ impl RunPlan {
             run_dir: ledger.dir.clone(),
             own_files: ledger.own_files.clone(),
             first_head: record.first_head.clone(),
-            branch: record
-                .session
-                .backlog
-                .as_ref()
-                .map(|backlog| backlog.branch.clone()),
+            chore_runner: chore_runner(&ledger.dir, record, &ledger.setup),
             jobs: record.session.jobs.len(),
             opening: record.session.opening(ledger.setup.task.as_deref()),
             last_message: record.last_message.clone(),

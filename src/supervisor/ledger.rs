@@ -1,11 +1,12 @@
 //! A run's session with its files and locks. Whatever it decides is on disk before it is done.
 
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 
+use super::chores::{self, ChoreRunner};
 use super::resume::{self, Work};
 use crate::agent::signal::Signal;
 use crate::detect::Profile;
@@ -21,7 +22,7 @@ use crate::session::{Effects, Input, Setup};
 use crate::status::TaskStatus;
 use crate::store::journal_file::JournalFile;
 use crate::store::record::Record;
-use crate::store::runs::RunDir;
+use crate::store::runs::{RunDir, key_of};
 use crate::store::task_list;
 use crate::time::{Period, Timestamp};
 use crate::verdict::AgentState;
@@ -97,12 +98,16 @@ impl Ledger {
         );
         let mut record = match earlier {
             Some(mut record) => {
+                if let Some(runner) = chore_runner(&dir, &record, &setup) {
+                    chores::look_afresh(&runner, &mut record.session)?;
+                }
                 for history in record.histories_mut() {
                     history.advance(history.until, Activity::Off);
                 }
                 record
             }
             None => {
+                give_back_project(&folder, &dir, &setup)?;
                 let session = work.begin(&mut setup, &folder, &own_files)?;
                 dir.make_room()?;
                 let mut record = Record::new(&id, &target, &folder, setup.task.clone(), session);
@@ -251,16 +256,56 @@ impl Ledger {
         if let Some(recorder) = &self.recorder {
             recorder.check()?;
         }
+        if self.setup.tasks.is_some() {
+            self.dir.give_sign_of_life()?;
+        }
         self.dir.save(&self.record)
     }
 
     pub fn keep_fresh(&mut self, now: Timestamp) -> Result<()> {
+        if self.setup.tasks.is_some() {
+            self.dir.give_sign_of_life()?;
+        }
         if now >= self.saved_at + HEARTBEAT {
             self.save()
         } else {
             Ok(())
         }
     }
+}
+
+/// `None` for a run without a backlog.
+pub fn chore_runner(dir: &RunDir, record: &Record, setup: &Setup) -> Option<ChoreRunner> {
+    Some(ChoreRunner {
+        dir: record.dir.clone(),
+        run_dir: dir.path.clone(),
+        run_id: record.id.clone(),
+        key: key_of(record),
+        branch: record.session.backlog.as_ref()?.branch.clone(),
+        jobs: record.session.jobs.len(),
+        setup: Arc::new(setup.clone()),
+        cancel: Cancel::default(),
+    })
+}
+
+/// Any run that was cut off in this folder and is not resumed now may have left it on a task's branch.
+fn give_back_project(folder: &Path, own: &RunDir, setup: &Setup) -> Result<()> {
+    for dir in RunDir::all()? {
+        if let Ok(Some(record)) = dir.load()
+            && record.dir == folder
+            && (dir.path == own.path || !dir.is_alive())
+            && let Ok(Some(list)) = task_list::load(&dir.path)
+        {
+            let setup = Setup {
+                tasks: Some(list),
+                ..setup.clone()
+            };
+            if let Some(runner) = chore_runner(&dir, &record, &setup) {
+                chores::give_back_project(&runner, &record.session)?;
+            }
+        }
+    }
+    Ok(())
 }
 
 fn lock_work_tree(work_tree: &WorkTree, id: &str, target: &str) -> Result<DirLock> {

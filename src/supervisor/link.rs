@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender};
 
 use super::agent_command::AgentCommand;
+use super::chores::ChoreRunner;
 use super::printer::Printer;
 use crate::detect::Profile;
 use crate::machine::{Attention, Event};
@@ -26,8 +27,8 @@ pub struct RunFacts {
     /// What codeman itself writes, which may lie in the work tree and is no part of the work.
     pub own_files: Vec<PathBuf>,
     pub first_head: Option<String>,
-    /// The branch on which a backlog's tasks land.
-    pub branch: Option<String>,
+    /// `None` without a backlog. Its settings are those of the start.
+    pub chore_runner: Option<ChoreRunner>,
     pub jobs: usize,
     /// The event that sets a new machine going.
     pub opening: Event,
@@ -104,8 +105,8 @@ pub enum Mail {
 
 pub enum Work {
     Chore(ChoreOrder),
-    /// What a worker has ended in.
-    Results(Vec<Input>),
+    /// What a worker has ended in. An error ends the run for now.
+    Results(anyhow::Result<Vec<Input>>),
 }
 
 pub struct Link {

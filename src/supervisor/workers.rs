@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::Sender;
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
 use super::link::{Mail, Work};
@@ -18,6 +19,7 @@ pub enum Ticket {
 pub struct Workers {
     running: Vec<(Ticket, Cancel, JoinHandle<()>)>,
     postbox: Sender<Mail>,
+    tree: Arc<Mutex<()>>,
 }
 
 impl Workers {
@@ -25,6 +27,7 @@ impl Workers {
         Self {
             running: Vec::new(),
             postbox,
+            tree: Arc::default(),
         }
     }
 
@@ -32,15 +35,19 @@ impl Workers {
     pub fn start(
         &mut self,
         ticket: Ticket,
-        work: impl FnOnce(&Cancel) -> Vec<Input> + Send + 'static,
+        work: impl FnOnce(&Cancel) -> anyhow::Result<Vec<Input>> + Send + 'static,
         failure: impl FnOnce(String) -> Input + Send + 'static,
     ) {
         self.running.retain(|(.., thread)| !thread.is_finished());
         let (cancel, postbox) = (Cancel::default(), self.postbox.clone());
         let handle = cancel.clone();
+        // A job's chores share its tree, so a new one waits until a cancelled one has let go of that.
+        let is_chore = |ticket: &Ticket| matches!(ticket, Ticket::Chore(_));
+        let tree = is_chore(&ticket).then(|| Arc::clone(&self.tree));
         let thread = std::thread::spawn(move || {
+            let _turn = tree.as_ref().map(|tree| tree.lock());
             let results = catch_unwind(AssertUnwindSafe(|| work(&cancel)))
-                .unwrap_or_else(|_| vec![failure("codeman failed, which is a bug".into())]);
+                .unwrap_or_else(|_| Ok(vec![failure("codeman failed, which is a bug".into())]));
             if !cancel.is_cancelled() {
                 // The job may have left.
                 let _ = postbox.send(Mail::Work(Work::Results(results)));
@@ -81,7 +88,7 @@ mod tests {
             |_| panic!("on purpose"),
             |_| Input::AgentEnded,
         );
-        let Ok(Mail::Work(Work::Results(results))) = mail.recv() else {
+        let Ok(Mail::Work(Work::Results(Ok(results)))) = mail.recv() else {
             panic!("no result");
         };
         assert_eq!(results, [Input::AgentEnded]);

@@ -385,9 +385,21 @@ fn a_killed_backlog_carries_on_to_the_same_keys_and_lands_each_task_once() {
             }
             lines
         };
+        // The words around a task may change, and a turn that has not said that it is done is now asked to go on.
+        let tasks_and_commands = |prompts: String| {
+            let mut prompts = lines(prompts);
+            prompts.retain(|prompt| !prompt.starts_with("Carry on if anything is left"));
+            for prompt in &mut prompts {
+                if let Some((from, to)) = prompt.find("<main_goal>").zip(prompt.rfind("</checks>"))
+                {
+                    *prompt = prompt[from..to].to_owned();
+                }
+            }
+            prompts
+        };
         assert_eq!(
-            lines(backlog.read("home/prompts")),
-            lines(backlog.file("printed/prompts-after-resuming.txt"))
+            tasks_and_commands(backlog.read("home/prompts")),
+            tasks_and_commands(backlog.file("printed/prompts-after-resuming.txt"))
         );
         let judged = if backlog.jobs > 1 { "Do judged\n" } else { "" };
         assert_eq!(

@@ -24,10 +24,15 @@ pub struct Git {
     dir: PathBuf,
     env: Vec<(OsString, OsString)>,
     /// Each is `key=value`.
-    config: Vec<&'static str>,
+    config: Vec<String>,
     stdin: Vec<u8>,
     timeout: Period,
     cancel: Cancel,
+}
+
+/// A pathspec for exactly this name.
+pub fn literal(name: &str) -> String {
+    format!(":(literal){name}")
 }
 
 impl Git {
@@ -61,18 +66,25 @@ impl Git {
         Self { cancel, ..self }
     }
 
+    /// `key=value`, for each command.
+    pub fn config(mut self, setting: String) -> Self {
+        self.config.push(setting);
+        self
+    }
+
     /// For codeman's own housekeeping. The user's hooks and habits are for the user's commits.
     pub fn without_hooks(mut self) -> Self {
-        self.config.extend([
-            "core.hooksPath=/dev/null",
-            "core.fsmonitor=false",
-            "core.safecrlf=false",
-            // A split index would leave a file in the repository for each copy of the index.
-            "core.splitIndex=false",
-            "rerere.enabled=false",
-            "rebase.updateRefs=false",
-            "submodule.recurse=false",
-        ]);
+        self.config.extend(
+            [
+                "core.hooksPath=/dev/null",
+                "core.fsmonitor=false",
+                "core.safecrlf=false",
+                // A split index would leave a file in the repository for each copy of the index.
+                "core.splitIndex=false",
+                "submodule.recurse=false",
+            ]
+            .map(String::from),
+        );
         self
     }
 
@@ -152,6 +164,48 @@ impl Git {
     /// Whether `later` is `earlier` or descends from it.
     pub fn is_ancestor(&self, earlier: &str, later: &str) -> Result<bool> {
         self.says_yes(&["merge-base", "--is-ancestor", earlier, later])
+    }
+
+    /// The tree of a commit, or the tree itself.
+    pub fn tree_of(&self, revision: &str) -> Result<String> {
+        self.hash(&format!("{revision}^{{tree}}"))
+    }
+
+    /// A commit of the tree of `content` that is on no branch, is not signed, and has passed no hook.
+    pub fn commit_tree(&self, content: &str, parents: &[&str], message: &str) -> Result<String> {
+        let tree = format!("{content}^{{tree}}");
+        let mut arguments = vec!["commit-tree", "--no-gpg-sign", &tree];
+        arguments.extend(parents.iter().flat_map(|parent| ["-p", parent]));
+        self.clone().stdin(message).text(&arguments)
+    }
+
+    /// The files that differ between two trees in one of these ways, which are letters of git's `--diff-filter`.
+    pub fn differing(&self, from: &str, to: &str, ways: &str) -> Result<Vec<PathBuf>> {
+        let filter = format!("--diff-filter={ways}");
+        let diff = [
+            "diff-tree",
+            "-r",
+            "-z",
+            "--name-only",
+            "--ignore-submodules=none",
+            &filter,
+            from,
+            to,
+        ];
+        let names = self.fields(&diff)?.into_iter();
+        Ok(names.map(|name| OsStr::from_bytes(&name).into()).collect())
+    }
+
+    /// The tree `tree`, with the file or folder `name` as it is in `source`.
+    pub fn with_path(&self, tree: &str, name: &str, source: &str) -> Result<String> {
+        let entry = |tree| self.resolve(&format!("{tree}:{name}"));
+        if entry(tree)? == entry(source)? {
+            return self.tree_of(tree);
+        }
+        let index = super::ScratchIndex::copy_of(self)?;
+        index.run(&["read-tree", "--reset", tree])?;
+        index.run(&["reset", "-q", "--no-refresh", source, "--", &literal(name)])?;
+        index.text(&["write-tree"])
     }
 
     /// `None` if HEAD is detached.

@@ -1,17 +1,15 @@
 //! git: running it, and the few manoeuvres that take several commands.
-//!
-//! None of those loses a file or a commit, and each can be done again after it was cut off at any point.
 
 mod command;
 mod index;
 mod locks;
-mod rebase;
-mod rewind;
+mod merge;
 #[cfg(test)]
 pub mod scratch;
+mod snapshot;
 
-pub use command::Git;
-pub use index::{ScratchIndex, nested_repositories};
+pub use command::{Git, literal};
+pub use index::ScratchIndex;
 pub use locks::await_locks;
-pub use rebase::{Rebase, Rebased};
-pub use rewind::{Rewind, untouchable_paths};
+pub use merge::{Merge, replay};
+pub use snapshot::Snapshot;

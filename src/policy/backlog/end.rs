@@ -17,6 +17,9 @@ pub enum BacklogEnd {
     },
     ThreeFailures,
     ChecksAlreadyFail {
+        /// What has said no, if not the shared checks.
+        #[serde(default)]
+        reason: Option<String>,
         output: String,
     },
     /// git or `setup` failed, in a way that another task would not mend.
@@ -41,9 +44,10 @@ impl fmt::Display for BacklogEnd {
             Self::ThreeFailures => out.write_str(
                 "three tasks failed in a row, so the cause is probably common; `codeman report` shows why",
             ),
-            Self::ChecksAlreadyFail { output } => write!(
+            Self::ChecksAlreadyFail { reason, output } => write!(
                 out,
-                "the shared checks already fail before the first task; mend them, or add --despite-failing-checks\n{output}"
+                "{} before the first task; mend that, or add --despite-failing-checks\n{output}",
+                reason.as_deref().unwrap_or("the shared checks already fail")
             ),
             Self::CannotGoOn { message } => out.write_str(message),
         }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::summary::depends_on;
 use super::{BacklogEnd, Task, TaskList, TaskStatus};
 use crate::machine::Notice;
+use crate::policy::goal::Flag;
 use crate::policy::work::Ending;
 use crate::text::{one_line, tail};
 use crate::time::Timestamp;
@@ -23,6 +24,8 @@ pub struct Backlog {
     /// The user's branch, on which the tasks land.
     pub branch: String,
     pub uses_worktrees: bool,
+    /// The shared checks and the hooks are not tried before the first task.
+    pub skips_first_checks: bool,
     pub phase: BacklogPhase,
     /// The ticket of the phase's chore, once that has been ordered.
     pub ticket: Option<u64>,
@@ -70,6 +73,9 @@ pub struct TaskRecord {
     /// The end of what the failing check, hook or verifier said.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub output: Option<String>,
+    /// What the gates found in its last candidate that a person should look at.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub flags: Vec<Flag>,
     /// The place of the task for whose sake it was skipped.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) skipped_for: Option<usize>,
@@ -77,12 +83,11 @@ pub struct TaskRecord {
 
 impl Backlog {
     pub fn new(list: &TaskList, jobs: usize, branch: String, despite_failing_checks: bool) -> Self {
-        let checks_first =
-            !despite_failing_checks && !list.checks.is_empty() && list.open_count() > 0;
         Self {
             branch,
             uses_worktrees: jobs > 1,
-            phase: if checks_first {
+            skips_first_checks: despite_failing_checks,
+            phase: if list.open_count() > 0 {
                 BacklogPhase::FirstChecks
             } else {
                 BacklogPhase::Working

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::flag::Flag;
 use crate::text::{Fingerprint, head, one_line, tail};
 use crate::time::Timestamp;
 
@@ -40,6 +41,7 @@ pub struct CheckResult {
 #[serde(default)]
 pub struct Evidence {
     pub checks: Vec<CheckResult>,
+    pub flags: Vec<Flag>,
     /// The work tree's fingerprint before the checks and after them, if it can be known.
     pub work_tree: [Option<String>; 2],
 }
@@ -228,7 +230,7 @@ mod tests {
         };
         let details = Evidence {
             checks: vec![result; 4],
-            work_tree: [None, None],
+            ..Evidence::default()
         }
         .judgement_of_checks()
         .details;

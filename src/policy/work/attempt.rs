@@ -3,8 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::chore::{Chore, StartPoint};
+use super::chore::{Chore, StartPoint, TaskAt};
 use super::effort::Effort;
+use super::message::commit_message;
 use super::stage::{Landing, Stage};
 use crate::policy::backlog::{Backlog, TaskList};
 use crate::policy::caps::is_reached;
@@ -45,6 +46,14 @@ pub struct TaskWork {
     /// Checks that all tasks share were green before, so without the verifier they prove nothing alone.
     pub has_own_check: bool,
     pub start: StartPoint,
+    /// The git tree of its newest candidate.
+    pub candidate: String,
+    /// Those of the agent's own commits.
+    pub subjects: Vec<String>,
+    /// Its commit, once the hooks have let that be made.
+    pub commit: Option<String>,
+    /// What of the person's is in its way, and how often it has been tried since.
+    pub obstacle: Option<(String, u32)>,
     /// A person has asked to skip it.
     pub is_withdrawn: bool,
     /// How many of its dialogs were declined.
@@ -156,6 +165,20 @@ impl Attempt {
         is_reached(declines, settings.max_declines)
     }
 
+    /// What of the person's the task waits for.
+    pub fn obstacle(&self) -> Option<&str> {
+        let (reason, _) = self.task.as_ref()?.obstacle.as_ref()?;
+        (!self.stage.has_ended()).then_some(reason)
+    }
+
+    /// When it has a step to take by the clock.
+    pub fn wake_at(&self) -> Option<Timestamp> {
+        match self.stage {
+            Stage::Wait { at, .. } => Some(at),
+            _ => self.verify_at(),
+        }
+    }
+
     pub fn verify_at(&self) -> Option<Timestamp> {
         match self.stage {
             Stage::AwaitVerifier { at } => Some(at),
@@ -190,8 +213,22 @@ impl Attempt {
         }
     }
 
+    pub fn task_at(&self, backlog: &Backlog, list: &TaskList) -> Option<TaskAt> {
+        let work = self.task.as_ref()?;
+        let task = backlog.task(list, work.place)?;
+        Some(TaskAt {
+            id: task.id.clone(),
+            title: task.title.clone(),
+            place: work.place,
+            start: work.start.clone(),
+            candidate: work.candidate.clone(),
+            done: backlog.done_stretches(),
+        })
+    }
+
     /// The chore of the present stage, if it has one.
     pub fn chore(&self, backlog: Option<(&Backlog, &TaskList)>) -> Option<Chore> {
+        let task = || backlog.and_then(|(backlog, list)| self.task_at(backlog, list));
         let judge = |round| {
             Some(Chore::Judge {
                 round,
@@ -201,39 +238,37 @@ impl Attempt {
                     Some(AgentWord::Blocked(_)) | None => None,
                 },
                 evidence: self.evidence.clone(),
+                task: task(),
             })
         };
-        match self.stage {
-            Stage::Check => return judge(Round::Checks),
-            Stage::Verify => return judge(Round::Verifier),
-            _ => {}
-        }
-        let ((backlog, list), work) = (backlog?, self.task.as_ref()?);
-        let task = backlog.task(list, work.place)?;
         Some(match &self.stage {
-            Stage::Prepare => Chore::Prepare,
+            Stage::Prepare => {
+                let TaskAt { id, title, .. } = task()?;
+                Chore::Prepare { id, title }
+            }
+            Stage::Capture => Chore::Capture { task: task()? },
+            Stage::Check => judge(Round::Checks)?,
+            Stage::Verify => judge(Round::Verifier)?,
             Stage::Land(Landing::Rebase) => Chore::Rebase {
-                conflicted: work.conflicted.clone(),
+                task: task()?,
+                conflicted: self.task.as_ref()?.conflicted.clone(),
             },
             Stage::Land(Landing::Recheck) => Chore::Recheck {
-                checks: list.checks_of(task),
+                task: task()?,
+                checks: self.goal.as_ref()?.checks.clone(),
             },
-            Stage::Land(Landing::Commit) => Chore::Commit {
-                title: task.title.clone(),
-                place: work.place,
-                done: backlog.done_stretches(),
-                start: work.start.clone(),
-                was_refused: work.refusals > 0,
-            },
+            Stage::Land(Landing::Commit) => {
+                let task = task()?;
+                let message = commit_message(&task.title, self.task.as_ref()?);
+                Chore::Commit { task, message }
+            }
             Stage::Land(Landing::Merge) => Chore::Merge {
-                done: [backlog.done_stretches(), vec![(work.place, work.place)]].concat(),
+                task: task()?,
+                commit: self.task.as_ref()?.commit.clone()?,
             },
             Stage::Park(ending) => Chore::Park {
-                id: task.id.clone(),
-                title: task.title.clone(),
+                task: task()?,
                 ending: ending.clone(),
-                done: backlog.done_stretches(),
-                start: work.start.clone(),
             },
             _ => return None,
         })

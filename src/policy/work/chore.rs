@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::stage::Ending;
-use crate::policy::goal::{Evidence, Goal, Judged, Round};
+use crate::policy::goal::{Evidence, Flag, Goal, Judged, Round};
 
 /// A chore with its ticket. After a crash it is ordered again with the same ticket.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -20,10 +20,12 @@ pub struct ChoreOrder {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Chore {
-    /// Runs the shared checks before the first task.
-    FirstChecks { checks: Vec<String> },
-    /// Makes the job's folder ready for a task.
-    Prepare,
+    /// Makes the first job's tree ready, and tries the shared checks and the hooks there unless this is `None`.
+    Rehearse { checks: Option<Vec<String>> },
+    /// Puts the job's tree on a new branch for a task.
+    Prepare { id: String, title: String },
+    /// Takes the candidate, before any gate can write to the tree.
+    Capture { task: TaskAt },
     /// Runs one round of the gates.
     Judge {
         round: Round,
@@ -31,67 +33,113 @@ pub enum Chore {
         /// The worker's own account of what it has done.
         claim: Option<String>,
         evidence: Evidence,
+        task: Option<TaskAt>,
     },
-    /// Moves the job's work on top of the user's branch.
+    /// Makes the task's change again on the user's branch, if that has moved.
     Rebase {
+        task: TaskAt,
         /// The files in which the agent was to resolve a conflict.
         conflicted: Vec<String>,
     },
     /// Runs the task's checks again after a rebase.
-    Recheck { checks: Vec<String> },
-    /// Marks the task done, and commits what is left.
-    Commit {
-        title: String,
-        /// The task's place in the list.
-        place: usize,
-        /// The first and last place of each stretch of tasks that this run has done, without this one.
-        done: Vec<(usize, usize)>,
-        start: StartPoint,
-        /// Whether a hook has refused this task before.
-        was_refused: bool,
-    },
-    /// Moves the user's branch on to the job's commits.
-    Merge { done: Vec<(usize, usize)> },
-    /// Saves the job's work on a branch, and puts its tree back.
-    Park {
-        id: String,
-        title: String,
-        ending: Ending,
-        done: Vec<(usize, usize)>,
-        start: StartPoint,
-    },
+    Recheck { task: TaskAt, checks: Vec<String> },
+    /// Commits the candidate with its mark, on the task's branch.
+    Commit { task: TaskAt, message: String },
+    /// Moves the user's branch on to that commit.
+    Merge { task: TaskAt, commit: String },
+    /// Leaves the work on the task's branch, and takes the tree off that.
+    Park { task: TaskAt, ending: Ending },
     /// Removes the worktrees.
     CleanUp,
 }
 
-/// What a job's tree held when its task began.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct StartPoint {
-    pub commit: String,
-    /// A git tree, which also has what was not committed, such as an edited task file.
-    pub files: String,
+/// A task, and where it stands in git.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct TaskAt {
+    pub id: String,
+    pub title: String,
+    /// Its place in the list.
+    pub place: usize,
+    pub start: StartPoint,
+    /// The git tree of its newest candidate. Empty before the first.
+    pub candidate: String,
+    /// The first and last place of each stretch of tasks that this run has done.
+    pub done: Vec<(usize, usize)>,
 }
 
-/// Each chore has one kind of result, and any can end in `Error`.
+impl TaskAt {
+    pub fn done_with_it(&self) -> Vec<(usize, usize)> {
+        [&self.done[..], &[(self.place, self.place)]].concat()
+    }
+}
+
+/// What a task's work starts from.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct StartPoint {
+    /// Its base.
+    pub commit: String,
+    /// The task's own branch.
+    pub branch: String,
+    /// A git tree of the files as it found them.
+    pub files: String,
+    /// Those have edits to the task file that the person had not committed.
+    pub has_edited_list: bool,
+}
+
+impl StartPoint {
+    pub fn move_to(&mut self, base: &str) {
+        self.commit = base.into();
+        if !self.has_edited_list {
+            self.files = base.into();
+        }
+    }
+}
+
+/// The base's files with the task's own change.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Candidate {
+    /// It is newer than the task's first one if the agent has gone on from a newer commit of the user's branch.
+    pub base: String,
+    pub tree: String,
+    /// Of the agent's own commits, oldest first.
+    pub subjects: Vec<String>,
+    /// The files in which that change does not fit the base. They have conflict markers.
+    pub conflicts: Vec<String>,
+    pub flags: Vec<Flag>,
+}
+
+/// Each chore has one kind of result. The last three can come in its place.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ChoreResult {
-    /// Of `FirstChecks` and `Recheck`.
+    /// Of `Rehearse` and `Recheck`.
     Checked(Approval<()>),
     Prepared {
         folder: PathBuf,
         start: StartPoint,
     },
+    Captured(Candidate),
+    /// Of `Capture`: the agent has left something that no commit can hold.
+    Unfit {
+        output: String,
+    },
     Judged(Judged),
     Rebased(Rebased),
-    /// With the short hash and subject of each of the task's commits.
-    Committed(Approval<Vec<String>>),
+    /// With the commit's hash.
+    Committed(Approval<String>),
     Merged(Merged),
     /// There is no branch if there was nothing to save.
     Parked {
         branch: Option<String>,
     },
     CleanedUp,
+    /// Something of the person's keeps the chore from being done for now. The reason names the cure.
+    InTheWay {
+        reason: String,
+    },
+    /// The tree has left the task's branch, so the candidate must be taken again.
+    Displaced,
     /// git or the disk has failed, or the chore's thread has.
     Error {
         message: String,
@@ -111,11 +159,14 @@ pub enum Approval<T> {
 pub enum Rebased {
     /// The work was on top of the branch already.
     Unmoved,
-    Moved,
-    /// The job's tree is on top of the branch, with conflict markers in these files.
-    Conflict {
-        files: Vec<String>,
+    /// The job's tree is on the new base, with conflict markers in the files named.
+    Moved {
+        base: String,
+        tree: String,
+        conflicts: Vec<String>,
     },
+    /// These files still have the markers of an earlier conflict.
+    Unresolved { files: Vec<String> },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

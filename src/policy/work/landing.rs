@@ -3,18 +3,21 @@
 use std::path::Path;
 
 use super::attempt::TaskWork;
-use super::chore::{Approval, Merged, Rebased, StartPoint};
+use super::chore::{Approval, Candidate, Merged, Rebased, StartPoint};
 use super::life::Life;
 use super::stage::{Ending, Landing, Stage};
-use crate::machine::Notice;
+use crate::machine::{Attention, Notice};
 use crate::policy::backlog::{BacklogEnd, Task, TaskRecord};
 use crate::policy::goal::Goal;
+use crate::time::{Period, Timestamp};
 
 /// How often a task goes back to its agent for a hook or a check.
 const MAX_REFUSALS: u32 = 3;
 /// How often a task is rebased because a person's commit came first.
 const MAX_REBASES: u32 = 10;
-const COMMITS_KEPT: usize = 50;
+const SUBJECTS_KEPT: usize = 50;
+/// The longest time between two looks at whether the person is still in the way.
+const MAX_WAIT: Period = Period::seconds(10);
 
 impl Life<'_> {
     fn work(&mut self) -> &mut TaskWork {
@@ -40,18 +43,19 @@ impl Life<'_> {
         let (Some(task), Some((backlog, list))) = (self.task().cloned(), &self.backlog) else {
             return self.end(Ending::NotBegun);
         };
-        if self.is_withdrawn() {
-            return self.end(Ending::Skipped);
+        let is_withdrawn = self.is_withdrawn();
+        let work = self.attempt.task.get_or_insert_default();
+        work.start = start.clone();
+        if is_withdrawn {
+            return self.close(Ending::Skipped);
         }
         if self.is_stopping || backlog.is_halted() {
-            return self.end(Ending::NotBegun);
+            return self.close(Ending::NotBegun);
         }
-        let work = self.attempt.task.get_or_insert_default();
         let text = format!("task {} began: {}", task.id, task.title);
         self.said
             .notices
             .extend(backlog.news(list, work.place, text));
-        work.start = start.clone();
         work.has_own_check = !task.goal.checks.is_empty();
         self.attempt.goal = Some(Goal {
             checks: list.checks_of(&task),
@@ -61,22 +65,98 @@ impl Life<'_> {
         self.said.folder = Some(folder.to_owned());
     }
 
+    pub(super) fn on_captured(&mut self, candidate: &Candidate) {
+        let work = self.work();
+        if work.start.commit != candidate.base {
+            work.start.move_to(&candidate.base);
+        }
+        work.candidate.clone_from(&candidate.tree);
+        work.commit = None;
+        work.subjects
+            .retain(|subject| !candidate.subjects.contains(subject));
+        work.subjects.extend_from_slice(&candidate.subjects);
+        work.subjects
+            .drain(..work.subjects.len().saturating_sub(SUBJECTS_KEPT));
+        if !candidate.conflicts.is_empty() {
+            return self.on_conflict(&candidate.conflicts);
+        }
+        let evidence = &mut self.attempt.evidence;
+        evidence.flags.clone_from(&candidate.flags);
+        // What the checks write is taken back, so the next turn finds the tree as this one left it.
+        evidence.work_tree = [(); 2].map(|()| Some(candidate.tree.clone()));
+        self.attempt.enter(Stage::Check);
+    }
+
+    /// The person is told once for each thing that is in the way.
+    pub(super) fn wait(&mut self, stage: Stage, reason: &str, earlier: Option<(String, u32)>) {
+        let tries = match earlier {
+            Some((known, tries)) if known == reason => tries.saturating_add(1),
+            _ => {
+                let id = self.task().map(|task| task.id.clone()).unwrap_or_default();
+                self.said.notices.push(Notice::NeedsPerson {
+                    reason: Attention::InTheWay,
+                    message: format!("task {id} waits, because {reason}"),
+                });
+                0
+            }
+        };
+        self.work().obstacle = Some((reason.into(), tries));
+        self.work().rebases = 0;
+        let stage = match stage {
+            Stage::Land(_) => Stage::Land(Landing::Queued { since: self.now }),
+            stage => stage,
+        };
+        self.attempt.enter(Stage::Wait {
+            at: self.now + Period::seconds(2).doubled(tries, MAX_WAIT),
+            stage: stage.into(),
+        });
+    }
+
+    /// Returns whether the wait is over.
+    pub(super) fn end_wait(&mut self, at: Timestamp, stage: &Stage) -> bool {
+        let has_begun = *stage != Stage::Prepare;
+        match (self.is_withdrawn(), self.is_stopping) {
+            (true, _) if has_begun => self.close(Ending::Skipped),
+            (true, _) => self.end(Ending::Skipped),
+            (_, true) if has_begun => self.close(Ending::Interrupted),
+            (_, true) => self.end(Ending::NotBegun),
+            _ if at <= self.now => self.attempt.enter(stage.clone()),
+            _ => return false,
+        }
+        true
+    }
+
     pub(super) fn on_rebased(&mut self, rebased: &Rebased) {
-        let (list, task) = (self.backlog.as_ref().map(|(_, list)| *list), self.task());
-        let has_checks = list
-            .zip(task)
-            .is_some_and(|(list, task)| !list.checks_of(task).is_empty());
         self.work().rebases += 1;
         match rebased {
-            Rebased::Moved if has_checks => self.attempt.enter(Stage::Land(Landing::Recheck)),
-            Rebased::Moved | Rebased::Unmoved => self.attempt.enter(Stage::Land(Landing::Commit)),
-            Rebased::Conflict { files } if self.work().conflicted.is_empty() => {
-                self.work().conflicted.clone_from(files);
-                self.send_back("it conflicts with other work", conflict_feedback(files));
+            Rebased::Unmoved => self.attempt.enter(Stage::Land(Landing::Commit)),
+            Rebased::Unresolved { files } => self.on_conflict(files),
+            Rebased::Moved {
+                base,
+                tree,
+                conflicts,
+            } => {
+                self.work().start.move_to(base);
+                self.work().candidate.clone_from(tree);
+                let goal = self.attempt.goal.as_ref();
+                if !conflicts.is_empty() {
+                    self.on_conflict(conflicts);
+                } else if goal.is_some_and(|goal| goal.checks.is_empty()) {
+                    self.attempt.enter(Stage::Land(Landing::Commit));
+                } else {
+                    self.attempt.enter(Stage::Land(Landing::Recheck));
+                }
             }
-            Rebased::Conflict { files } => {
-                self.fail_landing("it still conflicts with other work", &files.join("\n"))
-            }
+        }
+    }
+
+    /// The agent gets one conflict to resolve.
+    fn on_conflict(&mut self, files: &[String]) {
+        if self.work().conflicted.is_empty() {
+            self.work().conflicted = files.to_vec();
+            self.send_back("it conflicts with other work", conflict_feedback(files));
+        } else {
+            self.fail_landing("it still conflicts with other work", &files.join("\n"));
         }
     }
 
@@ -87,13 +167,12 @@ impl Life<'_> {
         }
     }
 
-    pub(super) fn on_committed(&mut self, approval: &Approval<Vec<String>>) {
-        let backlog = self.backlog.as_ref();
+    pub(super) fn on_committed(&mut self, approval: &Approval<String>) {
         match approval {
-            Approval::Given(_) if backlog.is_some_and(|(backlog, _)| backlog.uses_worktrees) => {
-                self.attempt.enter(Stage::Land(Landing::Merge))
+            Approval::Given(commit) => {
+                self.work().commit = Some(commit.clone());
+                self.attempt.enter(Stage::Land(Landing::Merge));
             }
-            Approval::Given(commits) => self.on_landed(commits),
             Approval::Refused { reason, output } => self.on_refused(reason, output),
         }
     }
@@ -102,6 +181,7 @@ impl Life<'_> {
         match merged {
             Merged::Landed { commits } => self.on_landed(commits),
             Merged::Outdated if self.work().rebases < MAX_REBASES => {
+                self.work().commit = None;
                 self.attempt.enter(Stage::Land(Landing::Rebase))
             }
             Merged::Outdated => {
@@ -112,12 +192,12 @@ impl Life<'_> {
 
     fn on_landed(&mut self, commits: &[String]) {
         if let Some(record) = self.record() {
-            record.commits = commits[commits.len().saturating_sub(COMMITS_KEPT)..].to_vec();
+            record.commits = commits.to_vec();
         }
         self.end(Ending::Done);
     }
 
-    fn on_refused(&mut self, reason: &str, output: &str) {
+    pub(super) fn on_refused(&mut self, reason: &str, output: &str) {
         if self.work().refusals >= MAX_REFUSALS {
             return self.fail_landing(reason, output);
         }
@@ -165,6 +245,10 @@ impl Life<'_> {
             Ending::Interrupted if self.is_withdrawn() => Ending::Skipped,
             ending => ending,
         };
+        let flags = self.attempt.evidence.flags.clone();
+        if let Some(record) = self.record() {
+            record.flags = flags;
+        }
         let place = self.work().place;
         if let Some((backlog, list)) = &mut self.backlog {
             let output = self.attempt.feedback.as_deref().unwrap_or_default();

@@ -11,7 +11,7 @@ use super::effort::Effort;
 use super::stage::{Ending, Landing, Stage};
 use crate::machine::{Direction, Notice};
 use crate::policy::backlog::{Backlog, TaskList};
-use crate::policy::goal::{Judged, Judgement, Retry, Ruling, prompts};
+use crate::policy::goal::{Evidence, Judged, Judgement, Retry, Ruling, prompts};
 use crate::policy::night;
 use crate::settings::Settings;
 use crate::status::GoalStatus;
@@ -66,6 +66,11 @@ impl Life<'_> {
     /// Takes the next step that needs no chore's result. Returns whether there was one.
     pub fn advance(&mut self) -> bool {
         let stage = self.attempt.stage.clone();
+        if let Stage::Wait { at, stage } = &stage
+            && self.end_wait(*at, stage)
+        {
+            return true;
+        }
         if !stage.needs_agent() {
             return false;
         }
@@ -79,7 +84,7 @@ impl Life<'_> {
             AgentAt::Busy => {
                 let is_judged = matches!(
                     stage,
-                    Stage::Check | Stage::AwaitVerifier { .. } | Stage::Verify
+                    Stage::Capture | Stage::Check | Stage::AwaitVerifier { .. } | Stage::Verify
                 );
                 if is_judged {
                     self.attempt.enter(Stage::Work);
@@ -125,7 +130,20 @@ impl Life<'_> {
     /// Takes the result of the present stage's chore.
     pub fn on_result(&mut self, result: &ChoreResult) {
         use ChoreResult as Result;
+        let obstacle = self
+            .attempt
+            .task
+            .as_mut()
+            .and_then(|task| task.obstacle.take());
         match (self.attempt.stage.clone(), result) {
+            (stage, Result::InTheWay { reason }) => self.wait(stage, reason, obstacle),
+            (Stage::Check | Stage::Verify | Stage::Land(_), Result::Displaced) => {
+                self.attempt.enter(Stage::Work)
+            }
+            (Stage::Capture, Result::Captured(candidate)) => self.on_captured(candidate),
+            (Stage::Capture, Result::Unfit { output }) => {
+                self.on_refused("git cannot commit it as it is", output)
+            }
             (Stage::Prepare, Result::Prepared { folder, start }) => self.on_prepared(folder, start),
             (Stage::Check, Result::Judged(judged)) => self.on_checked(judged),
             (Stage::Verify, Result::Judged(judged)) => self.on_verified(judged),
@@ -173,10 +191,18 @@ impl Life<'_> {
             }
             (Some(Claim::Done), None) => {
                 self.attempt.word = Some(AgentWord::Done("It says that it is done.".into()));
-                self.attempt.enter(Stage::Check);
+                self.begin_gates();
             }
-            _ => self.attempt.enter(Stage::Check),
+            _ => self.begin_gates(),
         }
+    }
+
+    fn begin_gates(&mut self) {
+        self.attempt.evidence = Evidence::default();
+        self.attempt.enter(match self.attempt.task {
+            Some(_) => Stage::Capture,
+            None => Stage::Check,
+        });
     }
 
     fn grant(&mut self, request: GoalRequest) {

@@ -8,13 +8,16 @@ mod chore;
 mod effort;
 mod landing;
 mod life;
+mod message;
 mod stage;
 mod terms;
 #[cfg(test)]
 mod tests;
 
 pub use attempt::{AgentWord, Attempt, GoalRequest, PastVerdict, TaskWork};
-pub use chore::{Approval, Chore, ChoreOrder, ChoreResult, Merged, Rebased, StartPoint};
+pub use chore::{
+    Approval, Candidate, Chore, ChoreOrder, ChoreResult, Merged, Rebased, StartPoint, TaskAt,
+};
 pub use life::{AgentAt, Life, Said};
 pub use stage::{Ending, Landing, Stage};
 pub use terms::Terms;

@@ -1,14 +1,14 @@
 //! How far an item of work has come.
 //!
 //! ```text
-//! Prepare -> Start -> Work <-> Check <-> Verify -> Land -> End(Done)
-//!                      ^                            |
-//!                      '--------- SentBack <--------'
+//! Prepare -> Start -> Work <-> Capture -> Check <-> Verify -> Land -> End(Done)
+//!                      ^                                       |
+//!                      '-------------- SentBack <--------------'
 //!
 //! any of these -> Park -> End(Failed, Skipped or Interrupted)
 //! ```
 //!
-//! A goal begins at `Work`, and has no `Land` or `Park`. A night stays at `Work` until its machine stops.
+//! A goal begins at `Work`, and has no `Capture`, `Land` or `Park`. A night stays at `Work` until its machine stops.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -31,6 +31,8 @@ pub enum Stage {
     Pause {
         is_edited: bool,
     },
+    /// What the agent has left is being taken as the candidate.
+    Capture,
     /// The gates that spend no quota are running.
     Check,
     /// Those have passed, and the verifier may run from this time on if there is quota for it.
@@ -43,12 +45,16 @@ pub enum Stage {
     SentBack {
         feedback: String,
     },
-    /// Its work is being saved on a branch, and the tree put back.
+    /// The person is in the way of a stage, which is tried again at this time.
+    Wait {
+        at: Timestamp,
+        stage: Box<Stage>,
+    },
+    /// Its work is being left on its branch, and the tree taken off that.
     Park(Ending),
     End(Ending),
 }
 
-/// With one job a task goes from `Queued` straight to `Commit`, and is done then.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Landing {
@@ -94,7 +100,8 @@ impl Stage {
     /// Whether the agent has been told of the work, and what it does still counts.
     pub fn is_with_agent(&self) -> bool {
         match self {
-            Self::Work | Self::Pause { .. } => true,
+            Self::Wait { stage, .. } => stage.is_with_agent(),
+            Self::Work | Self::Pause { .. } | Self::Capture => true,
             Self::Check | Self::AwaitVerifier { .. } | Self::Verify => true,
             Self::Prepare | Self::Start { .. } | Self::SentBack { .. } => false,
             Self::Land(_) | Self::Park(_) | Self::End(_) => false,
@@ -113,7 +120,8 @@ impl Stage {
     pub fn goal_status(&self) -> GoalStatus {
         match self {
             Self::Prepare | Self::Start { .. } | Self::Work | Self::Check => GoalStatus::Active,
-            Self::SentBack { .. } => GoalStatus::Active,
+            Self::Capture | Self::SentBack { .. } => GoalStatus::Active,
+            Self::Wait { stage, .. } => stage.goal_status(),
             Self::Pause { is_edited: true } => GoalStatus::Refining,
             Self::Pause { is_edited: false } => GoalStatus::Paused,
             Self::AwaitVerifier { .. } | Self::Verify => GoalStatus::Verifying,

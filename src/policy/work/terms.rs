@@ -7,7 +7,7 @@ use crate::policy::kickstart::Kickstart;
 use crate::policy::night;
 
 const TASK_LEAD: &str = "This is one task of a longer list. Do only this one. You need not commit it or tick it off, \
-    since that is done for you once it is verified.";
+    since that is done for you once it is verified. Stay on the git branch that you are on.";
 
 pub struct Terms<'a> {
     /// `None` between two tasks, when the machine waits and types nothing.

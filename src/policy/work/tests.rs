@@ -105,6 +105,7 @@ impl Bench {
                 .map(result)
                 .collect(),
             work_tree: work_tree.map(|tree| tree.map(String::from)),
+            ..Evidence::default()
         };
         self.answer(Stage::Check, evidence.judgement_of_checks(), evidence)
     }

@@ -197,6 +197,7 @@ impl Run {
             },
             reason: record.reason.clone(),
             failure: record.output.clone(),
+            flags: record.flags.clone(),
             branch: record.branch.clone(),
             job: record.job.map(|index| index + 1),
             ended_at,

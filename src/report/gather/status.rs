@@ -88,7 +88,9 @@ impl Run {
             Health::GaveUp
         } else if !self.alive {
             Health::Dead
-        } else if any(|machine| machine.attention.is_some()) {
+        } else if any(|machine| machine.attention.is_some())
+            || session.jobs.iter().any(|job| obstacle_of(job).is_some())
+        {
             Health::NeedsPerson
         } else if any(|machine| {
             machine.idle_cycles() > 0 || machine.idle_check.disabled || machine.plan_check.disabled
@@ -125,7 +127,8 @@ impl Run {
             (None, None) => self.record.task.clone(),
         };
         let paused = session.orders.paused;
-        let needs_person = self.is_going() && machine.attention.is_some();
+        let needs_person =
+            self.is_going() && (machine.attention.is_some() || obstacle_of(job).is_some());
         let stage = job.work.as_ref().map(|work| &work.stage);
         let (waiting_for, waiting_until) = match health {
             Health::Dead => (
@@ -133,7 +136,10 @@ impl Run {
                 None,
             ),
             Health::Finished | Health::GaveUp => ("nothing".into(), None),
-            _ if needs_person => machine.waiting_for(),
+            _ if needs_person => match obstacle_of(job) {
+                Some(reason) => (format!("a person: {reason}"), None),
+                None => machine.waiting_for(),
+            },
             _ if paused => ("`codeman ctl resume`".into(), None),
             _ if session.backlog.is_some() && task.is_none() => ("a task".into(), None),
             _ if !stage.is_some_and(Stage::is_with_agent) => {
@@ -197,6 +203,10 @@ impl Run {
         rows.retain(|row| row.is_in_run);
         rows
     }
+}
+
+fn obstacle_of(job: &AgentJob) -> Option<&str> {
+    job.work.as_ref()?.obstacle()
 }
 
 fn count(rows: &[TaskRow]) -> TaskCounts {

@@ -276,9 +276,9 @@ impl SessionStep<'_> {
         if self.session.has_stopped() {
             return None;
         }
-        let verify_at = self.job().work.as_ref().and_then(|work| work.verify_at());
+        let of_work = self.job().work.as_ref().and_then(|work| work.wake_at());
         let deadline = self.session.deadline(self.setup).map(|(at, _)| at);
-        let times = verify_at.into_iter().chain(deadline);
+        let times = of_work.into_iter().chain(deadline);
         times
             .chain(self.supply_changes())
             .filter(|at| *at > self.now)

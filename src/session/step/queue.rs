@@ -73,14 +73,13 @@ impl SessionStep<'_> {
                 _ => {}
             }
         }
-        let backlog = self.session.backlog.as_ref();
-        let first_step = if backlog.is_some_and(|backlog| backlog.uses_worktrees) {
-            Landing::Rebase
-        } else {
-            Landing::Commit
-        };
         if let Some((_, work)) = queued.into_iter().min_by_key(|(since, _)| *since) {
-            work.enter(Stage::Land(first_step));
+            let has_commit = work.task.as_ref().is_some_and(|task| task.commit.is_some());
+            work.enter(Stage::Land(if has_commit {
+                Landing::Merge
+            } else {
+                Landing::Rebase
+            }));
         }
     }
 
@@ -89,23 +88,27 @@ impl SessionStep<'_> {
             return;
         };
         match (backlog.phase, result) {
-            (BacklogPhase::FirstChecks, ChoreResult::Checked(Approval::Given(()))) => {
+            (BacklogPhase::FirstChecks, result) => {
+                backlog.halt = match result {
+                    ChoreResult::Checked(Approval::Given(())) => None,
+                    ChoreResult::Checked(Approval::Refused { reason, output }) => {
+                        Some(BacklogEnd::ChecksAlreadyFail {
+                            reason: Some(reason.clone()),
+                            output: tail(output, MAX_OUTPUT_BYTES).to_owned(),
+                        })
+                    }
+                    result => Some(BacklogEnd::CannotGoOn {
+                        message: result.as_error(),
+                    }),
+                };
                 return backlog.enter(BacklogPhase::Working);
             }
-            (BacklogPhase::FirstChecks, ChoreResult::Checked(Approval::Refused { output, .. })) => {
-                let output = tail(output, MAX_OUTPUT_BYTES).to_owned();
-                backlog.halt = Some(BacklogEnd::ChecksAlreadyFail { output });
-            }
-            (BacklogPhase::CleaningUp, ChoreResult::CleanedUp) => {}
-            (BacklogPhase::CleaningUp, result) => {
+            (_, ChoreResult::CleanedUp) => {}
+            (_, result) => {
                 let cause = result.as_error();
                 self.note(format!(
                     "a worktree is left, see `git worktree list`: {cause}"
                 ));
-            }
-            (_, result) => {
-                let message = result.as_error();
-                backlog.halt = Some(BacklogEnd::CannotGoOn { message });
             }
         }
         self.finish();

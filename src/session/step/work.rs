@@ -148,7 +148,7 @@ impl SessionStep<'_> {
         for job in &mut self.session.jobs {
             job.machine.awaiting_direction = None;
             if let Some(work) = &mut job.work
-                && matches!(work.stage, Stage::Check | Stage::Verify)
+                && matches!(work.stage, Stage::Capture | Stage::Check | Stage::Verify)
             {
                 work.enter(Stage::Work);
             }
@@ -179,8 +179,8 @@ impl SessionStep<'_> {
         }
         let (backlog, list) = backlog?;
         match backlog.phase {
-            BacklogPhase::FirstChecks => Some(Chore::FirstChecks {
-                checks: list.checks.clone(),
+            BacklogPhase::FirstChecks => Some(Chore::Rehearse {
+                checks: (!backlog.skips_first_checks).then(|| list.checks.clone()),
             }),
             BacklogPhase::CleaningUp => {
                 let has_agents = (0..session.jobs.len()).any(|job| session.awaits_agents_end(job));

@@ -40,14 +40,22 @@ impl Memo {
             });
         }
         let memo = Self {
-            version: VERSION,
             order: Order { ticket },
-            facts: BTreeMap::new(),
-            path,
-            is_repeat: false,
+            ..Self::blank(path)
         };
         memo.save()?;
         Ok(memo)
+    }
+
+    /// For work that is no chore, and remembers nothing from before.
+    pub fn blank(path: PathBuf) -> Self {
+        Self {
+            version: VERSION,
+            order: Order { ticket: 0 },
+            facts: BTreeMap::new(),
+            path,
+            is_repeat: false,
+        }
     }
 
     /// What `find` gave the first time that this chore asked for `name`.
@@ -65,8 +73,8 @@ impl Memo {
         Ok(fact)
     }
 
-    pub fn has(&self, name: &str) -> bool {
-        self.facts.contains_key(name)
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.facts.get(name).map(String::as_str)
     }
 
     fn save(&self) -> Result<()> {

@@ -4,19 +4,30 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::context::versioned_name;
+use super::commit::inability_to_commit;
+use super::context::listed;
+use super::task_source::versioned_name;
 use crate::os::files;
 use crate::os::git::Git;
 use crate::os::work_tree::WorkTree;
 use crate::policy::backlog::TaskList;
-use crate::text::one_line;
+
+/// The first that can merge without a work tree.
+const MIN_GIT: [u32; 2] = [2, 38];
 
 /// Returns the branch that the tasks land on. Each refusal names its cure. If there is none, `own_files` and
 /// codeman's own output are kept out of the commits from now on.
 pub fn preflight(dir: &Path, list: &TaskList, own_files: &[PathBuf]) -> Result<String> {
+    let Ok(version) = Git::at(dir).text(&["version"]) else {
+        bail!("--tasks needs git to commit each task; install git");
+    };
+    let numbers = version.split(|c: char| !c.is_ascii_digit());
+    let numbers: Vec<u32> = numbers.filter_map(|number| number.parse().ok()).collect();
     ensure!(
-        Git::at(dir).run(&["version"]).is_ok(),
-        "--tasks needs git to commit each task; install git"
+        numbers[..] >= MIN_GIT[..],
+        "--tasks needs git {}.{} or later, and this is {version}; upgrade it",
+        MIN_GIT[0],
+        MIN_GIT[1]
     );
     Git::at(dir).run(&["rev-parse", "--show-toplevel"]).context(
         "--tasks needs a git repository to commit each task; run `git init`, and commit your files",
@@ -43,8 +54,11 @@ pub fn preflight(dir: &Path, list: &TaskList, own_files: &[PathBuf]) -> Result<S
         .context("HEAD is on no branch for the tasks to land on; run `git switch -c NAME`")?;
     ensure!(
         git.resolve("refs/heads/codeman")?.is_none(),
-        "a branch named codeman blocks the branches codeman/…, which hold failed work; run `git branch -m codeman NAME`"
+        "a branch named codeman blocks the branches codeman/…, on which the tasks work; run `git branch -m codeman NAME`"
     );
+    if let Some(cause) = inability_to_commit(&git)? {
+        bail!("{cause}; mend that, or run `git config commit.gpgSign false`");
+    }
     let source = versioned_name(&tree, list.source.as_deref())
         .context("the task file cannot be committed here")?;
     ensure!(
@@ -66,7 +80,7 @@ pub fn preflight(dir: &Path, list: &TaskList, own_files: &[PathBuf]) -> Result<S
     ensure!(
         changed.is_empty(),
         "the work tree is not clean, so your changes would end up in a task's commit: {}; commit them, or run `git stash -u`",
-        one_line(&changed.join(", "), 300)
+        listed(&changed)
     );
     for name in own_names {
         tree.exclude_from_commits(&tree.root.join(name))?;

@@ -1,18 +1,21 @@
-//! Making each job's worktree, bringing it up to date for a task, and removing it.
+//! Making each job's worktree, bringing it up to date for a task, and removing it. Between tasks it is on no branch.
 
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 
-use super::context::ChoreContext;
+use super::context::{ChoreContext, listed};
+use super::ignored::made_since;
+use super::memo::Memo;
+use super::submodules::first_unshared;
 use crate::os::files;
-use crate::os::git::{Git, Rewind, await_locks, untouchable_paths};
+use crate::os::git::Snapshot;
 use crate::policy::work::ChoreResult;
-use crate::text::{one_line, tail};
+use crate::text::tail;
 
 /// The user's own rules for their agent. git does not bring them to a worktree, and without them the agent would be
 /// allowed more there than in the project.
-const PERSONAL_RULES: [&str; 4] = [
+pub(super) const PERSONAL_RULES: [&str; 4] = [
     ".claude/settings.local.json",
     "CLAUDE.local.md",
     ".codex/config.toml",
@@ -23,54 +26,33 @@ const PERSONAL_RULES: [&str; 4] = [
 static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
 
 impl ChoreContext<'_> {
-    /// Puts the job's worktree at the tip of the user's branch. Returns why `setup` failed, if it did.
+    /// Puts the job's worktree at the tip of the user's branch. Returns why it cannot be used, if it cannot.
     pub fn prepare_worktree(&mut self, job: usize) -> Result<Option<String>> {
-        let (target, ready) = (self.target(), self.job_file(".ready"));
-        let is_new = !(ready.exists() && self.git.dir().join(".git").exists());
-        if is_new {
-            self.remove_worktree(job)?;
+        let (tip, ready) = (self.target_tip()?, self.job_file(".ready"));
+        if ready.exists() && self.git.dir().join(".git").exists() {
+            self.await_locks(&self.runner.branch)?;
+            self.set_files_and_tell(&tip, "HEAD")?;
+            return self.go_home(&tip).map(|()| None);
+        }
+        if let Some(reason) = self.remove_worktree()? {
+            return Ok(Some(reason));
+        }
+        {
             let _guard = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
             let path = self.git.dir().to_string_lossy();
-            let add = [
-                "worktree",
-                "add",
-                "-q",
-                "-f",
-                "-f",
-                "--no-track",
-                "-B",
-                &self.home,
-                &path,
-                &target,
-            ];
-            self.project.run(&add)?;
-        } else {
-            await_locks(&self.git, &[&self.home], &self.runner.cancel)?;
-            self.save_leftovers(job)?;
-            self.git
-                .run(&["checkout", "-q", "--no-track", "-B", &self.home, &target])?;
+            self.project
+                .run(&["worktree", "add", "-q", "-f", "-f", "--detach", &path, &tip])?;
         }
-        self.update_submodules();
+        self.follow_submodules(&tip)?;
         // git has no empty folders.
         std::fs::create_dir_all(&self.folder)?;
-        if is_new {
-            self.copy_personal_rules()?;
-            if let Some(complaint) = self.set_up(job)? {
-                // Nobody has worked here, so there is nothing to save.
-                self.delete_worktree(job)?;
-                return Ok(Some(complaint));
-            }
-            files::replace(&ready, b"")?;
+        self.copy_personal_rules()?;
+        if let Some(complaint) = self.set_up(job)? {
+            // Nobody has worked here, so there is nothing to save.
+            self.delete_worktree()?;
+            return Ok(Some(complaint));
         }
-        Ok(None)
-    }
-
-    /// Brings the submodules that the project uses to their recorded commits. Without a network that may fail, which
-    /// matters only to a task that needs them, and then its checks say so.
-    pub fn update_submodules(&self) {
-        if self.git.dir().join(".gitmodules").exists() {
-            let _ = self.git.run(&["submodule", "update", "-q", "--recursive"]);
-        }
+        files::replace(&ready, b"").map(|()| None)
     }
 
     fn copy_personal_rules(&self) -> Result<()> {
@@ -80,8 +62,8 @@ impl ChoreContext<'_> {
         ] {
             for name in PERSONAL_RULES {
                 let (from, to) = (from.join(name), to.join(name));
-                if let Some(folder) = to.parent().filter(|_| from.is_file() && !to.exists()) {
-                    std::fs::create_dir_all(folder)
+                if from.is_file() && !to.exists() {
+                    std::fs::create_dir_all(to.parent().unwrap_or(&to))
                         .and_then(|()| std::fs::copy(&from, &to))
                         .with_context(|| format!("cannot copy {} to a worktree", from.display()))?;
                 }
@@ -98,64 +80,78 @@ impl ChoreContext<'_> {
         let command = self.command(setup).env("CODEMAN_PROJECT", &self.runner.dir);
         let outcome = command.env("CODEMAN_JOB", (job + 1).to_string()).run();
         if !outcome.succeeded() {
-            return Ok(Some(format!(
-                "`setup` {}: {}",
-                outcome.end,
-                tail(outcome.output.trim(), 2000)
-            )));
+            let said = tail(outcome.output.trim(), 2000);
+            return Ok(Some(format!("`setup` {}: {said}", outcome.end)));
         }
         let changed = self.git.changed_files(&[])?;
         Ok((!changed.is_empty()).then(|| {
-            let names = one_line(&changed.join(", "), 300);
+            let names = listed(&changed);
             format!("`setup` left files that would be committed with a task: {names}; add them to .gitignore")
         }))
     }
 
     pub fn clean_up(&mut self) -> Result<ChoreResult> {
         for job in 0..self.runner.jobs {
-            let git = self.git_of(job)?;
-            let unshared = [
-                "submodule",
-                "foreach",
-                "-q",
-                "--recursive",
-                "git rev-list -n1 --all --not --remotes --tags",
-            ];
-            if git.dir().join(".gitmodules").exists()
-                && git.text(&unshared).is_ok_and(|it| !it.is_empty())
-            {
-                let tree = git.dir().display();
-                self.notes.push(format!(
-                    "{tree} is kept, because a submodule there has commits that exist nowhere else"
-                ));
-            } else {
-                self.remove_worktree(job)?;
-            }
+            let memo = Memo::blank(self.job_file(".leftovers"));
+            let mut tree = ChoreContext::of_job(self.runner, Some(job), memo, self.marker.clone())?;
+            let kept = tree.remove_worktree()?;
+            self.notes.extend(tree.notes.into_iter().chain(kept));
         }
         Ok(ChoreResult::CleanedUp)
     }
 
-    fn git_of(&self, job: usize) -> Result<Git> {
-        Ok(self.project.in_folder(self.runner.job_tree(job)?))
-    }
-
-    /// It may be left from a night that was killed and never resumed.
-    fn remove_worktree(&mut self, job: usize) -> Result<()> {
-        let git = self.git_of(job)?;
+    /// It may be left from a night that was killed and never resumed. Returns why it is kept, if it is.
+    fn remove_worktree(&mut self) -> Result<Option<String>> {
+        let (tree, saved) = (self.git.dir().to_owned(), self.job_file(".saved"));
         // One whose checkout was cut off has no index, and one whose removal was cut off is saved already.
-        let is_whole =
-            git.dir().join(".git").exists() && git.own_file("index").is_ok_and(|it| it.exists());
-        let fact = format!("saved {job}");
-        if is_whole && !self.memo.has(&fact) {
-            await_locks(&git, &[&self.runner.job_branch(job)], &self.runner.cancel)?;
-            self.save_leftovers(job)?;
+        let is_whole = tree.join(".git").exists()
+            && self.git.own_file("index").is_ok_and(|index| index.exists());
+        if is_whole && !saved.exists() {
+            self.await_locks(&self.runner.branch)?;
+            if let Some(submodule) = first_unshared(&self.git, &self.project)? {
+                return Ok(Some(format!(
+                    "{} is kept, because its submodule {submodule} has work that exists nowhere else; remove it once you have that",
+                    tree.display()
+                )));
+            }
+            self.save_leftovers()?;
+            files::replace(&saved, b"")?;
         }
-        self.memo.remember(&fact, || Ok(String::new()))?;
-        self.delete_worktree(job)
+        self.delete_worktree()?;
+        if saved.exists() {
+            std::fs::remove_file(saved)?;
+        }
+        Ok(None)
     }
 
-    fn delete_worktree(&self, job: usize) -> Result<()> {
-        let (tree, branch) = (self.runner.job_tree(job)?, self.runner.job_branch(job));
+    /// Between two tasks a worktree holds nothing of its own, unless a person or a killed night has written there.
+    fn save_leftovers(&mut self) -> Result<()> {
+        let snapshot = Snapshot::take(&self.git)?;
+        self.shelve(&snapshot.repositories, "repositories of their own")?;
+        if self.job_file(".ready").exists() {
+            self.shelve_ignored_files()?;
+        } else {
+            // Nothing says what `setup` made in the worktree of an earlier night, so all but build output is kept.
+            let files = made_since(self.git.dir(), &snapshot.ignored, std::time::UNIX_EPOCH);
+            self.shelve(&files, "an earlier night's ignored files")?;
+        }
+        let unshared = self
+            .git
+            .text(&["rev-list", "-n1", "HEAD", "--not", "--branches"])?;
+        if snapshot.tree != self.git.tree_of("HEAD")? || !unshared.is_empty() {
+            let words = format!("left in job {}", self.worktree_job.unwrap_or(0) + 1);
+            let branch = self.new_branch_name(&words)?;
+            let commit = self.commit_of(&snapshot, &[], &format!("Files {words}\n"))?;
+            self.git
+                .run(&["branch", "--force", "--no-track", &branch, &commit])?;
+            self.notes
+                .push(format!("what was {words} is on the branch {branch}"));
+        }
+        Ok(())
+    }
+
+    fn delete_worktree(&self) -> Result<()> {
+        let tree = self.git.dir().to_owned();
         if tree.exists() {
             std::fs::remove_dir_all(&tree)
                 .with_context(|| format!("cannot remove {}", tree.display()))?;
@@ -165,57 +161,6 @@ impl ChoreContext<'_> {
             self.project
                 .run(&["worktree", "remove", "-f", "-f", &tree.to_string_lossy()])?;
         }
-        let reference = format!("refs/heads/{branch}");
-        if let Some(tip) = self.project.resolve(&reference)? {
-            await_locks(&self.project, &[&branch], &self.runner.cancel)?;
-            // Somebody has deleted the worktree, and the branch is all that is left of its work.
-            if !self.project.is_ancestor(&tip, &self.target())?
-                && !self.is_on_another_branch(&tip)?
-            {
-                self.project.run(&[
-                    "branch",
-                    "--no-track",
-                    &format!("codeman/left-{tip:.10}"),
-                    &tip,
-                ])?;
-            }
-            self.project.run(&["update-ref", "-d", &reference, &tip])?;
-        }
-        Ok(())
-    }
-
-    fn is_on_another_branch(&self, commit: &str) -> Result<bool> {
-        let holders = self.project.text(&[
-            "for-each-ref",
-            "--count=2",
-            "--contains",
-            commit,
-            "refs/heads",
-        ])?;
-        Ok(holders.lines().count() > 1)
-    }
-
-    /// Between two tasks a worktree holds nothing that has not landed, unless a person or a hook has written there.
-    fn save_leftovers(&mut self, job: usize) -> Result<()> {
-        let git = self.git_of(job)?;
-        let commit = git.text(&["merge-base", "HEAD", &self.target()])?;
-        if git.hash("HEAD")? == commit && git.changed_files(&[])?.is_empty() {
-            return Ok(());
-        }
-        let words = format!("left in job {}", job + 1);
-        let branch = self.new_branch_name(&words, &words)?;
-        let rewind = Rewind {
-            home: Some(&self.runner.job_branch(job)),
-            commit: &commit,
-            files: &git.hash(&format!("{commit}^{{tree}}"))?,
-            untouchable: &untouchable_paths(&git)?,
-            branch: &branch,
-            message: &format!("Files {words}\n"),
-            always_branches: true,
-        };
-        self.notes.extend(rewind.run(&git)?);
-        self.notes
-            .push(format!("what was {words} is on the branch {branch}"));
         Ok(())
     }
 }

@@ -11,9 +11,13 @@ pub(super) const GATE: Gate = Gate {
 };
 
 fn judge(examiner: &Examiner, case: &mut Case) -> Judgement {
-    let before = examiner.work_tree.fingerprint();
+    // A task's tree is known from its candidate.
+    let is_unknown = case.evidence.work_tree[0].is_none();
+    let before = is_unknown.then(|| examiner.work_tree.fingerprint());
     let checks = case.goal.checks.iter();
     case.evidence.checks = checks.map(|command| examiner.run_check(command)).collect();
-    case.evidence.work_tree = [before, examiner.work_tree.fingerprint()];
+    if let Some(before) = before {
+        case.evidence.work_tree = [before, examiner.work_tree.fingerprint()];
+    }
     case.evidence.judgement_of_checks()
 }

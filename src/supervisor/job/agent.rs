@@ -15,6 +15,7 @@ use crate::session::{Input, Takeover};
 use crate::store::inbox::JOB_VARIABLE;
 use crate::store::screen_copy::ScreenCopy;
 use crate::supervisor::agent_command::AgentCommand;
+use crate::supervisor::chores::agents_identity;
 use crate::supervisor::folder::Folder;
 use crate::supervisor::witness::{AgentStart, WiringRequest, wire};
 use crate::supervisor::workers::Ticket;
@@ -139,11 +140,14 @@ impl<P: Pane> JobLoop<'_, P> {
         let (number, conversation) = (self.link.index + 1, &self.job().conversation);
         let (hooks, figures) = (self.settings().hooks, self.settings().needs_figures());
         let private_dir = self.run.run_dir.path.join(format!("job-{number}"));
-        let env = vec![
+        let mut env = vec![
             (run_id::VARIABLE, self.run.id.clone().into()),
             (JOB_VARIABLE, number.to_string().into()),
             ("PATH", path_with_codeman()),
         ];
+        if self.job().has_tasks() {
+            env.extend(agents_identity(dir).map(|(name, value)| (name, value.into())));
+        }
 
         let mut launch = Launch {
             argv: command.argv.clone(),

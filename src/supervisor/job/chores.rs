@@ -2,17 +2,19 @@
 
 use std::sync::Arc;
 
+use anyhow::Context;
+
 use super::JobLoop;
 use crate::os::process::Cancel;
 use crate::pane::Pane;
 use crate::policy::work::{Chore, ChoreOrder, ChoreResult};
 use crate::session::Input;
-use crate::supervisor::chores::ChoreRunner;
+use crate::supervisor::chores::Done;
 use crate::supervisor::examiner::Examiner;
 use crate::supervisor::gates::Case;
 use crate::supervisor::workers::Ticket;
 
-fn done(ticket: u64, result: ChoreResult, notes: Vec<String>) -> Input {
+fn done(ticket: u64, (result, notes): Done) -> Input {
     Input::ChoreDone {
         ticket,
         result,
@@ -23,34 +25,50 @@ fn done(ticket: u64, result: ChoreResult, notes: Vec<String>) -> Input {
 impl<P: Pane> JobLoop<'_, P> {
     pub(super) fn start_chore(&mut self, order: ChoreOrder) {
         let ticket = order.ticket;
-        let failure = move |message| done(ticket, ChoreResult::Error { message }, Vec::new());
+        let mut runner = self.run.chore_runner.clone();
+        if let Some(runner) = &mut runner {
+            runner.setup = Arc::clone(&self.link.view.setup);
+            runner.cancel = self.run.preparations.clone();
+        }
+        let failure = move |message| done(ticket, (ChoreResult::Error { message }, Vec::new()));
+        // The order may have waited in the mail while the agent went back to work, or was ended.
+        let is_wanted = self.job().work.as_ref().and_then(|work| work.ticket) == Some(ticket);
         let Chore::Judge {
             round,
             goal,
             claim,
             evidence,
-        } = order.chore
+            task,
+        } = order.chore.clone()
         else {
-            let mut runner = self.chore_runner();
+            if matches!(order.chore, Chore::Capture { .. }) && !is_wanted {
+                return;
+            }
             let work = move |cancel: &Cancel| {
-                if !matches!(order.chore, Chore::FirstChecks { .. } | Chore::Prepare) {
+                let mut runner = runner.context("the run has no tasks")?;
+                if !matches!(order.chore, Chore::Rehearse { .. } | Chore::Prepare { .. }) {
                     runner.cancel = cancel.clone();
                 }
-                let (result, notes) = runner.carry_out(&order);
-                vec![done(ticket, result, notes)]
+                Ok(vec![done(ticket, runner.carry_out(&order)?)])
             };
             return self.workers.start(Ticket::Chore(ticket), work, failure);
         };
-        // The order may have waited in the mail while the agent went back to work, or was ended.
-        let is_wanted = self.job().work.as_ref().and_then(|work| work.ticket) == Some(ticket);
         let (true, Some(mut examiner)) = (is_wanted, self.examiner()) else {
             return;
         };
         let judge = move |cancel: &Cancel| {
             examiner.cancel = cancel.clone();
             let mut case = Case::new(&goal, claim.as_deref(), evidence);
-            let result = ChoreResult::Judged(case.judge(&examiner, round));
-            vec![Input::Spent(case.spent), done(ticket, result, Vec::new())]
+            let judged = ChoreResult::Judged(case.judge(&examiner, round));
+            let result = match (task, runner) {
+                // The gates are cancelled when the agent works again, and what it writes then must stay.
+                (Some(task), Some(mut runner)) if !cancel.is_cancelled() => {
+                    runner.cancel = cancel.clone();
+                    runner.after_gates(&order, &task, judged)?
+                }
+                _ => (judged, Vec::new()),
+            };
+            Ok(vec![Input::Spent(case.spent), done(ticket, result)])
         };
         self.workers.start(Ticket::Chore(ticket), judge, failure);
     }
@@ -70,17 +88,5 @@ impl<P: Pane> JobLoop<'_, P> {
             run_id: Some(self.run.id.clone()),
             cancel: Cancel::default(),
         })
-    }
-
-    fn chore_runner(&self) -> ChoreRunner {
-        ChoreRunner {
-            dir: self.run.dir.clone(),
-            run_dir: self.run.run_dir.path.clone(),
-            run_id: self.run.id.clone(),
-            branch: self.run.branch.clone().unwrap_or_default(),
-            jobs: self.run.jobs,
-            setup: Arc::clone(&self.link.view.setup),
-            cancel: self.run.preparations.clone(),
-        }
     }
 }

@@ -122,7 +122,7 @@ impl<'a, P: Pane> JobLoop<'a, P> {
             Some(Work::Chore(order)) => self.start_chore(order),
             Some(Work::Results(results)) => {
                 self.listen()?;
-                for result in results {
+                for result in results? {
                     self.feed(result)?;
                 }
             }

@@ -114,7 +114,7 @@ impl<P: Pane> JobLoop<'_, P> {
                 verdict: opinion.verdict,
                 reason: opinion.reason,
             };
-            vec![Input::Spent(opinion.spent), result.into()]
+            Ok(vec![Input::Spent(opinion.spent), result.into()])
         };
         let failure = move |reason| {
             let verdict = AiVerdict::Error;

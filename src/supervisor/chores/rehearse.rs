@@ -1,0 +1,62 @@
+//! Finding out before the first prompt what would keep every task from landing.
+
+use anyhow::Result;
+
+use super::context::ChoreContext;
+use crate::os::git::Snapshot;
+use crate::policy::work::{Approval, ChoreResult};
+use crate::text::tail;
+
+impl ChoreContext<'_> {
+    /// Tries the checks and the hook where the tasks will be: in a worktree if there are several jobs.
+    pub fn rehearse(&mut self, checks: Option<&[String]>) -> Result<ChoreResult> {
+        if let Some(job) = self.worktree_job
+            && let Some(message) = self.prepare_worktree(job)?
+        {
+            return Ok(ChoreResult::Error { message });
+        }
+        let Some(checks) = checks else {
+            return Ok(ChoreResult::Checked(Approval::Given(())));
+        };
+        let before = Snapshot::take(&self.git)?;
+        self.note_untouchables(&before)?;
+        let mut approval = self.check(checks, "the shared checks already fail")?;
+        if approval == Approval::Given(()) {
+            approval = self.try_hook()?;
+        }
+        self.take_back_outputs(&before.tree)?;
+        Ok(ChoreResult::Checked(approval))
+    }
+
+    /// On a branch like a task's, since many hooks refuse any commit on the main one.
+    fn try_hook(&mut self) -> Result<Approval<()>> {
+        if !self.project.own_file("hooks/pre-commit")?.exists() {
+            return Ok(Approval::Given(()));
+        }
+        let (branch, tip) = (
+            self.new_branch_name("trial of the hooks")?,
+            self.git.hash("HEAD")?,
+        );
+        self.stand_at(&branch, &tip)?;
+        let tried =
+            self.git_with_hooks()?
+                .attempt(&["hook", "run", "--ignore-missing", "pre-commit"]);
+        // A stop must not leave the tree on that branch.
+        self.git = self.git.clone().cancel(Default::default());
+        self.go_home(&tip)?;
+        self.drop_branch_at(&branch, &tip)?;
+        let (outcome, _) = tried?;
+        Ok(if outcome.succeeded() {
+            Approval::Given(())
+        } else {
+            Approval::Refused {
+                reason: "git's pre-commit hook already refuses".into(),
+                output: format!(
+                    "{}\n[the hook {}]",
+                    tail(outcome.output.trim(), 2000),
+                    outcome.end
+                ),
+            }
+        })
+    }
+}
