@@ -25,8 +25,17 @@ pub enum TaskStatus {
     Open,
     Running,
     Done,
+    /// It is flagged, and waits on its branch for a person.
+    Held,
     Failed,
     Skipped,
+}
+
+impl TaskStatus {
+    /// Whether the run is through with it, though it is not done.
+    pub fn is_lost(self) -> bool {
+        matches!(self, Self::Held | Self::Failed | Self::Skipped)
+    }
 }
 
 impl fmt::Display for TaskStatus {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -12,22 +12,25 @@ use super::reader::AgentArgs;
 use super::settings::SettingsArgs;
 use crate::os::process::cancel_on_signals;
 use crate::os::work_tree::WorkTree;
-use crate::policy::goal::{CheckResult, Evidence, Judgement, Round, Ruling};
+use crate::policy::goal::{CheckResult, Evidence, Flag, Judgement, Round, Ruling};
 use crate::store::goal_file;
 use crate::supervisor::agent_setup::AgentSetup;
 use crate::supervisor::ai::print_profile;
 use crate::supervisor::examiner::Examiner;
-use crate::supervisor::gates::Case;
+use crate::supervisor::gates::{Case, change_since};
 use crate::verdict::name_of;
 
-/// Run a goal's checks and its verifier once: PASS (exit 0), FAIL (1) or ERROR (2)
+/// Judge the work by a goal's gates once: PASS (exit 0), FAIL (1) or ERROR (2)
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   codeman verify goal.toml
-  codeman verify goal.toml --set verifier=off --json")]
+  codeman verify goal.toml --base origin/main --set verifier=off --json")]
 pub struct Args {
     /// The goal file
     goal: PathBuf,
+    /// Judge the change from this commit to the work tree: its contents, and what it does to the tests
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
     /// The worker's own account, which the verifier gets as data
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     result: Option<String>,
@@ -74,20 +77,34 @@ pub struct Verification {
     #[serde(flatten)]
     judgement: Judgement,
     checks: Vec<CheckResult>,
+    /// What a person should look at in the change. There are none without `--base`, but for a flake.
+    flags: Vec<Flag>,
 }
 
 fn verify(args: &Args) -> Result<Verification> {
     let examiner = args.examiner.examiner()?;
     let goal = goal_file::read(&args.goal, Some(&examiner.settings), &[])?;
-    let mut case = Case::new(&goal, args.result.as_deref(), Evidence::default());
+    let change = |base| change_since(&examiner.work_tree.root, base, None).context("--base");
+    let evidence = Evidence {
+        change: args.base.as_deref().map(change).transpose()?,
+        ..Evidence::default()
+    };
+    let mut case = Case::new(&goal, args.result.as_deref(), evidence);
     let mut judged = case.judge(&examiner, Round::Checks);
     // Asking for a verification is the claim that the work is done.
     if judged.judgement.verdict == Ruling::Pass && examiner.settings.uses_verifier() {
         judged = case.judge(&examiner, Round::Verifier);
-    } else if goal.checks.is_empty() {
+    } else if judged.judgement.verdict == Ruling::Pass && goal.checks.is_empty() {
         judged.judgement = Judgement::nothing_to_go_by();
     }
+    if let (Ruling::Pass, Some(flags)) =
+        (judged.judgement.verdict, judged.evidence.reason_to_hold())
+    {
+        judged.judgement =
+            Judgement::fail(format!("no verifier has accepted these flags: {flags}"));
+    }
     Ok(Verification {
+        flags: judged.evidence.flags,
         judgement: judged.judgement,
         checks: judged.evidence.checks,
     })
@@ -97,13 +114,21 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let broken = |error| Verification {
         judgement: Judgement::error(format!("{error:#}")),
         checks: Vec::new(),
+        flags: Vec::new(),
     };
     let verification = verify(&args).unwrap_or_else(broken);
     let Judgement { verdict, details } = &verification.judgement;
     let printed = match verdict {
         _ if args.json => output::json(&verification),
         Ruling::Error => output::line("ERROR"),
-        _ => output::line(format!("{}\n{details}", name_of(verdict)).trim_end()),
+        _ => {
+            let flags = verification
+                .flags
+                .iter()
+                .map(|flag| format!("\nflag {flag}"));
+            let text = format!("{}\n{details}", name_of(verdict));
+            output::line(text.trim_end().to_owned() + &flags.collect::<String>())
+        }
     };
     anyhow::ensure!(*verdict != Ruling::Error, "{details}");
     output::answer(printed, *verdict == Ruling::Pass)

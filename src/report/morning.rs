@@ -56,6 +56,7 @@ pub struct NextStep {
 pub enum StageResult {
     #[default]
     Done,
+    Held,
     Failed,
     Skipped,
     /// It was under way when the run stopped.
@@ -147,6 +148,7 @@ impl StageResult {
     pub fn word(self) -> &'static str {
         match self {
             Self::Done => "done",
+            Self::Held => "held",
             Self::Failed => "failed",
             Self::Skipped => "skipped",
             Self::Unfinished => "unfinished",
@@ -158,7 +160,7 @@ impl StageResult {
     /// Where there is no room for all stages, the lowest are kept.
     fn rank(self) -> u8 {
         match self {
-            Self::Failed => 0,
+            Self::Held | Self::Failed => 0,
             Self::Unfinished | Self::Running => 1,
             Self::Done => 2,
             Self::Skipped => 3,

@@ -115,6 +115,7 @@ pub fn backlog(total: usize, text: &str) -> Report {
     status.tasks = Some(TaskCounts {
         total,
         done: total - 1,
+        held: 0,
         failed: 1,
         ..TaskCounts::default()
     });

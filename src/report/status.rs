@@ -145,6 +145,7 @@ pub struct OpenDialog {
 pub struct TaskCounts {
     pub total: usize,
     pub done: usize,
+    pub held: usize,
     pub failed: usize,
     pub skipped: usize,
     pub running: usize,

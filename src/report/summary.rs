@@ -145,14 +145,23 @@ pub fn to_do(
         ));
     }
 
-    let flagged = with(StageResult::Done).filter(|stage| !stage.flags.is_empty());
-    for stage in flagged.take(MAX_FLAGGED_NAMED) {
+    let flagged = stages
+        .iter()
+        .filter(|stage| stage.result == StageResult::Done && !stage.flags.is_empty());
+    for stage in with(StageResult::Held)
+        .chain(flagged)
+        .take(MAX_FLAGGED_NAMED)
+    {
         let flags = stage
             .flags
             .iter()
             .map(|flag| one_line(&flag.to_string(), 200));
+        let verb = match stage.result {
+            StageResult::Held => "is held on its branch; look at it, and merge it if it is right",
+            _ => "has landed with a flag; look at it",
+        };
         steps.push(NextStep {
-            what: format!("Review {}", one_line(&stage.heading(), 50)),
+            what: format!("{} {verb}", one_line(&stage.heading(), 50)),
             output: flags.collect(),
             command: stage.changes.as_ref().map(|changes| changes.show.clone()),
         });

@@ -114,6 +114,7 @@ pub fn quota(share: &QuotaShare) -> String {
 pub fn tasks(counts: TaskCounts) -> String {
     let mut text = format!("{} of {} done", counts.done, count(counts.total, "task"));
     for (number, word) in [
+        (counts.held, "held"),
         (counts.failed, "failed"),
         (counts.skipped, "skipped"),
         (counts.running, "begun"),

@@ -3,13 +3,16 @@
 use std::path::PathBuf;
 
 use crate::agent::print_mode::Shell;
-use crate::agent::print_reply::{Spent, UsageLimit};
 use crate::os::process::{Cancel, End, Job};
 use crate::os::work_tree::WorkTree;
-use crate::policy::goal::{CheckResult, Goal, Judgement, Ruling, prompts};
+use crate::policy::goal::{CheckResult, Goal, Ruling, prompts};
 use crate::settings::Settings;
 use crate::supervisor::agent_setup::AgentSetup;
 use crate::supervisor::ai::{ModelReply, Runner};
+use crate::text::tail;
+
+/// Enough for the count of tests that a runner ends with.
+const MAX_PASSING_OUTPUT_BYTES: usize = 1000;
 
 pub struct Examiner {
     pub settings: Settings,
@@ -19,15 +22,6 @@ pub struct Examiner {
     pub work_tree: WorkTree,
     pub run_id: Option<String>,
     pub cancel: Cancel,
-}
-
-pub struct VerifierReport {
-    pub judgement: Judgement,
-    /// The judgement is an error only because the quota is used up, so the verifier can be asked again after the reset.
-    pub limit: Option<UsageLimit>,
-    pub spent: Spent,
-    /// The judgement is an error because the work tree has changed or cannot be surveyed. Asking again would hide that.
-    pub changed_tree: bool,
 }
 
 impl Examiner {
@@ -52,7 +46,7 @@ impl Examiner {
             End::Cancelled | End::NotStarted(_) | End::Denied(_) => Ruling::Error,
         };
         let output = if verdict == Ruling::Pass {
-            String::new()
+            tail(&outcome.output, MAX_PASSING_OUTPUT_BYTES).into()
         } else {
             outcome.output
         };
@@ -61,20 +55,6 @@ impl Examiner {
             verdict,
             end: outcome.end.to_string(),
             output,
-        }
-    }
-
-    pub fn verify(&self, goal: &Goal, result: Option<&str>) -> VerifierReport {
-        let prompt = |shell: Shell| prompts::verification(goal, result, shell.described());
-        let (reply, changed_tree) = self.ask_without_changes(&self.settings.verifier, prompt);
-        VerifierReport {
-            judgement: match reply.text {
-                Ok(text) => Judgement::from_reply(&text),
-                Err(reason) => Judgement::error(format!("the verifier gave no verdict: {reason}")),
-            },
-            limit: reply.limit,
-            spent: reply.spent,
-            changed_tree,
         }
     }
 
@@ -91,7 +71,7 @@ impl Examiner {
 
     /// The model has a shell, which can write, so its answer counts only if the work tree is the same afterwards.
     /// The flag says that it may not be.
-    fn ask_without_changes(
+    pub fn ask_without_changes(
         &self,
         command: &str,
         prompt: impl Fn(Shell) -> String,

@@ -82,7 +82,7 @@ impl RunPlan {
             record_to,
         })?;
         let record = &ledger.record;
-        let facts = RunFacts {
+        let mut facts = RunFacts {
             id: record.id.clone(),
             key: key_of(record),
             dir: record.dir.clone(),
@@ -90,6 +90,7 @@ impl RunPlan {
             own_files: ledger.own_files.clone(),
             first_head: record.first_head.clone(),
             chore_runner: chore_runner(&ledger.dir, record, &ledger.setup),
+            start_of_goal: None,
             jobs: record.session.jobs.len(),
             opening: record.session.opening(ledger.setup.task.as_deref()),
             last_message: record.last_message.clone(),
@@ -102,6 +103,14 @@ impl RunPlan {
             printer: printer.clone(),
         };
         prepare(&mut ledger, &facts, &work);
+        let record = &ledger.record;
+        if record.session.backlog.is_none() {
+            let base = record
+                .first_checkpoint
+                .clone()
+                .or(record.first_head.clone());
+            facts.start_of_goal = base.map(|base| (base, record.history.started_at));
+        }
 
         let (recorder, mut notifier) = (ledger.recorder.clone(), Notifier::new());
         let result = match place {

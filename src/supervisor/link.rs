@@ -29,6 +29,8 @@ pub struct RunFacts {
     pub first_head: Option<String>,
     /// `None` without a backlog. Its settings are those of the start.
     pub chore_runner: Option<ChoreRunner>,
+    /// For a goal in git: a commit of the tree as the run found it, and when that was.
+    pub start_of_goal: Option<(String, Timestamp)>,
     pub jobs: usize,
     /// The event that sets a new machine going.
     pub opening: Event,

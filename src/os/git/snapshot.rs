@@ -27,6 +27,11 @@ fn path_of(name: &[u8]) -> PathBuf {
 impl Snapshot {
     /// `git` is at the top of the work tree. This goes through the files once, which is what takes time in a large one.
     pub fn take(git: &Git) -> Result<Self> {
+        Self::without_untracked(git, |_| false)
+    }
+
+    /// The same, where git does not even read the untracked files for which `is_left_out` holds.
+    pub fn without_untracked(git: &Git, is_left_out: impl Fn(&Path) -> bool) -> Result<Self> {
         let index = ScratchIndex::copy_of(git)?;
         let status =
             "status --porcelain -z --no-renames -uall --ignored=matching --ignore-submodules=dirty";
@@ -36,6 +41,7 @@ impl Snapshot {
             match &line[..] {
                 [b'!', _, _, name @ ..] => ignored.push(path_of(name)),
                 [b'?', _, _, name @ .., b'/'] => repositories.push(path_of(name)),
+                [b'?', _, _, name @ ..] if is_left_out(&path_of(name)) => {}
                 [_, b' ', ..] => {}
                 [in_index, _, _, name @ ..] => {
                     has_staged_version |= matches!(in_index, b'M' | b'A');

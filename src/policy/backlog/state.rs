@@ -142,7 +142,10 @@ impl Backlog {
                     let mut needed = after.iter().copied();
                     needed.find(|needed| self.status(list, *needed) == Some(status))
                 };
-                if let Some(lost) = has(TaskStatus::Failed).or(has(TaskStatus::Skipped)) {
+                if let Some(lost) = has(TaskStatus::Failed)
+                    .or(has(TaskStatus::Skipped))
+                    .or(has(TaskStatus::Held))
+                {
                     let reason = depends_on(self.task(list, lost)?);
                     self.record(place).skipped_for = Some(lost);
                     news.extend(self.settle(list, place, TaskStatus::Skipped, Some(reason), now));
@@ -196,6 +199,7 @@ impl Backlog {
                 let reason = ending.failure().map(|reason| one_line(reason, 300));
                 (TaskStatus::Failed, reason)
             }
+            Ending::Held { reason } => (TaskStatus::Held, Some(one_line(reason, 300))),
             Ending::Skipped => (TaskStatus::Skipped, Some("a person skipped it".into())),
             Ending::Interrupted => {
                 self.reopen(place);

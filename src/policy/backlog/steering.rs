@@ -47,9 +47,9 @@ impl Backlog {
 
     pub fn retry(&mut self, list: &TaskList, id: &str) -> Reply {
         let (place, status) = self.find(list, id)?;
-        if !matches!(status, TaskStatus::Failed | TaskStatus::Skipped) {
+        if !status.is_lost() {
             return Err(format!(
-                "task {id} is {status}; only a failed or skipped task can be tried again"
+                "task {id} is {status}; only a held, failed or skipped task can be tried again"
             ));
         }
         let Some(record) = self.records.get(&place) else {

@@ -20,11 +20,8 @@ impl Backlog {
             });
             // The run skips a dependant only when it comes to it.
             let mut needed = task.after.iter().filter_map(|place| rows.get(*place));
-            let is_lost = |row: &&TaskRow| {
-                matches!(row.record.status, TaskStatus::Failed | TaskStatus::Skipped)
-            };
             if record.status == TaskStatus::Open
-                && let Some(lost) = needed.find(is_lost)
+                && let Some(lost) = needed.find(|row| row.record.status.is_lost())
             {
                 record.status = TaskStatus::Skipped;
                 record.reason = Some(depends_on(lost.task));
@@ -48,12 +45,14 @@ impl Backlog {
         };
         let (done, failed) = (count(TaskStatus::Done), count(TaskStatus::Failed));
         let (skipped, open) = (count(TaskStatus::Skipped), count(TaskStatus::Open));
+        let held = count(TaskStatus::Held);
         match &self.halt {
             Some(BacklogEnd::ThreeFailures) if open > 0 => BacklogEnd::ThreeFailures,
             Some(halt) if *halt != BacklogEnd::ThreeFailures => halt.clone(),
-            _ if failed + skipped + open == 0 => BacklogEnd::AllDone,
+            _ if held + failed + skipped + open == 0 => BacklogEnd::AllDone,
             _ => BacklogEnd::NotAllDone {
                 done,
+                held,
                 failed,
                 skipped,
                 open,

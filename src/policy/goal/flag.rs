@@ -10,7 +10,20 @@ const MAX_PATHS: usize = 50;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum FlagKind {
+    NoChange,
+    OldChecksFail,
+    TestsRemoved,
+    Secret,
+    LargeFile,
     IgnoredFile,
+    Flaky,
+}
+
+impl FlagKind {
+    /// Whether it must never be committed, so that no verifier can accept it.
+    pub fn is_forbidden(self) -> bool {
+        matches!(self, Self::Secret | Self::LargeFile)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -2,11 +2,13 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::flag::Flag;
-use crate::text::{Fingerprint, head, one_line, tail};
+use super::flag::{Flag, FlagKind};
+use crate::text::{Fingerprint, head, one_line, printable, tail};
 use crate::time::Timestamp;
 
+const MAX_MESSAGE_BYTES: usize = 4000;
 const MAX_DETAIL_BYTES: usize = 8000;
 /// For the output of all failed checks together.
 const MAX_OUTPUT_BYTES: usize = 15 << 10;
@@ -32,7 +34,7 @@ pub struct CheckResult {
     pub verdict: Ruling,
     /// How it ended, in words.
     pub end: String,
-    /// Bounded, and empty after a pass.
+    /// Bounded, and only its end after a pass.
     pub output: String,
 }
 
@@ -40,10 +42,25 @@ pub struct CheckResult {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Evidence {
+    /// `None` outside git.
+    pub change: Option<Change>,
     pub checks: Vec<CheckResult>,
     pub flags: Vec<Flag>,
+    /// The kinds of flag that the verifier says the work called for.
+    pub accepted: Vec<FlagKind>,
+    /// What the verifier proposes.
+    pub commit_message: Option<String>,
+    /// What a git hook has said against the last message.
+    pub message_refusal: Option<String>,
     /// The work tree's fingerprint before the checks and after them, if it can be known.
     pub work_tree: [Option<String>; 2],
+}
+
+/// What is being judged: the change from a commit to a git tree. The work tree holds that tree when a round begins.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Change {
+    pub base: String,
+    pub tree: String,
 }
 
 /// The gates run in two rounds, because the second spends quota and may have to wait for it.
@@ -105,12 +122,17 @@ impl Judgement {
     }
 
     /// Takes a reply that ends in the JSON verdict, or whose first line is `PASS` or `FAIL`. Prose is an error.
-    pub fn from_reply(reply: &str) -> Self {
+    /// What else the JSON says goes into `evidence`.
+    pub fn from_reply(reply: &str, evidence: &mut Evidence) -> Self {
         #[derive(Deserialize)]
         struct Structured {
             verdict: String,
             #[serde(default)]
             details: String,
+            #[serde(default)]
+            accepted: Value,
+            #[serde(default)]
+            commit_message: Value,
         }
         let reply = reply.trim();
         let unfenced = reply.trim_end_matches('`').trim_end();
@@ -121,6 +143,15 @@ impl Judgement {
             .chain([0]);
         let structured = line_starts
             .find_map(|start| serde_json::from_str::<Structured>(&unfenced[start..]).ok());
+        if let Some(answer) = &structured {
+            // A word that names no kind accepts nothing, and spoils nothing else.
+            let kinds = answer.accepted.as_array().into_iter().flatten();
+            let kinds = kinds.filter_map(|kind| FlagKind::deserialize(kind).ok());
+            evidence.accepted = kinds.take(20).collect();
+            let message = printable(answer.commit_message.as_str().unwrap_or_default());
+            let message = head(message.trim(), MAX_MESSAGE_BYTES);
+            evidence.commit_message = (!message.is_empty()).then(|| message.into());
+        }
         let (word, details) = match &structured {
             Some(answer) => (answer.verdict.to_uppercase(), answer.details.as_str()),
             None => reply
@@ -142,6 +173,16 @@ impl Judgement {
 }
 
 impl Evidence {
+    /// Why work that has passed its gates may still not land, if a flag forbids that. A flake is not the work's fault.
+    pub fn reason_to_hold(&self) -> Option<String> {
+        let is_accepted = |kind: FlagKind| {
+            kind == FlagKind::Flaky || !kind.is_forbidden() && self.accepted.contains(&kind)
+        };
+        let open = self.flags.iter().filter(|flag| !is_accepted(flag.kind));
+        let open: Vec<_> = open.map(Flag::to_string).collect();
+        (!open.is_empty()).then(|| open.join("; "))
+    }
+
     pub fn judgement_of_checks(&self) -> Judgement {
         let with = |verdict| {
             self.checks
@@ -215,7 +256,11 @@ mod tests {
             ),
             (r#"{"verdict": "passable"}"#, Ruling::Error),
         ] {
-            assert_eq!(Judgement::from_reply(reply).verdict, verdict, "{reply}");
+            assert_eq!(
+                Judgement::from_reply(reply, &mut Evidence::default()).verdict,
+                verdict,
+                "{reply}"
+            );
         }
     }
 

@@ -7,4 +7,4 @@ pub mod prompts;
 
 pub use file::Goal;
 pub use flag::{Flag, FlagKind};
-pub use judgement::{CheckResult, Evidence, Judged, Judgement, Retry, Round, Ruling};
+pub use judgement::{Change, CheckResult, Evidence, Judged, Judgement, Retry, Round, Ruling};

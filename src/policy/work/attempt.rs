@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::chore::{Chore, StartPoint, TaskAt};
 use super::effort::Effort;
 use super::message::commit_message;
-use super::stage::{Landing, Stage};
+use super::stage::{Ending, Landing, Stage};
 use crate::policy::backlog::{Backlog, TaskList};
 use crate::policy::caps::is_reached;
 use crate::policy::goal::{Evidence, Goal, Judgement, Round, prompts};
@@ -31,6 +31,12 @@ pub struct Attempt {
     pub word: Option<AgentWord>,
     /// What the gates have found since the last turn.
     pub evidence: Evidence,
+    /// That of the last round of checks, if it has passed.
+    pub passed: Option<Evidence>,
+    /// The end of the agent's last reply.
+    pub reply: Option<String>,
+    /// The agent has been told once of a file that must never be committed.
+    pub was_warned: bool,
     /// Why the work did not pass the last time.
     pub feedback: Option<String>,
     pub verdicts: Vec<PastVerdict>,
@@ -61,6 +67,10 @@ pub struct TaskWork {
     /// How often a hook or a check has sent it back while it was landing.
     pub refusals: u32,
     pub rebases: u32,
+    /// How often the verifier was asked for another commit message.
+    pub rewordings: u32,
+    /// The profile of the agent that has had the last turn.
+    pub agent: String,
     pub conflicted: Vec<String>,
 }
 
@@ -105,6 +115,9 @@ impl Default for Attempt {
             is_edit_approved: false,
             word: None,
             evidence: Evidence::default(),
+            passed: None,
+            reply: None,
+            was_warned: false,
             feedback: None,
             verdicts: Vec::new(),
             effort: Effort::default(),
@@ -154,6 +167,9 @@ impl Attempt {
     pub fn reason(&self) -> Option<&str> {
         match &self.stage {
             Stage::Pause { is_edited: false } => Some("a person paused it"),
+            Stage::Park(Ending::Held { reason }) | Stage::End(Ending::Held { reason }) => {
+                Some(reason)
+            }
             Stage::Park(ending) | Stage::End(ending) => ending.failure(),
             _ => None,
         }
@@ -235,9 +251,14 @@ impl Attempt {
                 goal: self.goal.clone()?,
                 claim: match &self.word {
                     Some(AgentWord::Done(result)) => Some(result.clone()),
-                    Some(AgentWord::Blocked(_)) | None => None,
+                    Some(AgentWord::Blocked(_)) | None => self.reply.clone(),
                 },
                 evidence: self.evidence.clone(),
+                passed: if round == Round::Checks {
+                    self.passed.clone()
+                } else {
+                    None
+                },
                 task: task(),
             })
         };
@@ -259,7 +280,8 @@ impl Attempt {
             },
             Stage::Land(Landing::Commit) => {
                 let task = task()?;
-                let message = commit_message(&task.title, self.task.as_ref()?);
+                let message =
+                    commit_message(&task.id, &task.title, self.task.as_ref()?, &self.evidence);
                 Chore::Commit { task, message }
             }
             Stage::Land(Landing::Merge) => Chore::Merge {

@@ -19,6 +19,7 @@ pub struct ChoreOrder {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[expect(clippy::large_enum_variant, reason = "a run has a few chores a minute")]
 pub enum Chore {
     /// Makes the first job's tree ready, and tries the shared checks and the hooks there unless this is `None`.
     Rehearse { checks: Option<Vec<String>> },
@@ -33,6 +34,8 @@ pub enum Chore {
         /// The worker's own account of what it has done.
         claim: Option<String>,
         evidence: Evidence,
+        /// That of the last round of checks, if it has passed. The same change is not checked again.
+        passed: Option<Evidence>,
         task: Option<TaskAt>,
     },
     /// Makes the task's change again on the user's branch, if that has moved.
@@ -128,6 +131,10 @@ pub enum ChoreResult {
     Rebased(Rebased),
     /// With the commit's hash.
     Committed(Approval<String>),
+    /// Of `Commit`: a hook has refused the message, and not the work.
+    MessageRefused {
+        output: String,
+    },
     Merged(Merged),
     /// There is no branch if there was nothing to save.
     Parked {

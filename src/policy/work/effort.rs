@@ -13,11 +13,13 @@ pub struct Effort {
     pub turns: u32,
     turns_since_cycle: u32,
     stalled_turns: u32,
-    pub(super) failed_verifications: u32,
+    failed_verifications: u32,
     /// In a row.
     pub(super) verifier_errors: u32,
     /// The work tree and the results that the last checks left behind.
     fingerprint: Option<String>,
+    /// The fingerprint at which the verifier last said no.
+    refused_fingerprint: Option<String>,
 }
 
 impl Effort {
@@ -28,6 +30,24 @@ impl Effort {
             self.stalled_turns = 0;
         }
         self.fingerprint = left;
+    }
+
+    pub(super) fn count_failed_verification(&mut self) {
+        self.failed_verifications = self.failed_verifications.saturating_add(1);
+        self.refused_fingerprint.clone_from(&self.fingerprint);
+    }
+
+    /// Whether work that the agent has not called done is worth a verifier: it has stopped changing, or has had its
+    /// last turn. If the tree cannot be surveyed, every turn may be the one at which it has stopped.
+    pub(super) fn is_ripe(&self, is_stopping: bool, settings: &Settings) -> bool {
+        let is_last = is_stopping
+            || is_reached(self.turns.saturating_add(1), settings.max_turns)
+            || is_reached(
+                self.stalled_turns.saturating_add(1),
+                settings.max_stalled_turns,
+            );
+        let is_new = self.fingerprint != self.refused_fingerprint;
+        self.fingerprint.is_none() || is_new && (self.stalled_turns > 0 || is_last)
     }
 
     /// Counts a turn that has not met the goal. Returns the bound that this reaches, in words.

@@ -8,13 +8,15 @@ use super::life::Life;
 use super::stage::{Ending, Landing, Stage};
 use crate::machine::{Attention, Notice};
 use crate::policy::backlog::{BacklogEnd, Task, TaskRecord};
-use crate::policy::goal::Goal;
+use crate::policy::goal::{Change, Goal};
 use crate::time::{Period, Timestamp};
 
 /// How often a task goes back to its agent for a hook or a check.
 const MAX_REFUSALS: u32 = 3;
 /// How often a task is rebased because a person's commit came first.
 const MAX_REBASES: u32 = 10;
+/// How often the verifier is asked for a commit message that the hooks accept.
+const MAX_REWORDINGS: u32 = 2;
 const SUBJECTS_KEPT: usize = 50;
 /// The longest time between two looks at whether the person is still in the way.
 const MAX_WAIT: Period = Period::seconds(10);
@@ -82,6 +84,10 @@ impl Life<'_> {
         }
         let evidence = &mut self.attempt.evidence;
         evidence.flags.clone_from(&candidate.flags);
+        evidence.change = Some(Change {
+            base: candidate.base.clone(),
+            tree: candidate.tree.clone(),
+        });
         // What the checks write is taken back, so the next turn finds the tree as this one left it.
         evidence.work_tree = [(); 2].map(|()| Some(candidate.tree.clone()));
         self.attempt.enter(Stage::Check);
@@ -175,6 +181,18 @@ impl Life<'_> {
             }
             Approval::Refused { reason, output } => self.on_refused(reason, output),
         }
+    }
+
+    pub(super) fn on_message_refused(&mut self, output: &str) {
+        if !self.settings.uses_verifier() || self.work().rewordings >= MAX_REWORDINGS {
+            return self.on_refused(
+                "a git hook refused its message; commit it yourself with one that passes",
+                output,
+            );
+        }
+        self.work().rewordings += 1;
+        self.attempt.evidence.message_refusal = Some(output.into());
+        self.attempt.enter(Stage::AwaitVerifier { at: self.now });
     }
 
     pub(super) fn on_merged(&mut self, merged: &Merged) {

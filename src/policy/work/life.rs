@@ -150,6 +150,9 @@ impl Life<'_> {
             (Stage::Land(Landing::Rebase), Result::Rebased(rebased)) => self.on_rebased(rebased),
             (Stage::Land(Landing::Recheck), Result::Checked(said)) => self.on_rechecked(said),
             (Stage::Land(Landing::Commit), Result::Committed(said)) => self.on_committed(said),
+            (Stage::Land(Landing::Commit), Result::MessageRefused { output }) => {
+                self.on_message_refused(output)
+            }
             (Stage::Land(Landing::Merge), Result::Merged(merged)) => self.on_merged(merged),
             (Stage::Park(ending), Result::Parked { branch }) => self.on_parked(ending, branch),
             (stage, result) => self.on_error(stage, result.as_error()),
@@ -176,6 +179,7 @@ impl Life<'_> {
     }
 
     fn on_turn_ended(&mut self, claim: Option<Claim>, reply: Option<&str>) {
+        self.attempt.reply = reply.map(String::from);
         if self.attempt.keeps_asking(self.settings) {
             let reason = "it keeps asking for a person (max_declines)";
             self.attempt.word = Some(AgentWord::Blocked(reason.into()));
@@ -190,7 +194,8 @@ impl Life<'_> {
                 self.give_up(format!("the agent paused it: {reason}"))
             }
             (Some(Claim::Done), None) => {
-                self.attempt.word = Some(AgentWord::Done("It says that it is done.".into()));
+                let account = reply.unwrap_or("It says that it is done.");
+                self.attempt.word = Some(AgentWord::Done(account.into()));
                 self.begin_gates();
             }
             _ => self.begin_gates(),
@@ -218,6 +223,7 @@ impl Life<'_> {
             }
             GoalRequest::Edit(goal) => {
                 self.attempt.goal = Some(goal);
+                self.attempt.passed = None;
                 self.attempt.feedback = None;
                 self.attempt.enter(Stage::Pause { is_edited: true });
                 let cure = "`codeman goal resume` approves the new goal";
@@ -236,32 +242,56 @@ impl Life<'_> {
     }
 
     fn on_checked(&mut self, judged: &Judged) {
-        let attempt = &mut *self.attempt;
-        attempt.effort.note_checks(&judged.evidence);
-        attempt.evidence = judged.evidence.clone();
-        let (has_checks, uses_verifier) = (
-            !attempt.evidence.checks.is_empty(),
-            self.settings.uses_verifier(),
-        );
-        let has_only_shared_checks = attempt
+        let (attempt, evidence) = (&mut *self.attempt, &judged.evidence);
+        let has_passed = judged.judgement.verdict == Ruling::Pass;
+        attempt.effort.note_checks(evidence);
+        attempt.evidence = evidence.clone();
+        attempt.passed = has_passed.then(|| evidence.clone());
+        let has_forbidden_file = evidence.flags.iter().any(|flag| flag.kind.is_forbidden());
+        if has_forbidden_file && std::mem::replace(&mut attempt.was_warned, true) {
+            return self.hold();
+        }
+        if !has_passed {
+            return self.on_judgement(&judged.by, &judged.judgement);
+        }
+        let is_claimed = matches!(attempt.word, Some(AgentWord::Done(_)));
+        let has_checks = !evidence.checks.is_empty();
+        // Checks that all tasks share were green before, and so prove nothing alone.
+        let has_own_check = attempt
             .task
             .as_ref()
-            .is_some_and(|task| !task.has_own_check);
-        let needs_claim = !has_checks || has_only_shared_checks && !uses_verifier;
-        let is_claimed = matches!(attempt.word, Some(AgentWord::Done(_)));
-        if judged.judgement.verdict != Ruling::Pass {
-            self.on_judgement(&judged.by, &judged.judgement);
-        } else if needs_claim && !is_claimed {
-            // Nothing speaks against the work, and nothing for it yet.
-            self.carry_on();
-        } else if uses_verifier {
-            attempt.enter(Stage::AwaitVerifier { at: self.now });
-            self.announce(GoalStatus::Verifying, &judged.judgement.details);
+            .map_or(has_checks, |task| task.has_own_check);
+        if self.settings.uses_verifier() {
+            // Without checks and without a survey of the tree, only the agent's word says when to look.
+            let can_tell = has_checks || evidence.work_tree[0].is_some();
+            if is_claimed || can_tell && attempt.effort.is_ripe(self.is_stopping, self.settings) {
+                attempt.enter(Stage::AwaitVerifier { at: self.now });
+                self.announce(GoalStatus::Verifying, &judged.judgement.details);
+            } else {
+                self.carry_on_unclaimed();
+            }
+        } else if !is_claimed && !has_own_check {
+            self.carry_on_unclaimed();
         } else if !has_checks && attempt.task.is_none() {
             self.on_judgement(&judged.by, &Judgement::nothing_to_go_by());
         } else {
             self.on_judgement(&judged.by, &judged.judgement);
         }
+    }
+
+    /// Nothing speaks against the work, and nothing for it yet. What the verifier has missed still stands.
+    fn carry_on_unclaimed(&mut self) {
+        let last = self.attempt.verdicts.last();
+        if last.is_none_or(|verdict| verdict.by != "verifier") {
+            self.attempt.feedback = None;
+        }
+        self.carry_on();
+    }
+
+    fn hold(&mut self) {
+        let reason = self.attempt.evidence.reason_to_hold().unwrap_or_default();
+        self.announce(GoalStatus::Paused, &format!("it is flagged: {reason}"));
+        self.close(Ending::Held { reason });
     }
 
     fn on_verified(&mut self, judged: &Judged) {
@@ -293,7 +323,7 @@ impl Life<'_> {
             (verdict, _) => {
                 effort.verifier_errors = 0;
                 if verdict == Ruling::Fail {
-                    effort.failed_verifications = effort.failed_verifications.saturating_add(1);
+                    effort.count_failed_verification();
                 }
                 self.attempt.evidence = judged.evidence.clone();
                 self.on_judgement(&judged.by, &judged.judgement);
@@ -325,6 +355,7 @@ impl Life<'_> {
             },
         });
         match judgement.verdict {
+            Ruling::Pass if attempt.evidence.reason_to_hold().is_some() => self.hold(),
             Ruling::Pass => {
                 attempt.enter(match attempt.task {
                     Some(_) => Stage::Land(Landing::Queued { since: self.now }),
@@ -357,7 +388,8 @@ impl Life<'_> {
         if self.attempt.effort.take_cycle(context, self.settings) {
             self.direct(Direction::Cycle);
         } else {
-            let prompt = prompts::continuation(self.attempt.feedback.as_deref());
+            let feedback = self.attempt.feedback.as_deref();
+            let prompt = feedback.map_or_else(prompts::unclaimed, prompts::continuation);
             self.direct(Direction::Prompt(prompt));
         }
     }

@@ -1,17 +1,48 @@
 //! The message of a task's commit.
 
 use super::attempt::TaskWork;
+use crate::policy::goal::Evidence;
+use crate::text::one_line;
 
-pub fn commit_message(title: &str, work: &TaskWork) -> String {
-    // An agent that has committed after a refusal has found a message that the user's hooks accept.
-    let subject = match work.subjects.last() {
-        Some(subject) if work.refusals > 0 => subject,
-        _ => title,
+const MAX_SUBJECT_CHARS: usize = 72;
+
+pub fn commit_message(id: &str, title: &str, work: &TaskWork, evidence: &Evidence) -> String {
+    let subject = one_line(title, MAX_SUBJECT_CHARS);
+    let mut message = match (work.subjects.last(), &evidence.commit_message) {
+        // An agent that has committed after a refusal has found a message that the user's hooks accept.
+        (Some(own), _) if work.refusals > 0 => format!("{own}\n"),
+        (_, Some(proposed)) => format!("{proposed}\n"),
+        _ if subject != title => format!("{subject}\n\n{title}\n"),
+        _ => format!("{title}\n"),
     };
-    let mut message = format!("{subject}\n");
     if !work.subjects.is_empty() {
         message += "\nThe agent's own commits:\n";
         message.extend(work.subjects.iter().map(|subject| format!("- {subject}\n")));
     }
+    message += &format!("\nCodeman-Task: {}\n", one_line(id, 60));
+    if !work.agent.is_empty() {
+        message += &format!("Codeman-Agent: {}\n", work.agent);
+    }
     message
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_title_is_cut_and_stands_whole_in_the_body_above_the_trailers() {
+        let (title, agent) = ("word ".repeat(20) + "end", "codex".into());
+        let work = TaskWork {
+            agent,
+            ..TaskWork::default()
+        };
+        let message = commit_message("7", &title, &work, &Evidence::default());
+        let (subject, body) = message.split_once("\n\n").unwrap();
+        assert!(subject.chars().count() <= 72 && subject.starts_with("word word"));
+        assert_eq!(
+            body,
+            format!("{title}\n\nCodeman-Task: 7\nCodeman-Agent: codex\n")
+        );
+    }
 }

@@ -19,5 +19,6 @@ pub use chore::{
     Approval, Candidate, Chore, ChoreOrder, ChoreResult, Merged, Rebased, StartPoint, TaskAt,
 };
 pub use life::{AgentAt, Life, Said};
+pub use message::commit_message;
 pub use stage::{Ending, Landing, Stage};
 pub use terms::Terms;

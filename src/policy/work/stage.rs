@@ -5,7 +5,7 @@
 //!                      ^                                       |
 //!                      '-------------- SentBack <--------------'
 //!
-//! any of these -> Park -> End(Failed, Skipped or Interrupted)
+//! any of these -> Park -> End(Held, Failed, Skipped or Interrupted)
 //! ```
 //!
 //! A goal begins at `Work`, and has no `Capture`, `Land` or `Park`. A night stays at `Work` until its machine stops.
@@ -75,6 +75,10 @@ pub enum Ending {
     Failed {
         reason: String,
     },
+    /// It has passed its gates, but is flagged, and needs a person's eye.
+    Held {
+        reason: String,
+    },
     /// A person has cancelled the goal.
     Cancelled,
     /// A person has skipped the task.
@@ -91,7 +95,8 @@ impl Ending {
         match self {
             Self::Failed { reason } => Some(reason),
             Self::Cancelled => Some("a person cancelled it"),
-            Self::Done | Self::Skipped | Self::Interrupted | Self::NotBegun => None,
+            Self::Done | Self::Held { .. } => None,
+            Self::Skipped | Self::Interrupted | Self::NotBegun => None,
         }
     }
 }
@@ -128,7 +133,7 @@ impl Stage {
             Self::Land(_) => GoalStatus::Complete,
             Self::Park(ending) | Self::End(ending) => match ending {
                 Ending::Done => GoalStatus::Complete,
-                Ending::Failed { .. } => GoalStatus::Paused,
+                Ending::Failed { .. } | Ending::Held { .. } => GoalStatus::Paused,
                 Ending::Cancelled | Ending::Skipped => GoalStatus::Cancelled,
                 Ending::Interrupted | Ending::NotBegun => GoalStatus::Active,
             },

@@ -138,6 +138,11 @@ impl Run {
                 Health::Finished | Health::Dead => StageResult::Unfinished,
                 _ => StageResult::Running,
             },
+            flags: job
+                .work
+                .iter()
+                .flat_map(|work| work.evidence.flags.clone())
+                .collect(),
             failure: failure.map(|judgement| judgement.details.clone()),
             ended_at: (!self.is_going()).then_some(status.updated_at),
             checkpoint: self.record.last_checkpoint.clone(),
@@ -189,6 +194,7 @@ impl Run {
             title: task.title.clone(),
             result: match record.status {
                 TaskStatus::Done => StageResult::Done,
+                TaskStatus::Held => StageResult::Held,
                 TaskStatus::Failed => StageResult::Failed,
                 TaskStatus::Skipped => StageResult::Skipped,
                 TaskStatus::Open => StageResult::Open,

@@ -218,6 +218,7 @@ fn count(rows: &[TaskRow]) -> TaskCounts {
     TaskCounts {
         total: rows.len(),
         done: with(TaskStatus::Done),
+        held: with(TaskStatus::Held),
         failed: with(TaskStatus::Failed),
         skipped: with(TaskStatus::Skipped),
         running: with(TaskStatus::Running),

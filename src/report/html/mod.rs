@@ -88,7 +88,7 @@ pub fn render(report: &Report, clock: &WallClock) -> String {
 fn stage(details: &StageDetails, bytes_so_far: usize) -> Markup {
     let (stage, result) = (details.stage, details.stage.result.word());
     html! {
-        details.card.stage open[stage.result == StageResult::Failed] {
+        details.card.stage open[matches!(stage.result, StageResult::Held | StageResult::Failed)] {
             summary {
                 b.result.(result) { (result) }
                 span.name { (one_line(&stage.title, 200)) }

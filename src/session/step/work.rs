@@ -31,6 +31,9 @@ impl SessionStep<'_> {
         let Some(attempt) = &mut job.work else {
             return false;
         };
+        if let (Some(task), AgentAt::Rest { .. }) = (&mut attempt.task, agent) {
+            task.agent.clone_from(&machine.screen.agent);
+        }
         let ticket = attempt.ticket;
         let mut life = Life {
             attempt,

@@ -4,9 +4,13 @@ use anyhow::{Result, bail};
 
 use super::Fatal;
 use super::context::ChoreContext;
+use crate::os::files;
 use crate::os::git::{Git, Snapshot};
-use crate::policy::work::{Approval, ChoreResult, TaskAt};
+use crate::policy::backlog::{Task, TaskStatus};
+use crate::policy::work::{Approval, ChoreResult, TaskAt, commit_message};
 use crate::text::tail;
+
+const MAX_TITLES_TRIED: usize = 20;
 
 /// Why git cannot make a commit here whatever it holds, if it cannot. It is most often a key that cannot sign.
 pub(super) fn inability_to_commit(git: &Git) -> Result<Option<String>> {
@@ -40,6 +44,9 @@ impl ChoreContext<'_> {
             {
                 self.set_files(&task.candidate, &tree)?;
                 self.unstage()?;
+                if self.refusal_of_message(message)?.is_some() {
+                    return Ok(ChoreResult::MessageRefused { output });
+                }
                 let reason = "a git hook refused the commit".into();
                 return Ok(ChoreResult::Committed(Approval::Refused { reason, output }));
             }
@@ -48,6 +55,47 @@ impl ChoreContext<'_> {
         self.set_files_and_tell(&commit, &commit)?;
         self.share_submodule_commits(&commit, branch)?;
         Ok(ChoreResult::Committed(Approval::Given(commit)))
+    }
+
+    /// What the hooks that see a commit's message say against this one, if anything.
+    pub fn refusal_of_message(&self, message: &str) -> Result<Option<String>> {
+        let (git, file) = (self.git_with_hooks()?, self.job_file(".message"));
+        files::replace(&file, message.as_bytes())?;
+        let (run, file) = (["hook", "run", "--ignore-missing"], file.to_string_lossy());
+        git.attempt(&[&run[..], &["prepare-commit-msg", "--", &file, "message"]].concat())?;
+        let (outcome, _) = git.attempt(&[&run[..], &["commit-msg", "--", &file]].concat())?;
+        Ok((!outcome.succeeded()).then(|| tail(outcome.output.trim(), 2000).to_owned()))
+    }
+
+    /// Without a verifier nobody writes a message, so the titles must pass as they are.
+    pub fn try_titles(&self) -> Result<Approval<()>> {
+        let is_open = |task: &&Task| task.status == TaskStatus::Open;
+        for task in self
+            .list
+            .tasks
+            .iter()
+            .filter(is_open)
+            .take(MAX_TITLES_TRIED)
+        {
+            let message = commit_message(
+                &task.id,
+                &task.title,
+                &Default::default(),
+                &Default::default(),
+            );
+            if let Some(said) = self.refusal_of_message(&message)? {
+                return Ok(Approval::Refused {
+                    reason: format!(
+                        "git's commit-msg hook refuses the title of task {}",
+                        task.id
+                    ),
+                    output: format!(
+                        "{said}\nWrite the titles in the form that it wants, or turn the verifier on, which words each message."
+                    ),
+                });
+            }
+        }
+        Ok(Approval::Given(()))
     }
 
     /// Returns what a hook said, if one refuses. A hook that only reformats the task's files gets a second try.

@@ -74,17 +74,17 @@ impl ChoreContext<'_> {
             && snapshot.staged.is_none()
         {
             let is_untouched = head == *base && snapshot.tree == task.start.files;
-            // A failure always gets a commit, whose message says why.
-            if ending.failure().is_none()
-                && (is_untouched || snapshot.tree == self.git.tree_of(&head)?)
-            {
+            // A task that failed or is held always gets a commit, whose message says why.
+            let is_judged = ending.failure().is_some() || matches!(ending, Ending::Held { .. });
+            if !is_judged && (is_untouched || snapshot.tree == self.git.tree_of(&head)?) {
                 return Ok(head);
             }
         }
-        let why = match ending.failure() {
-            Some(reason) => format!("failed: {}", one_line(reason, 300)),
-            None if *ending == Ending::Skipped => "was skipped".into(),
-            None => "was interrupted".into(),
+        let why = match (ending, ending.failure()) {
+            (_, Some(reason)) => format!("failed: {}", one_line(reason, 300)),
+            (Ending::Held { reason }, _) => format!("is held: {}", one_line(reason, 300)),
+            (Ending::Skipped, _) => "was skipped".into(),
+            _ => "was interrupted".into(),
         };
         let message = format!("Unfinished: {}\n\nTask {} {why}\n", task.title, task.id);
         self.commit_of(&snapshot, &left_behind, &message)

@@ -24,6 +24,13 @@ impl ChoreContext<'_> {
         if approval == Approval::Given(()) {
             approval = self.try_hook()?;
         }
+        let has_message_hook = self.project.own_file("hooks/commit-msg")?.exists();
+        if approval == Approval::Given(())
+            && has_message_hook
+            && !self.runner.setup.settings.uses_verifier()
+        {
+            approval = self.try_titles()?;
+        }
         self.take_back_outputs(&before.tree)?;
         Ok(ChoreResult::Checked(approval))
     }

@@ -1,11 +1,14 @@
 //! The gates that work must pass, in order. A new one is a file in this folder, and a line in `GATES`.
 
+mod change;
 mod checks;
 mod verifier;
 
+pub use change::change_since;
+
 use super::examiner::Examiner;
 use crate::agent::print_reply::Spent;
-use crate::policy::goal::{Evidence, Goal, Judged, Judgement, Retry, Round, Ruling};
+use crate::policy::goal::{Evidence, Flag, Goal, Judged, Judgement, Retry, Round, Ruling};
 
 const GATES: &[Gate] = &[checks::GATE, verifier::GATE];
 
@@ -38,12 +41,40 @@ impl<'a> Case<'a> {
         }
     }
 
+    #[allow(dead_code)]
+    fn flag(&mut self, flag: Flag) {
+        self.evidence.flags.push(flag);
+    }
+
+    /// Takes the evidence of an earlier round of checks, if that has passed this very change.
+    pub fn passed_before(&self, earlier: &Evidence) -> Option<Judged> {
+        let is_same = earlier.change.is_some() && earlier.change == self.evidence.change;
+        let has_no_news = self
+            .evidence
+            .flags
+            .iter()
+            .all(|flag| earlier.flags.contains(flag));
+        (is_same && has_no_news).then(|| Judged {
+            by: checks::GATE.name.into(),
+            judgement: Judgement::pass("nothing has changed since the checks passed"),
+            retry: None,
+            evidence: Evidence {
+                work_tree: [(); 2].map(|()| earlier.work_tree[1].clone()),
+                ..earlier.clone()
+            },
+        })
+    }
+
     /// Runs the round's gates until one does not pass.
     pub fn judge(&mut self, examiner: &Examiner, round: Round) -> Judged {
         let (mut by, mut judgement) = ("", Judgement::error("no gate has run"));
         for gate in GATES.iter().filter(|gate| gate.round == round) {
-            (by, judgement) = (gate.name, (gate.judge)(examiner, self));
-            log::debug!("the gate {by} says {judgement:?}");
+            let said = (gate.judge)(examiner, self);
+            log::debug!("the gate {} says {said:?}", gate.name);
+            // A gate that passes with nothing to say leaves the word to the one before.
+            if said.verdict != Ruling::Pass || !said.details.is_empty() || by.is_empty() {
+                (by, judgement) = (gate.name, said);
+            }
             if judgement.verdict != Ruling::Pass {
                 break;
             }

@@ -1,7 +1,10 @@
-//! The verifier: a fresh agent that has not seen the conversation, and judges the work by the goal.
+//! The verifier: a fresh agent that has not seen the conversation, and judges the work by the goal and the diff.
 
+use super::change::in_words;
 use super::{Case, Gate};
-use crate::policy::goal::{Judgement, Retry, Round};
+use crate::agent::print_mode::Shell;
+use crate::policy::goal::prompts::{ChangeInWords, Dossier};
+use crate::policy::goal::{Evidence, Judgement, Retry, Round};
 use crate::supervisor::examiner::Examiner;
 
 pub(super) const GATE: Gate = Gate {
@@ -11,15 +14,41 @@ pub(super) const GATE: Gate = Gate {
 };
 
 fn judge(examiner: &Examiner, case: &mut Case) -> Judgement {
-    let report = examiner.verify(case.goal, case.claim);
-    case.spent.add(report.spent);
-    case.retry = match report.limit {
+    let change = case.evidence.change.as_ref();
+    let change = change.map(|change| in_words(&examiner.work_tree.root, change));
+    let change: ChangeInWords = match change.transpose() {
+        Ok(change) => change.unwrap_or_default(),
+        Err(error) => return Judgement::error(format!("the change cannot be shown: {error:#}")),
+    };
+    let dossier = Dossier {
+        goal: case.goal,
+        claim: case.claim,
+        evidence: &case.evidence,
+        change: &change,
+    };
+    let prompt = |shell: Shell| match &case.evidence.message_refusal {
+        Some(refusal) => dossier.rewording(refusal),
+        None => dossier.verification(shell.described()),
+    };
+    let (reply, changed_tree) = examiner.ask_without_changes(&examiner.settings.verifier, prompt);
+    case.spent.add(reply.spent);
+    case.retry = match reply.limit {
         // A second try would judge the tree that the first one has changed.
-        _ if report.changed_tree => None,
+        _ if changed_tree => None,
         Some(limit) => Some(Retry::AfterLimit {
             resets_at: limit.resets_at,
         }),
         None => Some(Retry::AfterError),
     };
-    report.judgement
+    match reply.text {
+        Err(reason) => Judgement::error(format!("the verifier gave no verdict: {reason}")),
+        // The work has passed already, so only the new message is taken from this answer.
+        Ok(text) if case.evidence.message_refusal.take().is_some() => {
+            let mut answer = Evidence::default();
+            Judgement::from_reply(&text, &mut answer);
+            case.evidence.commit_message = answer.commit_message;
+            Judgement::pass("the commit message is written anew")
+        }
+        Ok(text) => Judgement::from_reply(&text, &mut case.evidence),
+    }
 }

@@ -11,7 +11,7 @@ use crate::policy::work::{Chore, ChoreOrder, ChoreResult};
 use crate::session::Input;
 use crate::supervisor::chores::Done;
 use crate::supervisor::examiner::Examiner;
-use crate::supervisor::gates::Case;
+use crate::supervisor::gates::{Case, change_since};
 use crate::supervisor::workers::Ticket;
 
 fn done(ticket: u64, (result, notes): Done) -> Input {
@@ -37,7 +37,8 @@ impl<P: Pane> JobLoop<'_, P> {
             round,
             goal,
             claim,
-            evidence,
+            mut evidence,
+            passed,
             task,
         } = order.chore.clone()
         else {
@@ -56,9 +57,22 @@ impl<P: Pane> JobLoop<'_, P> {
         let (true, Some(mut examiner)) = (is_wanted, self.examiner()) else {
             return;
         };
+        let start = self.run.start_of_goal.clone();
         let judge = move |cancel: &Cancel| {
             examiner.cancel = cancel.clone();
+            if let (None, Some((base, began))) = (&evidence.change, start) {
+                match change_since(&examiner.work_tree.root, &base, Some(began)) {
+                    Ok(change) => evidence.change = Some(change),
+                    Err(error) => return Ok(vec![failure(format!("{error:#}"))]),
+                }
+            }
             let mut case = Case::new(&goal, claim.as_deref(), evidence);
+            if let Some(judged) = passed.and_then(|earlier| case.passed_before(&earlier)) {
+                return Ok(vec![done(
+                    ticket,
+                    (ChoreResult::Judged(judged), Vec::new()),
+                )]);
+            }
             let judged = ChoreResult::Judged(case.judge(&examiner, round));
             let result = match (task, runner) {
                 // The gates are cancelled when the agent works again, and what it writes then must stay.
