@@ -35,6 +35,9 @@ pub struct Task {
     pub status: TaskStatus,
     /// What finds it again in the file, even after tasks were added above it.
     pub key: String,
+    /// The number of the issue that it was read from. Its text is then a stranger's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub issue: Option<u64>,
 }
 
 impl Task {
@@ -56,6 +59,7 @@ impl Task {
             after: Vec::new(),
             status: TaskStatus::Open,
             key: id.clone(),
+            issue: None,
             id,
         }
     }
@@ -98,6 +102,13 @@ impl TaskList {
         let own = &task.goal.checks;
         let shared = self.checks.iter().filter(|check| !own.contains(check));
         own.iter().chain(shared).cloned().collect()
+    }
+
+    /// What the file says around this task. It is empty where there is nothing to say.
+    pub fn background(&self, _task: &Task) -> String {
+        let name = self.source.as_deref().and_then(|path| path.file_name());
+        name.map(|name| format!("File: {}", name.display()))
+            .unwrap_or_default()
     }
 
     /// Leaves every other open task out of the run.
