@@ -68,6 +68,8 @@ impl ExaminerArgs {
             work_tree,
             run_id: None,
             cancel: cancel_on_signals()?,
+            not_work: Vec::new(),
+            test_records: None,
         })
     }
 }
@@ -82,7 +84,8 @@ pub struct Verification {
 }
 
 fn verify(args: &Args) -> Result<Verification> {
-    let examiner = args.examiner.examiner()?;
+    let mut examiner = args.examiner.examiner()?;
+    examiner.not_work.push(args.goal.clone());
     let goal = goal_file::read(&args.goal, Some(&examiner.settings), &[])?;
     let change = |base| change_since(&examiner.work_tree.root, base, None).context("--base");
     let evidence = Evidence {

@@ -2,15 +2,16 @@
 //!
 //! It lies under `refs/codeman/RUN/NAME`, on no branch. It is made through a copy of the index, so that the user's
 //! index, branch and files stay as they are. Its parent is the HEAD of that moment.
+//!
+//! A new secret or a very large file is left out. If one has been committed since the run began, the parent is the
+//! commit at which it began.
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
 use crate::os::git::{Git, ScratchIndex};
-
-/// A larger untracked file is left out. It is mostly a data set or a build, and would swell the repository.
-const MAX_UNTRACKED_BYTES: u64 = 20 << 20;
+use crate::os::withheld::{self, MAX_FILE_BYTES};
 
 /// The ref of the checkpoint with this name, in the run with this key.
 fn reference(run: &str, name: &str) -> String {
@@ -18,8 +19,11 @@ fn reference(run: &str, name: &str) -> String {
 }
 
 /// Saves the work tree that holds `dir`, and returns the ref. Outside git there is none.
-pub fn save(dir: &Path, run: &str, name: &str) -> Result<Option<String>> {
-    let Some(tree) = current_tree(dir).context("cannot make a checkpoint")? else {
+/// `first_head` is the commit at which the run began, unless there was none yet.
+pub fn save(dir: &Path, run: &str, name: &str, first_head: Option<&str>) -> Result<Option<String>> {
+    let Some(Contents { tree, parent }) =
+        contents(dir, first_head).context("cannot make a checkpoint")?
+    else {
         return Ok(None);
     };
     let git = Git::at(dir)
@@ -30,10 +34,8 @@ pub fn save(dir: &Path, run: &str, name: &str) -> Result<Option<String>> {
         .env("GIT_COMMITTER_EMAIL", "codeman@localhost");
     let message = format!("codeman checkpoint: {name}");
     let mut arguments = vec!["commit-tree", "--no-gpg-sign", "-m", &message, &tree];
-    // A new repository has no HEAD yet.
-    let head = git.resolve("HEAD")?;
-    if let Some(head) = &head {
-        arguments.extend(["-p", head]);
+    if let Some(parent) = &parent {
+        arguments.extend(["-p", parent]);
     }
     let (commit, reference) = (git.text(&arguments)?, reference(run, name));
     git.run(&["update-ref", &reference, &commit])?;
@@ -50,12 +52,40 @@ pub fn remove_all(dir: &Path, run: &str) -> Result<()> {
         .run(&["update-ref", "--stdin"])
 }
 
-/// The hash of a git tree that holds the files as they are now. Outside git there is none.
-pub fn current_tree(dir: &Path) -> Result<Option<String>> {
+/// The hash of the tree that a checkpoint would have now. Outside git there is none.
+pub fn current_tree(dir: &Path, first_head: Option<&str>) -> Result<Option<String>> {
+    Ok(contents(dir, first_head)?.map(|contents| contents.tree))
+}
+
+struct Contents {
+    tree: String,
+    parent: Option<String>,
+}
+
+fn contents(dir: &Path, first_head: Option<&str>) -> Result<Option<Contents>> {
     let Ok(root) = Git::at(dir).path(&["rev-parse", "--show-toplevel"]) else {
         return Ok(None);
     };
-    let git = ScratchIndex::copy_of(&Git::at(&root))?;
+    let git = Git::at(&root);
+    // A new repository has no HEAD yet.
+    let mut parent = git.resolve("HEAD")?;
+    let nothing = git.text(&["hash-object", "-t", "tree", "--stdin"])?;
+    if let Some(head) = &parent
+        && first_head != Some(head)
+    {
+        let start = first_head.and_then(|first| git.text(&["merge-base", first, head]).ok());
+        if !withheld::in_history(&git, start.as_ref().unwrap_or(&nothing), head)?.is_empty() {
+            parent = start;
+        }
+    }
+    let base = parent.as_ref().unwrap_or(&nothing);
+    let tree = withheld::tree_without(&git, base, &files_on_disk(&root)?)?;
+    Ok(Some(Contents { tree, parent }))
+}
+
+/// A very large file that is not tracked is not even read.
+fn files_on_disk(root: &Path) -> Result<String> {
+    let git = ScratchIndex::copy_of(&Git::at(root))?;
     let untracked = git.text(&["ls-files", "-z", "--others", "--exclude-standard"])?;
     let mut left_out = Vec::new();
     for name in untracked.split_terminator('\0') {
@@ -64,14 +94,14 @@ pub fn current_tree(dir: &Path) -> Result<Option<String>> {
             .symlink_metadata()
             .map_or(0, |file| file.len());
         // A name that ends in a slash is another repository, whose files git does not add.
-        if size > MAX_UNTRACKED_BYTES || name.ends_with('/') {
+        if size > MAX_FILE_BYTES || name.ends_with('/') {
             left_out.push(format!(":(exclude,literal){name}"));
         }
     }
     let mut add = vec!["add", "--all", "--", "."];
     add.extend(left_out.iter().map(String::as_str));
     git.run(&add)?;
-    git.text(&["write-tree"]).map(Some)
+    git.text(&["write-tree"])
 }
 
 #[cfg(test)]
@@ -82,7 +112,7 @@ mod tests {
     #[test]
     fn there_is_no_checkpoint_outside_git() {
         let dir = tempfile::tempdir().unwrap();
-        assert_eq!(save(dir.path(), "run", "start").unwrap(), None);
+        assert_eq!(save(dir.path(), "run", "start", None).unwrap(), None);
     }
 
     #[test]
@@ -96,7 +126,7 @@ mod tests {
 
         let state = "cksum .git/index; git rev-parse HEAD; git --no-optional-locks status -sb";
         let before = repo.sh(state);
-        let saved = save(&repo.root.join("sub"), "run", "cycle-1")
+        let saved = save(&repo.root.join("sub"), "run", "cycle-1", None)
             .unwrap()
             .unwrap();
         assert_eq!(repo.sh(state), before);
@@ -112,11 +142,28 @@ mod tests {
     }
 
     #[test]
+    fn a_checkpoint_reaches_no_new_secret_even_one_that_is_committed() {
+        let repo = ScratchRepo::with("echo A=1 >old.env");
+        let first = repo.sh("git rev-parse HEAD");
+        for script in [
+            "echo B=2 >.env; touch work",
+            "git add -A; git commit -qm Own",
+        ] {
+            repo.sh(script);
+            let saved = save(&repo.root, "run", "end", Some(&first))
+                .unwrap()
+                .unwrap();
+            let files = format!("git log --format= --name-only {saved} | xargs; cat .env");
+            assert_eq!(repo.sh(&files), "work old.env\nB=2");
+        }
+    }
+
+    #[test]
     fn a_repository_without_commits_gets_checkpoints_and_each_run_loses_only_its_own() {
         let repo = ScratchRepo::with("echo 1 >file");
         repo.sh("rm -rf .git; git init -q");
         for (run, name) in [("run", "start"), ("run", "end"), ("run2", "start")] {
-            save(&repo.root, run, name).unwrap();
+            save(&repo.root, run, name, None).unwrap();
         }
         remove_all(&repo.root, "run").unwrap();
         assert_eq!(

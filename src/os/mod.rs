@@ -9,4 +9,5 @@ pub mod git;
 pub mod lines;
 pub mod process;
 pub mod run_id;
+pub mod withheld;
 pub mod work_tree;

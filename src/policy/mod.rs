@@ -13,5 +13,6 @@ pub mod fallback;
 pub mod goal;
 pub mod kickstart;
 pub mod night;
+pub mod secrets;
 pub mod task_file;
 pub mod work;

@@ -182,7 +182,11 @@ mod tests {
     #[test]
     fn the_printed_commands_show_and_undo_one_cycle_also_from_a_subfolder() {
         let repo = ScratchRepo::with("mkdir sub; echo a >sub/a; echo top >top");
-        let save = |name| checkpoint::save(&repo.root, "run", name).unwrap().unwrap();
+        let save = |name| {
+            checkpoint::save(&repo.root, "run", name, None)
+                .unwrap()
+                .unwrap()
+        };
         let start = save("start");
         repo.sh(
             "git config diff.noprefix true; echo more >>top; printf '\\0\\1' >sub/binary; rm sub/a",

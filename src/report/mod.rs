@@ -11,6 +11,7 @@ pub mod html;
 pub mod live;
 pub mod morning;
 pub mod overview;
+mod redaction;
 mod sections;
 pub mod status;
 pub mod summary;

@@ -52,6 +52,8 @@ pub struct Settings {
     pub verifier_timeout: Period,
     /// For each of a goal's checks.
     pub check_timeout: Period,
+    /// The JUnit XML file that a backlog's shared checks write, or a folder of such files.
+    pub junit: String,
     /// Turns that a goal may start by itself; 0 for no cap.
     pub max_turns: u32,
     /// Turns in a row with the same work tree and check results; 0 for no cap.
@@ -103,6 +105,7 @@ impl Default for Settings {
             verifier_agent: String::new(),
             verifier_timeout: Period::minutes(15),
             check_timeout: Period::minutes(30),
+            junit: String::new(),
             max_turns: 25,
             max_stalled_turns: 3,
             max_failed_verifications: 5,

@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 
 use crate::agent::print_mode::Shell;
-use crate::os::process::{Cancel, End, Job};
+use crate::os::git::Git;
+use crate::os::process::Cancel;
+use crate::os::withheld;
 use crate::os::work_tree::WorkTree;
-use crate::policy::goal::{CheckResult, Goal, Ruling, prompts};
+use crate::policy::goal::{Goal, prompts};
+use crate::policy::secrets;
 use crate::settings::Settings;
 use crate::supervisor::agent_setup::AgentSetup;
 use crate::supervisor::ai::{ModelReply, Runner};
-use crate::text::tail;
-
-/// Enough for the count of tests that a runner ends with.
-const MAX_PASSING_OUTPUT_BYTES: usize = 1000;
+use crate::supervisor::checking::{Checked, Checker, Suites, TestRecords};
 
 pub struct Examiner {
     pub settings: Settings,
@@ -22,6 +22,10 @@ pub struct Examiner {
     pub work_tree: WorkTree,
     pub run_id: Option<String>,
     pub cancel: Cancel,
+    /// Files and folders whose change is no work, such as the task file.
+    pub not_work: Vec<PathBuf>,
+    /// For a task, with its place in the list.
+    pub test_records: Option<(TestRecords, usize)>,
 }
 
 impl Examiner {
@@ -34,28 +38,22 @@ impl Examiner {
         }
     }
 
-    pub fn run_check(&self, command: &str) -> CheckResult {
-        let outcome = self
-            .runner()
-            .prepare(Job::shell(command))
-            .timeout(self.settings.check_timeout)
-            .run();
-        let verdict = match outcome.end {
-            End::Exit(0) => Ruling::Pass,
-            End::Exit(_) | End::Signal(_) | End::Timeout => Ruling::Fail,
-            End::Cancelled | End::NotStarted(_) | End::Denied(_) => Ruling::Error,
-        };
-        let output = if verdict == Ruling::Pass {
-            tail(&outcome.output, MAX_PASSING_OUTPUT_BYTES).into()
-        } else {
-            outcome.output
-        };
-        CheckResult {
-            command: command.into(),
-            verdict,
-            end: outcome.end.to_string(),
-            output,
+    /// How the tests went at this base. It is empty unless a backlog has `junit`.
+    pub fn tests_at(&self, base: &str) -> anyhow::Result<Suites> {
+        match &self.test_records {
+            Some((records, _)) => records.at_commit(&Git::at(&self.dir), base),
+            None => Ok(Suites::default()),
         }
+    }
+
+    pub fn run_checks(&self, commands: &[String], base: &Suites) -> Checked {
+        let (runner, marker) = (self.runner(), None);
+        Checker {
+            runner,
+            marker,
+            base,
+        }
+        .run(commands)
     }
 
     /// The text of a better goal file, which may not be valid.
@@ -91,6 +89,8 @@ impl Examiner {
 
     fn ask(&self, command: &str, prompt: impl Fn(Shell) -> String) -> ModelReply {
         let (runner, timeout) = (self.runner(), self.settings.verifier_timeout);
+        let known_values = withheld::known_values(&[&self.work_tree.root]);
+        let prompt = |shell| secrets::redact_with(&prompt(shell), &known_values);
         if !command.trim().is_empty() {
             return runner.ask_command(command, prompt(Shell::Unknown), timeout);
         }

@@ -47,11 +47,13 @@ pub struct RunFacts {
 impl RunFacts {
     /// Saves the tree under a git ref, and returns the ref. A run goes on without one.
     pub fn checkpoint(&self, name: &str) -> Option<String> {
-        checkpoint::save(&self.dir, &self.key, name).unwrap_or_else(|error| {
-            let note = format!("no checkpoint was saved: {error:#}");
-            self.printer.note(note);
-            None
-        })
+        checkpoint::save(&self.dir, &self.key, name, self.first_head.as_deref()).unwrap_or_else(
+            |error| {
+                let note = format!("no checkpoint was saved: {error:#}");
+                self.printer.note(note);
+                None
+            },
+        )
     }
 }
 

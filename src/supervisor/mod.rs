@@ -7,6 +7,7 @@
 pub mod agent_command;
 pub mod agent_setup;
 pub mod ai;
+mod checking;
 mod chores;
 mod clock;
 mod desk;

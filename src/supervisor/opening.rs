@@ -157,6 +157,13 @@ fn backlog_lines(list: &TaskList, backlog: &Backlog, settings: &Settings) -> Vec
         total
     )];
     lines.extend(list.warnings.iter().cloned());
+    if backlog.skips_first_checks && !list.checks.is_empty() {
+        lines.push(match settings.junit.trim() {
+            "" => "the shared checks must still pass after each task, so a test that is red already fails every task \
+                   until one mends it; --set junit=FILE judges test by test".into(),
+            file => format!("the tests are judged one by one from {file}: only those that fail already may fail"),
+        });
+    }
     let mut checks: Vec<_> = list
         .checks
         .iter()

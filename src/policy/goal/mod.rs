@@ -3,8 +3,10 @@
 mod file;
 mod flag;
 mod judgement;
+mod junit;
 pub mod prompts;
 
 pub use file::Goal;
 pub use flag::{Flag, FlagKind};
 pub use judgement::{Change, CheckResult, Evidence, Judged, Judgement, Retry, Round, Ruling};
+pub use junit::TestResults;

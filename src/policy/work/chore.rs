@@ -21,7 +21,8 @@ pub struct ChoreOrder {
 #[serde(rename_all = "snake_case")]
 #[expect(clippy::large_enum_variant, reason = "a run has a few chores a minute")]
 pub enum Chore {
-    /// Makes the first job's tree ready, and tries the shared checks and the hooks there unless this is `None`.
+    /// Makes the first job's tree ready, and tries the shared checks and the hooks there. With `None` they
+    /// may fail, and the checks run only to learn which tests do.
     Rehearse { checks: Option<Vec<String>> },
     /// Puts the job's tree on a new branch for a task.
     Prepare { id: String, title: String },

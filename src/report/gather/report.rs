@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::stages::TreeAtMoment;
-use crate::os::checkpoint;
-use crate::report::changes::{Changes, RunRepository};
-use crate::report::morning::{AgentSpell, JobTimeline, QuotaPoint, Report, Stage};
+use crate::os::{checkpoint, withheld};
+use crate::report::changes::{Changes, RunRepository, for_shell};
+use crate::report::morning::{AgentSpell, JobTimeline, NextStep, QuotaPoint, Report, Stage};
 use crate::report::overview::Run;
+use crate::report::redaction::Redactor;
 use crate::report::status::{RunStatus, Spending};
 use crate::report::summary;
 use crate::session::history::{Activity, Call, History, PastCycle};
@@ -14,7 +15,16 @@ use crate::session::history::{Activity, Call, History, PastCycle};
 impl Run {
     /// git is asked about `most_stages` stages, and for their diffs if `with_diffs`.
     pub fn report(&self, most_stages: usize, with_diffs: bool) -> Report {
-        let (record, status) = (&self.record, self.status());
+        let (record, mut status) = (&self.record, self.status());
+        let shelves = withheld::shelves(
+            &record.dir,
+            self.dir.path.ancestors().nth(2).unwrap_or(&self.dir.path),
+            &status.key,
+        );
+        let known_values =
+            withheld::known_values(&[&shelves[..], std::slice::from_ref(&record.dir)].concat());
+        let redactor = Redactor { known_values };
+        redactor.status(&mut status);
         let histories = self.histories_until_now(&status);
         let repository = RunRepository::open(&record.dir, with_diffs);
         let repository = repository.as_ref();
@@ -28,6 +38,8 @@ impl Run {
             histories.iter().map(|history| history.cycles.clone()),
             |cycle| cycle.ended_at,
         );
+        redactor.stages(&mut stages);
+        redactor.cycles(&mut cycle_log);
         withhold_parts(status.spent, &mut stages, &mut cycle_log);
         let start = record
             .first_checkpoint
@@ -43,8 +55,9 @@ impl Run {
             job,
             spans: history.spans.clone(),
         };
-        let needed_person = calls(&histories, |history| &history.calls);
-        Report {
+        let mut needed_person = calls(&histories, |history| &history.calls);
+        redactor.calls(&mut needed_person);
+        let mut report = Report {
             outcome: summary::outcome(&status),
             to_do: summary::to_do(&status, &stages, &needed_person, to_review),
             stages,
@@ -67,7 +80,17 @@ impl Run {
             agents: self.agent_spells(),
             quota_log: self.quota_log(),
             status,
-        }
+        };
+        redactor.changes(&mut report.changes);
+        redactor.changes(&mut report.uncommitted);
+        redactor.calls(&mut report.declined);
+        redactor.texts(report.commits.iter_mut().flatten());
+        report.to_do.extend(shelves.iter().map(|shelf| NextStep {
+            what: "Secrets or large files were kept out of git, and moved aside".into(),
+            command: Some(format!("ls -AR {}", for_shell(&shelf.to_string_lossy()))),
+            ..NextStep::default()
+        }));
+        report
     }
 
     /// The record of a live run may be a minute old.
@@ -100,7 +123,9 @@ impl Run {
             };
         }
         TreeAtMoment {
-            files: checkpoint::current_tree(&record.dir).ok().flatten(),
+            files: checkpoint::current_tree(&record.dir, record.first_head.as_deref())
+                .ok()
+                .flatten(),
             head: head_now,
         }
     }

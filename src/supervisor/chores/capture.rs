@@ -41,7 +41,7 @@ impl ChoreContext<'_> {
         let Candidate { base, tree, .. } = &candidate;
         let stands_on_base =
             self.is_on(branch)? && self.history_of("HEAD", task)?.footing == [base.as_str()];
-        if *tree != on_disk || !stands_on_base {
+        if *tree != on_disk || !stands_on_base || self.has_added_withheld(base)? {
             self.set_files(tree, tree)?;
             self.stand_at(branch, base)?;
             self.unstage()?;

@@ -9,13 +9,15 @@ use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::memo::Memo;
 use crate::os::git::{Git, await_locks};
-use crate::os::process::{Cancel, End, Job, table};
+use crate::os::process::{Cancel, Job, table};
 use crate::os::work_tree::WorkTree;
 use crate::os::{files, run_id};
 use crate::policy::backlog::TaskList;
+use crate::policy::goal::Ruling;
 use crate::policy::work::{Approval, Chore, ChoreOrder};
 use crate::session::Setup;
 use crate::supervisor::ai::Runner;
+use crate::supervisor::checking::{Checked, Checker, Suites, TestRecords};
 use crate::text::one_line;
 use crate::time::Period;
 
@@ -61,6 +63,10 @@ pub(super) struct ChoreContext<'a> {
 }
 
 impl ChoreRunner {
+    pub fn test_records(&self) -> TestRecords {
+        TestRecords::of_run(&self.run_dir, &self.key)
+    }
+
     /// The run's own folder is put away when the next run begins, so what outlasts that lies beside the runs.
     pub(super) fn state_dir(&self) -> Result<PathBuf> {
         Ok(self.run_dir.join("../..").canonicalize()?)
@@ -159,38 +165,61 @@ impl<'a> ChoreContext<'a> {
         Ok(git.config(format!("core.hooksPath={}", hooks.display())))
     }
 
-    /// One of the user's commands, to be run in the job's folder.
-    pub fn command(&self, script: &str) -> Job {
-        let settings = &self.runner.setup.settings;
-        let runner = Runner {
-            settings,
+    fn command_runner(&self) -> Runner<'_> {
+        Runner {
+            settings: &self.runner.setup.settings,
             dir: &self.folder,
             run_id: Some(&self.runner.run_id),
             cancel: &self.runner.cancel,
-        };
-        let job = runner.prepare(Job::shell(script));
-        job.env(MARKER, &self.marker)
-            .timeout(settings.check_timeout)
+        }
     }
 
-    pub fn check(&self, checks: &[String], reason: &str) -> Result<Approval<()>> {
-        for check in checks {
-            let outcome = self.command(check).run();
-            let could_run = matches!(outcome.end, End::Exit(_) | End::Signal(_) | End::Timeout);
+    /// One of the user's commands, to be run in the job's folder.
+    pub fn command(&self, script: &str) -> Job {
+        let job = self.command_runner().prepare(Job::shell(script));
+        job.env(MARKER, &self.marker)
+            .timeout(self.runner.setup.settings.check_timeout)
+    }
+
+    /// Runs checks in the job's folder. A flake is worth a note, and one that cannot run is an error.
+    pub fn check(&mut self, checks: &[String], base: &Suites) -> Result<Checked> {
+        let checker = Checker {
+            runner: self.command_runner(),
+            marker: Some((MARKER, &self.marker)),
+            base,
+        };
+        let checked = checker.run(checks);
+        for check in &checked.results {
+            let (command, end) = (&check.command, &check.end);
             ensure!(
-                could_run,
-                "the check `{check}` could not run: {}",
-                outcome.end
+                check.verdict != Ruling::Error,
+                "the check `{command}` could not run: {end}"
             );
-            if !outcome.succeeded() {
-                let output = format!("{}\n[`{check}` {}]", outcome.output.trim_end(), outcome.end);
-                return Ok(Approval::Refused {
-                    reason: reason.into(),
-                    output: output.trim_start().into(),
-                });
-            }
         }
-        Ok(Approval::Given(()))
+        self.notes
+            .extend(checked.flaky_flag().map(|flag| flag.to_string()));
+        Ok(checked)
+    }
+}
+
+/// Refuses for this reason, with the output of the first check that failed, if one did.
+pub(super) fn approval_of(checked: &Checked, reason: &str) -> Approval<()> {
+    let Some(check) = checked
+        .results
+        .iter()
+        .find(|check| check.verdict != Ruling::Pass)
+    else {
+        return Approval::Given(());
+    };
+    let output = format!(
+        "{}\n[`{}` {}]",
+        check.output.trim_end(),
+        check.command,
+        check.end
+    );
+    Approval::Refused {
+        reason: reason.into(),
+        output: output.trim_start().into(),
     }
 }
 

@@ -87,6 +87,9 @@ impl ChoreContext<'_> {
             snapshot.leave_out_new(&tree, |path| untouchables.cover(path))?;
             snapshot.take_in_what_is_in_the_way(&tree)?;
             let changes = self.git.differing(&snapshot.tree, &tree, "ADMT")?;
+            if self.shelve_withheld(&snapshot.tree, |path| changes.contains(path))? {
+                continue;
+            }
             if snapshot.tree != saved && snapshot.tree != tree {
                 let commit = self.commit_of(&snapshot, &[], "Files that were put back")?;
                 let mut lost = self.git.differing(&saved, &snapshot.tree, "AMT")?;
@@ -179,6 +182,16 @@ impl ChoreContext<'_> {
 
     /// Moves files and folders that no commit can hold out of the job's tree, and says where they are.
     pub fn shelve(&mut self, paths: &[PathBuf], what: &str) -> Result<Option<PathBuf>> {
+        self.shelve_in(&format!("{}-", self.runner.key), paths, what)
+    }
+
+    /// The same, to a new folder whose name begins with `prefix`.
+    pub fn shelve_in(
+        &mut self,
+        prefix: &str,
+        paths: &[PathBuf],
+        what: &str,
+    ) -> Result<Option<PathBuf>> {
         if paths.is_empty() {
             return Ok(None);
         }
@@ -188,7 +201,6 @@ impl ChoreContext<'_> {
             Some(_) => self.runner.state_dir()?.join("kept"),
         };
         std::fs::create_dir_all(&shelves)?;
-        let prefix = format!("{}-", self.runner.key);
         let shelf = tempfile::TempDir::with_prefix_in(prefix, shelves)?.keep();
         for path in paths {
             let (from, to) = (self.git.dir().join(path), shelf.join(path));

@@ -79,7 +79,8 @@ impl ChoreContext<'_> {
     /// Keeps a commit reachable for as long as the run is kept, and returns its ref.
     pub fn keep(&self, commit: &str) -> Result<String> {
         let reference = format!("refs/codeman/{}/kept/{commit:.12}", self.runner.key);
-        self.git.run(&["update-ref", &reference, commit])?;
+        let commit = self.fit_to_keep(commit)?;
+        self.git.run(&["update-ref", &reference, &commit])?;
         Ok(reference)
     }
 

@@ -26,6 +26,7 @@ mod submodules;
 mod task_source;
 #[cfg(test)]
 mod tests;
+mod withhold;
 mod worktrees;
 
 use std::time::Duration;

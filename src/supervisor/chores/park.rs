@@ -44,7 +44,7 @@ impl ChoreContext<'_> {
         let branch = &task.start.branch;
         if self.memo.get("parked").is_none() {
             self.park_submodules(&task.start.commit, branch)?;
-            let commit = self.last_commit(task, ending)?;
+            let commit = self.fit_to_keep(&self.last_commit(task, ending)?)?;
             self.memo.remember("parked", || Ok(commit))?;
         }
         self.git.quit_unfinished_commands()?;

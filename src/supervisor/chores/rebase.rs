@@ -3,9 +3,10 @@
 use anyhow::Result;
 
 use super::capture::MAX_CONFLICTS_NAMED;
-use super::context::ChoreContext;
+use super::context::{ChoreContext, approval_of};
 use crate::os::git::{Merge, literal};
-use crate::policy::work::{ChoreResult, Rebased, TaskAt};
+use crate::policy::work::{Approval, ChoreResult, Rebased, TaskAt};
+use crate::supervisor::checking::named;
 
 impl ChoreContext<'_> {
     pub fn rebase(&mut self, task: &TaskAt, conflicted: &[String]) -> Result<ChoreResult> {
@@ -58,7 +59,24 @@ impl ChoreContext<'_> {
         if self.memo.is_repeat && !self.put_back(task)? {
             return Ok(ChoreResult::Displaced);
         }
-        let approval = self.check(checks, "a check fails now that other work has landed")?;
+        let records = self.runner.test_records();
+        let base = records.at_commit(&self.git, &task.start.commit)?;
+        let checked = self.check(checks, &base)?;
+        let mut approval = approval_of(&checked, "a check fails now that other work has landed");
+        if approval == Approval::Given(()) {
+            // The gates have seen the others go. If these are meant to go too, the gates flag them after the next turn.
+            let seen = records.of_task(task.place)?.unwrap_or_default().vanished;
+            let vanished = named(checked.vanished.difference(&seen));
+            if vanished.is_empty() {
+                records.save_task(task.place, &checked, &base)?;
+            } else {
+                approval = Approval::Refused {
+                    reason: "tests of other work that has landed do not run with this change"
+                        .into(),
+                    output: vanished,
+                };
+            }
+        }
         Ok(if self.put_back(task)? {
             ChoreResult::Checked(approval)
         } else {

@@ -2,9 +2,11 @@
 
 use anyhow::Result;
 
-use super::context::ChoreContext;
+use super::context::{ChoreContext, approval_of};
 use crate::os::git::Snapshot;
+use crate::policy::goal::{Ruling, TestResults};
 use crate::policy::work::{Approval, ChoreResult};
+use crate::supervisor::checking::{Checked, Suites, named};
 use crate::text::tail;
 
 impl ChoreContext<'_> {
@@ -15,12 +17,22 @@ impl ChoreContext<'_> {
         {
             return Ok(ChoreResult::Error { message });
         }
-        let Some(checks) = checks else {
+        let may_fail = checks.is_none();
+        if may_fail && self.runner.setup.settings.junit.trim().is_empty() {
             return Ok(ChoreResult::Checked(Approval::Given(())));
-        };
+        }
         let before = Snapshot::take(&self.git)?;
         self.note_untouchables(&before)?;
-        let mut approval = self.check(checks, "the shared checks already fail")?;
+        let checked = self.check(checks.unwrap_or(&self.list.checks), &Suites::default())?;
+        self.runner
+            .test_records()
+            .save_start(&self.git.hash("HEAD")?, &checked)?;
+        self.tell_how_tests_are_judged(&checked, may_fail);
+        if may_fail {
+            self.take_back_outputs(&before.tree)?;
+            return Ok(ChoreResult::Checked(Approval::Given(())));
+        }
+        let mut approval = approval_of(&checked, "the shared checks already fail");
         if approval == Approval::Given(()) {
             approval = self.try_hook()?;
         }
@@ -33,6 +45,34 @@ impl ChoreContext<'_> {
         }
         self.take_back_outputs(&before.tree)?;
         Ok(ChoreResult::Checked(approval))
+    }
+
+    fn tell_how_tests_are_judged(&mut self, checked: &Checked, may_fail: bool) {
+        let junit = self.runner.setup.settings.junit.trim();
+        if !junit.is_empty() && checked.suites.0.is_empty() {
+            self.notes.push(format!(
+                "no shared check has written JUnit XML to {junit}, so only exit codes count"
+            ));
+        }
+        if !may_fail {
+            return;
+        }
+        let failed = checked
+            .results
+            .iter()
+            .filter(|check| check.verdict == Ruling::Fail);
+        for check in failed {
+            let tests = checked.suites.0.get(&check.command);
+            let failing = named(tests.map(TestResults::failing).unwrap_or_default());
+            self.notes.push(if failing.is_empty() {
+                format!(
+                    "no task can land unless it mends this check, which names no failing test: `{}` {}",
+                    check.command, check.end
+                )
+            } else {
+                format!("these tests already fail, and may go on failing: {failing}")
+            });
+        }
     }
 
     /// On a branch like a task's, since many hooks refuse any commit on the main one.

@@ -1,9 +1,12 @@
 //! Submodules, at any depth. A worktree's are filled from the project's own, and their new commits go back there.
 
+use std::path::{Path, PathBuf};
+
 use anyhow::Result;
 
 use super::context::{ChoreContext, full_name};
 use crate::os::git::{Git, Snapshot};
+use crate::os::withheld;
 
 /// The path of each submodule in `tree`, with the commit that the tree names for it.
 fn submodules(git: &Git, tree: &str) -> Result<Vec<(String, String)>> {
@@ -83,6 +86,23 @@ fn first_with_changes(git: &Git, tree: &str) -> Result<Option<String>> {
     Ok(None)
 }
 
+/// The secrets and large files that are new in each submodule since `tree`.
+fn withheld_files(git: &Git, tree: &str) -> Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for (path, commit) in submodules(git, tree)? {
+        let submodule = git.in_folder(&path);
+        if is_filled(&submodule) {
+            let own = withheld::in_tree(&submodule, &commit, &Snapshot::take(&submodule)?.tree)?;
+            let all = own
+                .into_iter()
+                .map(|file| file.path)
+                .chain(withheld_files(&submodule, &commit)?);
+            paths.extend(all.map(|inner| Path::new(&path).join(inner)));
+        }
+    }
+    Ok(paths)
+}
+
 /// Commits whatever has changed in each submodule since `tree`, on a branch of this name. Returns their paths.
 fn park(git: &Git, tree: &str, branch: &str) -> Result<Vec<String>> {
     let mut parked = Vec::new();
@@ -97,12 +117,13 @@ fn park(git: &Git, tree: &str, branch: &str) -> Result<Vec<String>> {
                 .map(|inner| format!("{path}/{inner}")),
         );
         let (snapshot, mut head) = (Snapshot::take(&submodule)?, submodule.hash("HEAD")?);
+        // A submodule has settings of its own, which may name nobody.
+        let named = submodule.clone().config("user.name=codeman".into());
+        let named = named.config("user.email=codeman@localhost".into());
         if snapshot.tree != submodule.tree_of(&head)? {
-            // A submodule has settings of its own, which may name nobody.
-            let named = submodule.clone().config("user.name=codeman".into());
-            let named = named.config("user.email=codeman@localhost".into());
             head = named.commit_tree(&snapshot.tree, &[&head], "Unfinished")?;
         }
+        head = withheld::commit_without(&named, &commit, &head)?;
         if head != commit {
             submodule.run(&["update-ref", "--create-reflog", &full_name(branch), &head])?;
             snapshot.go_to(&submodule.tree_of(&head)?)?;
@@ -184,6 +205,7 @@ impl ChoreContext<'_> {
     }
 
     pub fn park_submodules(&mut self, base: &str, branch: &str) -> Result<()> {
+        self.shelve_as_withheld(withheld_files(&self.git, base)?)?;
         for path in park(&self.git, base, branch)? {
             self.notes.push(format!(
                 "the work in the submodule {path} is on its own branch {branch}"

@@ -135,6 +135,7 @@ impl ChoreContext<'_> {
             let files = made_since(self.git.dir(), &snapshot.ignored, std::time::UNIX_EPOCH);
             self.shelve(&files, "an earlier night's ignored files")?;
         }
+        self.shelve_withheld(&snapshot.tree, |_| true)?;
         let unshared = self
             .git
             .text(&["rev-list", "-n1", "HEAD", "--not", "--branches"])?;
@@ -142,6 +143,7 @@ impl ChoreContext<'_> {
             let words = format!("left in job {}", self.worktree_job.unwrap_or(0) + 1);
             let branch = self.new_branch_name(&words)?;
             let commit = self.commit_of(&snapshot, &[], &format!("Files {words}\n"))?;
+            let commit = self.fit_to_keep(&commit)?;
             self.git
                 .run(&["branch", "--force", "--no-track", &branch, &commit])?;
             self.notes

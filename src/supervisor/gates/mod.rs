@@ -2,6 +2,7 @@
 
 mod change;
 mod checks;
+mod contents;
 mod verifier;
 
 pub use change::change_since;
@@ -10,7 +11,7 @@ use super::examiner::Examiner;
 use crate::agent::print_reply::Spent;
 use crate::policy::goal::{Evidence, Flag, Goal, Judged, Judgement, Retry, Round, Ruling};
 
-const GATES: &[Gate] = &[checks::GATE, verifier::GATE];
+const GATES: &[Gate] = &[contents::GATE, checks::GATE, verifier::GATE];
 
 struct Gate {
     /// What a verdict of this gate is said to be by.
@@ -41,7 +42,6 @@ impl<'a> Case<'a> {
         }
     }
 
-    #[allow(dead_code)]
     fn flag(&mut self, flag: Flag) {
         self.evidence.flags.push(flag);
     }

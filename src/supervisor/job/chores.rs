@@ -6,10 +6,11 @@ use anyhow::Context;
 
 use super::JobLoop;
 use crate::os::process::Cancel;
+use crate::os::work_tree::WorkTree;
 use crate::pane::Pane;
-use crate::policy::work::{Chore, ChoreOrder, ChoreResult};
+use crate::policy::work::{Chore, ChoreOrder, ChoreResult, TaskAt};
 use crate::session::Input;
-use crate::supervisor::chores::Done;
+use crate::supervisor::chores::{ChoreRunner, Done};
 use crate::supervisor::examiner::Examiner;
 use crate::supervisor::gates::{Case, change_since};
 use crate::supervisor::workers::Ticket;
@@ -54,7 +55,7 @@ impl<P: Pane> JobLoop<'_, P> {
             };
             return self.workers.start(Ticket::Chore(ticket), work, failure);
         };
-        let (true, Some(mut examiner)) = (is_wanted, self.examiner()) else {
+        let (true, Some(mut examiner)) = (is_wanted, self.examiner(task.as_ref())) else {
             return;
         };
         let start = self.run.start_of_goal.clone();
@@ -92,8 +93,21 @@ impl<P: Pane> JobLoop<'_, P> {
             .cancel(|running| running == Ticket::Chore(ticket));
     }
 
-    fn examiner(&self) -> Option<Examiner> {
+    fn examiner(&self, task: Option<&TaskAt>) -> Option<Examiner> {
         let agent = self.agent.as_ref()?;
+        let mut not_work = self.run.own_files.clone();
+        not_work.push(agent.folder.hand_off_file(self.settings()));
+        // In a worktree the task file is that tree's own copy.
+        let list = self.link.view.setup.tasks.as_ref();
+        if let Some(source) = list.and_then(|list| list.source.as_ref()) {
+            let name = WorkTree::at(&self.run.dir).relative(source);
+            not_work.extend(name.map(|name| agent.folder.work_tree.root.join(name)));
+        }
+        let records = self
+            .run
+            .chore_runner
+            .as_ref()
+            .map(ChoreRunner::test_records);
         Some(Examiner {
             settings: self.settings().clone(),
             agent: self.verifier_setup(agent),
@@ -101,6 +115,8 @@ impl<P: Pane> JobLoop<'_, P> {
             work_tree: agent.folder.work_tree.clone(),
             run_id: Some(self.run.id.clone()),
             cancel: Cancel::default(),
+            not_work,
+            test_records: records.zip(task.map(|task| task.place)),
         })
     }
 }

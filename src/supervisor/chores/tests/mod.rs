@@ -1,5 +1,6 @@
 //! A backlog with its real chores in a real repository. Shell scripts play the agents and the person.
 
+mod contents;
 mod history;
 mod person;
 mod properties;
