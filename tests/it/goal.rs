@@ -178,7 +178,8 @@ fn a_run_keeps_to_the_approved_goal_and_ends_on_evidence() {
         ],
         "",
     );
-    assert_eq!((answer.code, acme.prompts().len()), (0, 2), "{answer:?}");
+    // The agent claims nothing, so the verifier is asked when a third turn has changed nothing.
+    assert_eq!((answer.code, acme.prompts().len()), (0, 3), "{answer:?}");
     assert!(
         acme.read("home/asked").contains("Ship it") && !acme.read("home/asked").contains("a hint")
     );

@@ -69,6 +69,12 @@ impl Bench {
         self.checked(verdict, [work_tree; 2])
     }
 
+    /// A turn whose checks pass, and in which the agent says that it is done.
+    fn claiming_turn(&mut self, work_tree: &str) -> Option<Direction> {
+        self.submit("done");
+        self.turn(Ruling::Pass, Some(work_tree))
+    }
+
     /// The session drops the result of a chore whose stage is over, and so does this.
     fn answer(
         &mut self,
@@ -146,11 +152,11 @@ fn prompt(direction: Option<Direction>) -> String {
 fn checks_then_the_verifier_complete_a_goal() {
     let mut bench = Bench::new(&["t"]);
     assert!(prompt(bench.turn(Ruling::Fail, Some("a"))).contains("boom"));
-    bench.turn(Ruling::Pass, Some("b"));
+    bench.claiming_turn("b");
     assert_eq!(bench.attempt.stage, Stage::Verify);
     assert!(prompt(bench.verified(Ruling::Fail)).contains("the details"));
     assert!(bench.brief().contains("the details"));
-    bench.turn(Ruling::Pass, Some("c"));
+    bench.claiming_turn("c");
     bench.verified(Ruling::Pass);
     bench.request(GoalRequest::Cancel);
     assert_eq!(bench.attempt.stage, Stage::End(Ending::Done));
@@ -173,7 +179,7 @@ fn with_the_verifier_off_checks_decide_but_a_bare_claim_does_not() {
 #[test]
 fn an_error_is_neither_a_pass_nor_fed_back() {
     let mut bench = Bench::new(&["t"]);
-    bench.turn(Ruling::Pass, Some("a"));
+    bench.claiming_turn("a");
     bench.verified(Ruling::Error);
     assert!(bench.gave_up_for("the details") && !bench.brief().contains("the details"));
     let mut bench = Bench::new(&["t"]);
@@ -232,7 +238,7 @@ fn a_request_waits_for_the_turn_and_beats_a_submission() {
 #[test]
 fn a_request_beats_a_passing_verdict() {
     let mut bench = Bench::new(&["t"]);
-    bench.turn(Ruling::Pass, Some("a"));
+    bench.claiming_turn("a");
     bench.attempt.ticket = Some(1);
     bench.request(GoalRequest::Pause);
     assert_eq!(
@@ -266,7 +272,7 @@ fn an_edit_approved_early_goes_straight_to_work() {
 #[test]
 fn new_work_voids_the_evidence_and_it_is_gathered_again() {
     let mut bench = Bench::new(&["t"]);
-    bench.turn(Ruling::Pass, Some("a"));
+    bench.claiming_turn("a");
     bench.attempt.ticket = Some(1);
     bench.agent_is(AgentAt::Busy);
     assert_eq!(
@@ -282,6 +288,7 @@ fn each_bound_ends_the_run() {
     let turns_until_end = |work_tree: fn(u32) -> Option<String>, checks, words| {
         let mut bench = Bench::new(&["t"]);
         (1..100).find(|&turn| {
+            bench.submit("done");
             bench.turn(checks, work_tree(turn).as_deref());
             bench.verified(Ruling::Fail);
             bench.gave_up_for(words)
@@ -334,4 +341,14 @@ fn what_a_check_writes_is_not_progress() {
         bench.gave_up_for("no progress")
     });
     assert_eq!(last_turn, Some(3));
+}
+
+#[test]
+fn green_checks_call_the_verifier_only_on_a_claim_or_a_stall() {
+    let mut bench = Bench::new(&["t"]);
+    for work_tree in ["a", "b", "c"] {
+        assert!(prompt(bench.turn(Ruling::Pass, Some(work_tree))).contains("Carry on"));
+    }
+    bench.turn(Ruling::Pass, Some("c"));
+    assert_eq!(bench.attempt.stage, Stage::Verify);
 }

@@ -39,7 +39,9 @@ pub fn look_afresh(runner: &ChoreRunner, session: &mut Session) -> Result<()> {
             context.ensure_nobody_has_worked_on(&task)?;
         }
         // An agent in tmux may have gone on, but ours died at rest, and only the gates have written since.
-        if runner.setup.host.owns_agent && matches!(work.stage, Stage::Check | Stage::Verify) {
+        let is_at_gates = matches!(work.stage, Stage::Check | Stage::Verify);
+        // A run that was stored in version 1 has no candidate to go back to.
+        if runner.setup.host.owns_agent && is_at_gates && !task.candidate.is_empty() {
             context.put_back(&task)?;
         }
     }
