@@ -27,6 +27,8 @@ pub enum TaskStatus {
     Done,
     /// It is flagged, and waits on its branch for a person.
     Held,
+    /// Its agent has a question, and it waits for the answer.
+    Asked,
     Failed,
     Skipped,
 }
@@ -34,7 +36,10 @@ pub enum TaskStatus {
 impl TaskStatus {
     /// Whether the run is through with it, though it is not done.
     pub fn is_lost(self) -> bool {
-        matches!(self, Self::Held | Self::Failed | Self::Skipped)
+        matches!(
+            self,
+            Self::Held | Self::Asked | Self::Failed | Self::Skipped
+        )
     }
 }
 

@@ -7,12 +7,14 @@ use anyhow::{Result, ensure};
 
 use super::output;
 use super::which::WhichArgs;
+use crate::policy::backlog::Steering;
 use crate::session::Setup;
 use crate::store::inbox::Message;
 use crate::supervisor::assign;
+use crate::supervisor::decide::{Decision, decide};
 use crate::time::Timestamp;
 
-/// Steer a live run: pause, resume or stop it, change its settings or its tasks, or tell its agent something
+/// Steer a live run, or accept, reject or retry a task during a run or after it
 ///
 /// Prints what it did. Exits 1 if the run could not do it.
 #[derive(clap::Args)]
@@ -21,15 +23,20 @@ use crate::time::Timestamp;
   codeman ctl set max_cycles=5 until=09:00 --run agent
   codeman ctl add 'Mention the new flag in the README'
   codeman ctl say 'Leave the migrations alone'
-  codeman ctl stop --after-turn")]
+  codeman ctl stop --after-turn
+  codeman ctl accept 3
+  codeman ctl reject 2 --note 'Use the existing parser'")]
 pub struct Args {
     order: Order,
-    /// KEY=VALUE for set, a task's id for skip and retry, or the text for add and say
-    #[arg(value_name = "ARGUMENT", required_if_eq_any([("order", "set"), ("order", "add"), ("order", "skip"), ("order", "retry"), ("order", "say")]))]
+    /// KEY=VALUE for set, a task's id for skip, accept, reject and retry, or the text for add and say
+    #[arg(value_name = "ARGUMENT", required_if_eq_any([("order", "set"), ("order", "add"), ("order", "skip"), ("order", "accept"), ("order", "reject"), ("order", "retry"), ("order", "say")]))]
     arguments: Vec<String>,
     /// For stop: let the turn end and the hand-off be written first
     #[arg(long)]
     after_turn: bool,
+    /// For reject and retry: what the task's next attempt is told, such as the answer to its question
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    note: Option<String>,
     /// For say: tell only this job's agent [default: every job's]
     #[arg(long, value_name = "N")]
     job: Option<NonZeroUsize>,
@@ -51,14 +58,18 @@ enum Order {
     Add,
     /// Leave a task out; a running one is saved on a branch
     Skip,
-    /// Try a failed or skipped task again
+    /// Land a held task
+    Accept,
+    /// Take a task's work out by a new commit, and open the task again
+    Reject,
+    /// Open a task that failed, asked, is held or was skipped; it goes on from its branch
     Retry,
     /// Type a prompt at the agent's next free prompt
     Say,
 }
 
 impl Args {
-    fn message(&self) -> Result<Message> {
+    fn validate(&self) -> Result<()> {
         let text = self.arguments.join(" ");
         let takes_none = matches!(self.order, Order::Pause | Order::Resume | Order::Stop);
         ensure!(
@@ -74,7 +85,19 @@ impl Args {
             self.job.is_none() || self.order == Order::Say,
             "--job goes with `ctl say`"
         );
-        Ok(match self.order {
+        ensure!(
+            self.note.is_none() || matches!(self.order, Order::Reject | Order::Retry),
+            "--note goes with `ctl reject` and `ctl retry`"
+        );
+        Ok(())
+    }
+
+    fn request(&self) -> Result<Request> {
+        let text = self.arguments.join(" ");
+        Ok(Request::Tell(match self.order {
+            Order::Accept => return Ok(Request::Decide(Decision::Accept, text)),
+            Order::Reject => return Ok(Request::Decide(Decision::Reject, text)),
+            Order::Retry => return Ok(Request::Decide(Decision::Retry, text)),
             Order::Pause => Message::Pause,
             Order::Resume => Message::Resume,
             Order::Stop if self.after_turn => Message::StopAfterTurn,
@@ -85,16 +108,39 @@ impl Args {
                 }
                 Message::Set(self.arguments.clone())
             }
-            Order::Add => Message::Add(text),
-            Order::Skip => Message::Skip(text),
-            Order::Retry => Message::Retry(text),
+            Order::Add => Message::Steer(Steering::Add { text }),
+            Order::Skip => Message::Steer(Steering::Skip { id: text }),
             Order::Say => Message::Say(text),
-        })
+        }))
     }
 }
 
+enum Request {
+    Tell(Message),
+    /// With the task's id.
+    Decide(Decision, String),
+}
+
 pub fn run(args: Args) -> Result<ExitCode> {
-    let (message, run) = (args.message()?, args.which.live()?);
+    args.validate()?;
+    match args.request()? {
+        Request::Tell(message) => tell(&args, &message),
+        Request::Decide(decision, id) => {
+            let run = args.which.with_tasks()?;
+            run.refuse_own_agent()?;
+            match decide(&run, decision, id.trim(), args.note)? {
+                Ok(done) => output::answer(output::line(done), true),
+                Err(reason) => {
+                    output::note(reason);
+                    output::answer(Ok(()), false)
+                }
+            }
+        }
+    }
+}
+
+fn tell(args: &Args, message: &Message) -> Result<ExitCode> {
+    let run = args.which.live()?;
     if !matches!(args.order, Order::Pause | Order::Stop) {
         run.refuse_own_agent()?;
     }
@@ -116,7 +162,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         } else {
             String::new()
         };
-        match run.dir.inbox().of_job(job).ask(&message)? {
+        match run.dir.inbox().of_job(job).ask(message)? {
             Ok(done) => {
                 has_acted = true;
                 output::line(format_args!("{whose}{done}"))?;

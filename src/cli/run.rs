@@ -59,6 +59,9 @@ pub struct Args {
     /// Work on this many tasks at once, each in a git worktree
     #[arg(long, value_name = "N", default_value = "1", requires = "tasks", value_parser = clap::value_parser!(u8).range(1..=32))]
     jobs: u8,
+    /// Leave each task on a branch of its own, and do not move yours
+    #[arg(long, requires = "tasks")]
+    branches: bool,
     /// Begin with the tasks even if the shared checks already fail
     #[arg(long, requires = "tasks")]
     despite_failing_checks: bool,
@@ -108,6 +111,10 @@ impl Args {
             "the setting `enabled` is false, so there is nothing to run"
         );
         settings.reserve = self.reserve.unwrap_or(settings.reserve);
+        settings.branches |= self.branches;
+        if self.tasks.is_some() {
+            settings.take_defaults_of_a_backlog();
+        }
         if self.until.is_some() {
             settings.defer_to_explicit_deadline();
         }

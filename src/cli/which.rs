@@ -1,6 +1,6 @@
 //! The flags that pick one run among several.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::reader::SocketArgs;
 use crate::report::overview::Run;
@@ -33,6 +33,24 @@ impl WhichArgs {
 
     pub fn live(&self) -> Result<Run> {
         self.find(true)
+    }
+
+    /// The run whose tasks a decision is about. Without a name it is this folder's, or else the only live one, since the
+    /// same id in another project is another task.
+    pub fn with_tasks(&self) -> Result<Run> {
+        let here = std::env::current_dir()?;
+        let is_here =
+            |run: &Run| here.starts_with(&run.record.dir) && run.record.session.backlog.is_some();
+        if self.is_given() {
+            return self.any();
+        }
+        let runs = Run::all()?.0.into_iter().filter(is_here);
+        match runs.max_by_key(|run| (run.alive, run.record.history.started_at)) {
+            Some(run) => Ok(run),
+            None => self
+                .live()
+                .context("no run with tasks has worked in this folder; add --run"),
+        }
     }
 
     pub fn any(&self) -> Result<Run> {

@@ -57,6 +57,7 @@ pub enum StageResult {
     #[default]
     Done,
     Held,
+    Asked,
     Failed,
     Skipped,
     /// It was under way when the run stopped.
@@ -149,6 +150,7 @@ impl StageResult {
         match self {
             Self::Done => "done",
             Self::Held => "held",
+            Self::Asked => "asked",
             Self::Failed => "failed",
             Self::Skipped => "skipped",
             Self::Unfinished => "unfinished",
@@ -160,7 +162,7 @@ impl StageResult {
     /// Where there is no room for all stages, the lowest are kept.
     fn rank(self) -> u8 {
         match self {
-            Self::Held | Self::Failed => 0,
+            Self::Held | Self::Asked | Self::Failed => 0,
             Self::Unfinished | Self::Running => 1,
             Self::Done => 2,
             Self::Skipped => 3,

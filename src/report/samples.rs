@@ -116,6 +116,7 @@ pub fn backlog(total: usize, text: &str) -> Report {
         total,
         done: total - 1,
         held: 0,
+        asked: 0,
         failed: 1,
         ..TaskCounts::default()
     });

@@ -146,6 +146,7 @@ pub struct TaskCounts {
     pub total: usize,
     pub done: usize,
     pub held: usize,
+    pub asked: usize,
     pub failed: usize,
     pub skipped: usize,
     pub running: usize,

@@ -120,7 +120,10 @@ pub fn to_do(
             .iter()
             .filter(move |stage| stage.task.is_some() && stage.result == result)
     };
-    for stage in with(StageResult::Failed).take(MAX_FAILURES_NAMED) {
+    for stage in with(StageResult::Asked)
+        .chain(with(StageResult::Failed))
+        .take(MAX_FAILURES_NAMED)
+    {
         let reason = stage.reason.as_deref().unwrap_or("see below");
         let what = format!(
             "{} failed: {}",

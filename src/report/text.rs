@@ -106,7 +106,7 @@ impl TextPage<'_> {
     fn result(&self, result: StageResult, width: usize) -> String {
         let code = match result {
             StageResult::Done => GREEN,
-            StageResult::Held | StageResult::Failed => RED,
+            StageResult::Held | StageResult::Asked | StageResult::Failed => RED,
             StageResult::Open => GREY,
             _ => YELLOW,
         };

@@ -115,6 +115,7 @@ pub fn tasks(counts: TaskCounts) -> String {
     let mut text = format!("{} of {} done", counts.done, count(counts.total, "task"));
     for (number, word) in [
         (counts.held, "held"),
+        (counts.asked, "asked"),
         (counts.failed, "failed"),
         (counts.skipped, "skipped"),
         (counts.running, "begun"),

@@ -251,7 +251,10 @@ fn a_tree_that_cannot_be_put_back_takes_no_other_task() {
 fn a_person_adds_skips_and_retries() {
     let add = |text: &str| Steering::Add { text: text.into() };
     let skip = |id: &str| Steering::Skip { id: id.into() };
-    let retry = |id: &str| Steering::Retry { id: id.into() };
+    let retry = |id: &str| Steering::Retry {
+        id: id.into(),
+        note: None,
+    };
     let mut bench = Bench::new(1, &[&[], &[0], &[]]);
     bench.settle();
     assert!(
@@ -273,7 +276,7 @@ fn a_person_adds_skips_and_retries() {
         bench
             .reply(retry("1"))
             .unwrap_err()
-            .contains("retry that one")
+            .contains("decide on that one")
     );
     assert!(bench.reply(retry("0")).unwrap().contains("with 1 that"));
     assert_eq!(bench.then(0, verified()), "running open done open");
@@ -332,7 +335,7 @@ proptest! {
                 7 => bench.end_turn(job, failed()),
                 8 => bench.interrupt(job),
                 9 => drop(bench.reply(Steering::Skip { id })),
-                10 => drop(bench.reply(Steering::Retry { id })),
+                10 => drop(bench.reply(Steering::Retry { id, note: None })),
                 11 => {
                     let tickets = |bench: &Bench| -> BTreeMap<_, _> {
                         bench.chores.iter().map(|order| (order.ticket, order.job)).collect()

@@ -28,6 +28,7 @@ pub fn success_of(chore: &Chore) -> ChoreResult {
         Chore::Prepare { .. } => ChoreResult::Prepared {
             folder: "/tree".into(),
             start: StartPoint::default(),
+            notes: String::new(),
         },
         Chore::Capture { .. } => ChoreResult::Captured(Candidate::default()),
         Chore::Rebase { .. } => ChoreResult::Rebased(Rebased::Moved {

@@ -70,6 +70,13 @@ pub struct Settings {
     pub max_declines: u32,
     /// A shell command that prepares each work tree of `--jobs`.
     pub setup: String,
+    /// Whether each task keeps a branch of its own, and the user's branch does not move.
+    pub branches: bool,
+    /// A shell command that gets one line of JSON on stdin as each task ends.
+    pub on_task: String,
+    pub on_task_timeout: Period,
+    /// The file in which agents leave notes for later tasks. Empty for none.
+    pub notes_file: String,
     /// The share of each quota window that a run leaves unused.
     pub reserve: Share,
     /// Input and output tokens of the whole run, without those read from a cache; 0 for no cap.
@@ -114,6 +121,10 @@ impl Default for Settings {
             max_verifier_retries: 3,
             max_declines: 3,
             setup: String::new(),
+            branches: false,
+            on_task: String::new(),
+            on_task_timeout: Period::minutes(5),
+            notes_file: "CODEMAN_NOTES.md".into(),
             reserve: Share::default(),
             max_tokens: 0,
             max_cost: 0.0,
@@ -140,6 +151,16 @@ impl Settings {
     pub fn defer_to_explicit_deadline(&mut self) {
         if !self.is_chosen("max_duration") {
             self.machine.max_duration = Period::ZERO;
+        }
+    }
+
+    /// One task must not hold the rest with a dialog, and what `/init` writes would land in a task's commit.
+    pub fn take_defaults_of_a_backlog(&mut self) {
+        if !self.is_chosen("decline_after") {
+            self.machine.decline_after = Period::minutes(10);
+        }
+        if !self.is_chosen("send_init") {
+            self.machine.send_init = false;
         }
     }
 

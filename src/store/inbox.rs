@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::agent::signal::Signal;
 use crate::os::files;
 use crate::pane::DialogAnswer;
+use crate::policy::backlog::Steering;
 use crate::policy::work::GoalRequest;
 use crate::time::Timestamp;
 
@@ -30,9 +31,7 @@ pub enum Message {
     /// `KEY=VALUE`, each.
     Set(Vec<String>),
     Say(String),
-    Add(String),
-    Skip(String),
-    Retry(String),
+    Steer(Steering),
     Answer(DialogAnswer),
     Hook(Signal),
     #[serde(rename = "wish")]

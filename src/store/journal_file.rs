@@ -1,7 +1,7 @@
 //! Appending to a run's journal, which is never more than two files of bounded size.
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
@@ -9,6 +9,8 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use crate::os::files;
+use crate::session::Setup;
+use crate::session::journal::{SIGNATURE, Snapshot};
 
 const MAX_BYTES: u64 = 16 << 20;
 
@@ -21,6 +23,20 @@ pub struct JournalFile {
 /// Where the part before the current one is.
 pub fn older_part(path: &Path) -> PathBuf {
     path.with_extension("1.jsonl")
+}
+
+/// The settings and the tasks that the run had last.
+pub fn newest_setup(path: &Path) -> Result<Setup> {
+    let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let mut newest = None;
+    for line in BufReader::new(file).split(b'\n') {
+        let line = line?;
+        if line.starts_with(SIGNATURE.as_bytes()) {
+            newest = serde_json::from_slice(&line).ok().or(newest);
+        }
+    }
+    let (snapshot, _) = Snapshot::from_json(newest.context("the run's journal has no settings")?)?;
+    Ok(snapshot.setup)
 }
 
 impl JournalFile {

@@ -10,3 +10,4 @@ pub mod screen_copy;
 pub mod screens;
 pub mod state_file;
 pub mod task_list;
+pub mod task_memory;

@@ -9,9 +9,11 @@ use anyhow::Result;
 use super::ledger::Ledger;
 use super::link::{Answer, Link, Mail, Request, RunFacts, View, Work};
 use super::notifier::{Notification, Notifier};
-use crate::machine::Attention;
+use super::on_task::OnTask;
+use crate::machine::{Attention, Notice};
 use crate::os::files;
 use crate::session::{Effects, Input};
+use crate::status::TaskStatus;
 use crate::time::Timestamp;
 
 const SCREENS_KEPT: usize = 20;
@@ -21,6 +23,7 @@ const ROUND: Duration = Duration::from_secs(1);
 pub struct Desk<'a> {
     ledger: &'a mut Ledger,
     notifier: &'a mut Notifier,
+    on_task: OnTask,
     facts: &'a RunFacts,
     requests: Receiver<(usize, Request)>,
     postboxes: Vec<Sender<Mail>>,
@@ -39,6 +42,7 @@ impl<'a> Desk<'a> {
         let mut desk = Self {
             ledger,
             notifier,
+            on_task: OnTask::new(facts.printer.clone()),
             facts,
             requests,
             postboxes: Vec::new(),
@@ -116,6 +120,13 @@ impl<'a> Desk<'a> {
         let (mut effects, moment) = self.ledger.step(job, input)?;
         if let Some(moment) = moment {
             self.facts.printer.moment(moment);
+        }
+        for notice in &effects.events {
+            if let Notice::Task { id, status, .. } = notice
+                && *status != TaskStatus::Running
+            {
+                self.on_task.tell(self.ledger, id);
+            }
         }
         if self.ledger.record.session.orders.stop_now.is_some() {
             self.facts.preparations.cancel();

@@ -24,6 +24,7 @@ use crate::store::journal_file::JournalFile;
 use crate::store::record::Record;
 use crate::store::runs::{RunDir, key_of};
 use crate::store::task_list;
+use crate::store::task_memory::MemoryFile;
 use crate::time::{Period, Timestamp};
 use crate::verdict::AgentState;
 
@@ -53,6 +54,8 @@ pub struct Ledger {
     /// What codeman itself writes, which may lie in the work tree and is no part of the work.
     pub own_files: Vec<PathBuf>,
     journal: JournalFile,
+    /// `None` without a backlog.
+    memory: Option<MemoryFile>,
     saved_at: Timestamp,
     _locks: (File, Option<DirLock>),
 }
@@ -126,7 +129,12 @@ impl Ledger {
         record.agents.clone_from(&setup.agents);
         let journal = JournalFile::open(&dir.journal())?;
         let recorder = record_to.as_deref().map(Recorder::create).transpose()?;
+        let memory = setup
+            .tasks
+            .is_some()
+            .then(|| MemoryFile::of_project(&folder));
         let mut ledger = Self {
+            memory: memory.transpose()?,
             dir,
             record,
             setup: Arc::new(setup),
@@ -205,6 +213,15 @@ impl Ledger {
             Input::Machine(Event::Tick {} | Event::Typing { .. }) => true,
             _ => false,
         };
+        let ends_task = |notice: &Notice| matches!(notice, Notice::Task { status, .. } if *status != TaskStatus::Running);
+        if let (Some(memory), Some(backlog), Some(list)) = (
+            &self.memory,
+            &self.record.session.backlog,
+            &self.setup.tasks,
+        ) && (matches!(input, Input::Steering(_)) || effects.events.iter().any(ends_task))
+        {
+            memory.update(backlog, list)?;
+        }
         self.journal
             .append(&Entry::new(now, job, input, &effects))?;
         if moment.is_some() || !is_routine || !effects.chores.is_empty() {
@@ -282,6 +299,7 @@ pub fn chore_runner(dir: &RunDir, record: &Record, setup: &Setup) -> Option<Chor
         run_id: record.id.clone(),
         key: key_of(record),
         branch: record.session.backlog.as_ref()?.branch.clone(),
+        keeps_branches: record.session.backlog.as_ref()?.keeps_branches,
         jobs: record.session.jobs.len(),
         setup: Arc::new(setup.clone()),
         cancel: Cancel::default(),

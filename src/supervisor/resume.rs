@@ -12,6 +12,7 @@ use crate::session::{Session, Setup};
 use crate::store::record::Record;
 use crate::store::runs::RunDir;
 use crate::store::task_list;
+use crate::store::task_memory::MemoryFile;
 use crate::time::{Timestamp, next_occurrence};
 
 /// What a run is asked to do.
@@ -56,8 +57,13 @@ impl Work {
         if !request.only.is_empty() {
             list.keep_only(&request.only)?;
         }
+        chores::keep_notes_out_of_git(dir, &setup.settings)?;
         let branch = chores::preflight(dir, &list, own_files)?;
-        let backlog = Backlog::new(&list, request.jobs, branch, request.despite_failing_checks);
+        let mut backlog = Backlog::new(&list, request.jobs, branch, request.despite_failing_checks);
+        backlog.keeps_branches = setup.settings.branches;
+        MemoryFile::of_project(dir)?
+            .load()?
+            .recall(&mut backlog, &list);
         setup.tasks = Some(list);
         Ok(Session::of_backlog(backlog, request.jobs))
     }

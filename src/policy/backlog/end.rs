@@ -13,6 +13,8 @@ pub enum BacklogEnd {
         done: usize,
         #[serde(default)]
         held: usize,
+        #[serde(default)]
+        asked: usize,
         failed: usize,
         skipped: usize,
         open: usize,
@@ -34,9 +36,9 @@ impl fmt::Display for BacklogEnd {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::AllDone => out.write_str("every task is done"),
-            Self::NotAllDone { done, held, failed, skipped, open } => {
-                write!(out, "{done} of {} tasks done", done + held + failed + skipped + open)?;
-                for (count, word) in [(held, "held"), (failed, "failed"), (skipped, "skipped"), (open, "still open")] {
+            Self::NotAllDone { done, held, asked, failed, skipped, open } => {
+                write!(out, "{done} of {} tasks done", done + held + asked + failed + skipped + open)?;
+                for (count, word) in [(held, "held"), (asked, "asked"), (failed, "failed"), (skipped, "skipped"), (open, "still open")] {
                     if *count > 0 {
                         write!(out, ", {count} {word}")?;
                     }

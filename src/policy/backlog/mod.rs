@@ -3,8 +3,10 @@
 //! A `TaskList` is frozen when the run starts. A `Backlog` is how far the run has come in it, and says which task is
 //! next. The life of a task that is under way belongs to its job, in `policy::work`.
 
+mod decisions;
 mod end;
 mod list;
+mod memory;
 mod state;
 mod steering;
 mod summary;
@@ -12,6 +14,7 @@ mod summary;
 pub use crate::status::TaskStatus;
 pub use end::BacklogEnd;
 pub use list::{Task, TaskFormat, TaskList};
+pub use memory::TaskMemory;
 pub use state::{Backlog, BacklogPhase, TaskRecord};
 pub use steering::Steering;
 pub use summary::TaskRow;

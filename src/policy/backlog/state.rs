@@ -8,13 +8,15 @@ use super::summary::depends_on;
 use super::{BacklogEnd, Task, TaskList, TaskStatus};
 use crate::machine::Notice;
 use crate::policy::goal::Flag;
-use crate::policy::work::Ending;
+use crate::policy::work::{Ending, Origin};
 use crate::text::{one_line, tail};
 use crate::time::Timestamp;
+use crate::verdict::is_default;
 
 const MAX_FAILURES_IN_A_ROW: u32 = 3;
 /// How many waiting tasks are passed in search of one that is ready. It keeps a step cheap in a long chain.
 const MAX_PASSED_OVER: usize = 256;
+const NEWEST_DONE_TOLD: usize = 5;
 const MAX_OUTPUT_BYTES: usize = 2000;
 
 /// Runs and journals store this as it is.
@@ -24,6 +26,8 @@ pub struct Backlog {
     /// The user's branch, on which the tasks land.
     pub branch: String,
     pub uses_worktrees: bool,
+    /// Each task stays on its own branch, and the user's does not move.
+    pub keeps_branches: bool,
     /// The shared checks and the hooks are not tried before the first task.
     pub skips_first_checks: bool,
     pub phase: BacklogPhase,
@@ -70,12 +74,30 @@ pub struct TaskRecord {
     /// Why it failed, was skipped, or is open again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
-    /// The end of what the failing check, hook or verifier said.
+    /// The end of what the failing check, hook or verifier said, or the agent's whole question.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub output: Option<String>,
     /// What the gates found in its last candidate that a person should look at.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub flags: Vec<Flag>,
+    /// What the verifier said in passing it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<String>,
+    /// The commit on which its last attempt stood.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base: Option<String>,
+    /// For the commit of a held task.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    /// What the person said when they retried or rejected it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    /// How the attempt before ended.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lesson: Option<String>,
+    /// It goes on with the work on its branch.
+    #[serde(skip_serializing_if = "is_default")]
+    pub goes_on: bool,
     /// The place of the task for whose sake it was skipped.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) skipped_for: Option<usize>,
@@ -121,6 +143,53 @@ impl Backlog {
         self.records.entry(place).or_default()
     }
 
+    pub fn record_of(&self, place: usize) -> Option<&TaskRecord> {
+        self.records.get(&place)
+    }
+
+    pub fn origin_of(&self, list: &TaskList, place: usize) -> Origin {
+        let mut origin = Origin::default();
+        if let Some(record) = self.record_of(place)
+            && record.goes_on
+        {
+            origin.earlier = record
+                .branch
+                .clone()
+                .map(|branch| (branch, record.base.clone()));
+        }
+        if let Some(task) = self.task(list, place)
+            && self.keeps_branches
+        {
+            let needed = task
+                .after
+                .iter()
+                .filter_map(|needed| self.record_of(*needed));
+            origin.after = needed.filter_map(|record| record.branch.clone()).collect();
+        }
+        origin
+    }
+
+    /// A line for each of the last few tasks that were done, oldest first.
+    pub fn newest_done(&self, list: &TaskList) -> Vec<String> {
+        let mut done: Vec<_> = self.records.iter().collect();
+        done.retain(|(_, record)| record.status == TaskStatus::Done);
+        done.sort_by_key(|(_, record)| record.ended);
+        let mut lines = Vec::new();
+        for (place, record) in &done[done.len().saturating_sub(NEWEST_DONE_TOLD)..] {
+            if let Some(task) = self.task(list, **place) {
+                let commit = record
+                    .commits
+                    .last()
+                    .map(|commit| format!(" (commit {commit})"));
+                lines.push(one_line(
+                    &format!("{}{}", task.title, commit.unwrap_or_default()),
+                    300,
+                ));
+            }
+        }
+        lines
+    }
+
     /// `None` past the last task.
     pub(super) fn status(&self, list: &TaskList, place: usize) -> Option<TaskStatus> {
         let (task, record) = (self.task(list, place)?, self.records.get(&place));
@@ -138,18 +207,15 @@ impl Backlog {
         for place in self.first_open.. {
             if self.status(list, place)? == TaskStatus::Open {
                 let after = &self.task(list, place)?.after;
-                let has = |status| {
+                let first_that = |holds: fn(TaskStatus) -> bool| {
                     let mut needed = after.iter().copied();
-                    needed.find(|needed| self.status(list, *needed) == Some(status))
+                    needed.find(|needed| self.status(list, *needed).is_some_and(holds))
                 };
-                if let Some(lost) = has(TaskStatus::Failed)
-                    .or(has(TaskStatus::Skipped))
-                    .or(has(TaskStatus::Held))
-                {
+                if let Some(lost) = first_that(TaskStatus::is_lost) {
                     let reason = depends_on(self.task(list, lost)?);
                     self.record(place).skipped_for = Some(lost);
                     news.extend(self.settle(list, place, TaskStatus::Skipped, Some(reason), now));
-                } else if has(TaskStatus::Open).or(has(TaskStatus::Running)).is_none() {
+                } else if first_that(|status| status != TaskStatus::Done).is_none() {
                     return Some(place);
                 } else {
                     passed_over += 1;
@@ -171,6 +237,10 @@ impl Backlog {
             job: Some(job),
             started: Some(now),
             branch: record.branch.take(),
+            base: record.base.take(),
+            note: record.note.take(),
+            lesson: record.lesson.take(),
+            goes_on: record.goes_on,
             ..TaskRecord::default()
         };
     }
@@ -200,6 +270,10 @@ impl Backlog {
                 (TaskStatus::Failed, reason)
             }
             Ending::Held { reason } => (TaskStatus::Held, Some(one_line(reason, 300))),
+            Ending::Asked { question } => {
+                self.record(place).output = Some(question.clone());
+                (TaskStatus::Asked, Some(one_line(question, 300)))
+            }
             Ending::Skipped => (TaskStatus::Skipped, Some("a person skipped it".into())),
             Ending::Interrupted => {
                 self.reopen(place);
@@ -233,15 +307,17 @@ impl Backlog {
         let task = self.task(list, place)?;
         let verb = match status {
             TaskStatus::Failed => "failed".into(),
+            TaskStatus::Asked => "asks".into(),
             TaskStatus::Open => "is open again".into(),
             _ => format!("is {status}"),
         };
         let detail = reason.as_ref().unwrap_or(&task.title);
         let mut text = format!("task {} {verb}: {detail}", task.id);
+        let keeps_branches = self.keeps_branches;
         let record = self.record(place);
         (record.status, record.reason, record.ended) = (status, reason, Some(now));
         if let Some(branch) = &record.branch
-            && status != TaskStatus::Done
+            && (status != TaskStatus::Done || keeps_branches)
         {
             text += &format!("; its work is on the branch {branch}");
         }
@@ -260,6 +336,10 @@ impl Backlog {
 
     /// The first and last place of each stretch of tasks that this run has done.
     pub fn done_stretches(&self) -> Vec<(usize, usize)> {
+        // A task that stays on its branch is not done on the user's.
+        if self.keeps_branches {
+            return Vec::new();
+        }
         let mut stretches: Vec<(usize, usize)> = Vec::new();
         for (&place, record) in &self.records {
             match stretches.last_mut() {

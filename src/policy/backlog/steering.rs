@@ -1,22 +1,39 @@
-//! A person's `ctl add`, `ctl skip` and `ctl retry`. Each answers with one sentence.
+//! What a person can say to a backlog through `ctl`. Each order is answered with one sentence.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Backlog, BacklogEnd, Task, TaskList, TaskStatus};
+use super::{Backlog, Task, TaskList, TaskStatus};
 use crate::text::one_line;
 
 const MAX_ADDED: usize = 200;
 const MAX_ADDED_BYTES: usize = 8 << 10;
 
-type Reply = Result<String, String>;
+pub(super) type Reply = Result<String, String>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Steering {
-    Add { text: String },
-    Skip { id: String },
-    Retry { id: String },
+    Add {
+        text: String,
+    },
+    Skip {
+        id: String,
+    },
+    Retry {
+        id: String,
+        note: Option<String>,
+    },
+    /// A person has landed this held task, as these commits.
+    Accepted {
+        id: String,
+        commits: Vec<String>,
+    },
+    /// A person has taken this task's work out again.
+    Rejected {
+        id: String,
+        note: Option<String>,
+    },
 }
 
 impl Backlog {
@@ -43,49 +60,6 @@ impl Backlog {
         );
         self.added.push(task);
         Ok(reply)
-    }
-
-    pub fn retry(&mut self, list: &TaskList, id: &str) -> Reply {
-        let (place, status) = self.find(list, id)?;
-        if !status.is_lost() {
-            return Err(format!(
-                "task {id} is {status}; only a held, failed or skipped task can be tried again"
-            ));
-        }
-        let Some(record) = self.records.get(&place) else {
-            return Err(format!("task {id} is no part of this run"));
-        };
-        if let Some(lost) = record.skipped_for.and_then(|lost| self.task(list, lost)) {
-            return Err(format!(
-                "task {id} depends on task {}; retry that one",
-                lost.id
-            ));
-        }
-        // A person who retries has looked at the common cause.
-        if self.halt == Some(BacklogEnd::ThreeFailures) {
-            self.halt = None;
-        }
-        self.ensure_not_halted()?;
-        self.failures_in_a_row = 0;
-        // A dependant comes after what it depends on, so one pass finds them all, and the places stay sorted.
-        let mut reopened = vec![place];
-        for (&later, record) in self.records.range(place..) {
-            if record
-                .skipped_for
-                .is_some_and(|lost| reopened.binary_search(&lost).is_ok())
-            {
-                reopened.push(later);
-            }
-        }
-        for &place in &reopened {
-            self.reopen(place);
-            let record = self.record(place);
-            (record.reason, record.output) = (None, None);
-        }
-        Ok(match reopened.len() - 1 {
-            0 => format!("task {id} is open again"),
-            count => format!("task {id} is open again, with {count} that depended on it"),
-        })
     }
 
     fn ensure_not_halted(&self) -> Result<(), String> {

@@ -235,7 +235,7 @@ impl Attempt {
         Some(TaskAt {
             id: task.id.clone(),
             title: task.title.clone(),
-            place: work.place,
+            place: Some(work.place),
             start: work.start.clone(),
             candidate: work.candidate.clone(),
             done: backlog.done_stretches(),
@@ -264,8 +264,14 @@ impl Attempt {
         };
         Some(match &self.stage {
             Stage::Prepare => {
-                let TaskAt { id, title, .. } = task()?;
-                Chore::Prepare { id, title }
+                let (
+                    TaskAt {
+                        id, title, place, ..
+                    },
+                    (backlog, list),
+                ) = (task()?, backlog?);
+                let origin = backlog.origin_of(list, place?);
+                Chore::Prepare { id, title, origin }
             }
             Stage::Capture => Chore::Capture { task: task()? },
             Stage::Check => judge(Round::Checks)?,
@@ -279,9 +285,9 @@ impl Attempt {
                 checks: self.goal.as_ref()?.checks.clone(),
             },
             Stage::Land(Landing::Commit) => {
-                let task = task()?;
-                let message =
-                    commit_message(&task.id, &task.title, self.task.as_ref()?, &self.evidence);
+                let (task, (backlog, list)) = (task()?, backlog?);
+                let listed = backlog.task(list, task.place?)?;
+                let message = commit_message(listed, self.task.as_ref()?, &self.evidence);
                 Chore::Commit { task, message }
             }
             Stage::Land(Landing::Merge) => Chore::Merge {

@@ -25,7 +25,11 @@ pub enum Chore {
     /// may fail, and the checks run only to learn which tests do.
     Rehearse { checks: Option<Vec<String>> },
     /// Puts the job's tree on a new branch for a task.
-    Prepare { id: String, title: String },
+    Prepare {
+        id: String,
+        title: String,
+        origin: Origin,
+    },
     /// Takes the candidate, before any gate can write to the tree.
     Capture { task: TaskAt },
     /// Runs one round of the gates.
@@ -57,13 +61,22 @@ pub enum Chore {
     CleanUp,
 }
 
+/// What a task begins with, if not just the tip of the user's branch.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Origin {
+    /// With `--branches`, those of the tasks that it depends on.
+    pub after: Vec<String>,
+    /// The branch of an earlier attempt, whose work it goes on with, and the base of that.
+    pub earlier: Option<(String, Option<String>)>,
+}
+
 /// A task, and where it stands in git.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct TaskAt {
     pub id: String,
     pub title: String,
-    /// Its place in the list.
-    pub place: usize,
+    /// Its place in the list. Without one, no task is marked done with it.
+    pub place: Option<usize>,
     pub start: StartPoint,
     /// The git tree of its newest candidate. Empty before the first.
     pub candidate: String,
@@ -73,7 +86,8 @@ pub struct TaskAt {
 
 impl TaskAt {
     pub fn done_with_it(&self) -> Vec<(usize, usize)> {
-        [&self.done[..], &[(self.place, self.place)]].concat()
+        let own = self.place.map(|place| (place, place));
+        self.done.iter().copied().chain(own).collect()
     }
 }
 
@@ -122,6 +136,8 @@ pub enum ChoreResult {
     Prepared {
         folder: PathBuf,
         start: StartPoint,
+        /// The end of what earlier agents have left for later ones.
+        notes: String,
     },
     Captured(Candidate),
     /// Of `Capture`: the agent has left something that no commit can hold.

@@ -3,12 +3,14 @@
 use std::path::Path;
 
 use super::attempt::TaskWork;
+use super::briefing::goal_of_task;
 use super::chore::{Approval, Candidate, Merged, Rebased, StartPoint};
 use super::life::Life;
+use super::message::commit_message;
 use super::stage::{Ending, Landing, Stage};
 use crate::machine::{Attention, Notice};
 use crate::policy::backlog::{BacklogEnd, Task, TaskRecord};
-use crate::policy::goal::{Change, Goal};
+use crate::policy::goal::{Change, Ruling};
 use crate::time::{Period, Timestamp};
 
 /// How often a task goes back to its agent for a hook or a check.
@@ -36,12 +38,18 @@ impl Life<'_> {
         Some(backlog.record(self.attempt.task.as_ref()?.place))
     }
 
+    fn message(&self) -> String {
+        let task = self.task().zip(self.attempt.task.as_ref());
+        let message = task.map(|(task, work)| commit_message(task, work, &self.attempt.evidence));
+        message.unwrap_or_default()
+    }
+
     pub(super) fn is_withdrawn(&self) -> bool {
         let task = self.attempt.task.as_ref();
         task.is_some_and(|task| task.is_withdrawn)
     }
 
-    pub(super) fn on_prepared(&mut self, folder: &Path, start: &StartPoint) {
+    pub(super) fn on_prepared(&mut self, folder: &Path, start: &StartPoint, notes: &str) {
         let (Some(task), Some((backlog, list))) = (self.task().cloned(), &self.backlog) else {
             return self.end(Ending::NotBegun);
         };
@@ -59,10 +67,13 @@ impl Life<'_> {
             .notices
             .extend(backlog.news(list, work.place, text));
         work.has_own_check = !task.goal.checks.is_empty();
-        self.attempt.goal = Some(Goal {
-            checks: list.checks_of(&task),
-            ..task.goal
-        });
+        self.attempt.goal = goal_of_task(
+            backlog,
+            list,
+            work.place,
+            self.settings.notes_file.trim(),
+            notes,
+        );
         self.attempt.enter(Stage::Start { is_first: false });
         self.said.folder = Some(folder.to_owned());
     }
@@ -175,6 +186,20 @@ impl Life<'_> {
 
     pub(super) fn on_committed(&mut self, approval: &Approval<String>) {
         match approval {
+            Approval::Given(commit)
+                if self
+                    .backlog
+                    .as_ref()
+                    .is_some_and(|(backlog, _)| backlog.keeps_branches) =>
+            {
+                let subject = self.message().lines().next().unwrap_or_default().to_owned();
+                if *commit != self.work().start.commit
+                    && let Some(record) = self.record()
+                {
+                    record.commits = vec![format!("{commit:.10} {subject}")];
+                }
+                self.close(Ending::Done);
+            }
             Approval::Given(commit) => {
                 self.work().commit = Some(commit.clone());
                 self.attempt.enter(Stage::Land(Landing::Merge));
@@ -211,6 +236,8 @@ impl Life<'_> {
     fn on_landed(&mut self, commits: &[String]) {
         if let Some(record) = self.record() {
             record.commits = commits.to_vec();
+            // The branch of an earlier attempt is gone if this one went on with it.
+            record.branch.take_if(|_| record.goes_on);
         }
         self.end(Ending::Done);
     }
@@ -263,9 +290,25 @@ impl Life<'_> {
             Ending::Interrupted if self.is_withdrawn() => Ending::Skipped,
             ending => ending,
         };
-        let flags = self.attempt.evidence.flags.clone();
-        if let Some(record) = self.record() {
-            record.flags = flags;
+        let (flags, base) = (
+            self.attempt.evidence.flags.clone(),
+            self.work().start.commit.clone(),
+        );
+        let message = matches!(ending, Ending::Held { .. }).then(|| self.message());
+        let passed = self
+            .attempt
+            .verdicts
+            .iter()
+            .rev()
+            .take_while(|verdict| verdict.judgement.verdict == Ruling::Pass);
+        // A later pass is only the rewording of its commit message.
+        let verdict = passed.filter(|verdict| verdict.by == "verifier").last();
+        let verdict = verdict.map(|verdict| verdict.judgement.details.clone());
+        if ending != Ending::NotBegun
+            && let Some(record) = self.record()
+        {
+            (record.flags, record.verdict) = (flags, verdict);
+            (record.base, record.message) = (Some(base), message);
         }
         let place = self.work().place;
         if let Some((backlog, list)) = &mut self.backlog {

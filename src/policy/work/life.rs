@@ -9,6 +9,7 @@ use super::attempt::{AgentWord, Attempt, GoalRequest, PastVerdict};
 use super::chore::ChoreResult;
 use super::effort::Effort;
 use super::stage::{Ending, Landing, Stage};
+use crate::detect::without_promise;
 use crate::machine::{Direction, Notice};
 use crate::policy::backlog::{Backlog, TaskList};
 use crate::policy::goal::{Evidence, Judged, Judgement, Retry, Ruling, prompts};
@@ -144,7 +145,14 @@ impl Life<'_> {
             (Stage::Capture, Result::Unfit { output }) => {
                 self.on_refused("git cannot commit it as it is", output)
             }
-            (Stage::Prepare, Result::Prepared { folder, start }) => self.on_prepared(folder, start),
+            (
+                Stage::Prepare,
+                Result::Prepared {
+                    folder,
+                    start,
+                    notes,
+                },
+            ) => self.on_prepared(folder, start, notes),
             (Stage::Check, Result::Judged(judged)) => self.on_checked(judged),
             (Stage::Verify, Result::Judged(judged)) => self.on_verified(judged),
             (Stage::Land(Landing::Rebase), Result::Rebased(rebased)) => self.on_rebased(rebased),
@@ -181,17 +189,14 @@ impl Life<'_> {
     fn on_turn_ended(&mut self, claim: Option<Claim>, reply: Option<&str>) {
         self.attempt.reply = reply.map(String::from);
         if self.attempt.keeps_asking(self.settings) {
-            let reason = "it keeps asking for a person (max_declines)";
-            self.attempt.word = Some(AgentWord::Blocked(reason.into()));
+            return self.give_up("it keeps asking for a person (max_declines)".into());
         }
         // What the agent said through a command has more to tell than a tag.
         match (claim, &self.attempt.word) {
-            (_, Some(AgentWord::Blocked(reason))) => {
-                self.give_up(format!("the agent paused it: {reason}"))
-            }
+            (_, Some(AgentWord::Blocked(reason))) => self.on_blocked(&reason.clone()),
             (Some(Claim::Blocked), _) => {
-                let reason = one_line(reply.unwrap_or("it is blocked"), 1000);
-                self.give_up(format!("the agent paused it: {reason}"))
+                let question = reply.and_then(without_promise);
+                self.on_blocked(question.as_deref().unwrap_or("it is blocked"))
             }
             (Some(Claim::Done), None) => {
                 let account = reply.unwrap_or("It says that it is done.");
@@ -200,6 +205,16 @@ impl Life<'_> {
             }
             _ => self.begin_gates(),
         }
+    }
+
+    fn on_blocked(&mut self, question: &str) {
+        let reason = format!("the agent paused it: {}", one_line(question, 1000));
+        if self.attempt.task.is_none() {
+            return self.give_up(reason);
+        }
+        self.announce(GoalStatus::Paused, &reason);
+        let question = question.into();
+        self.close(Ending::Asked { question });
     }
 
     fn begin_gates(&mut self) {

@@ -1,12 +1,14 @@
 //! The message of a task's commit.
 
 use super::attempt::TaskWork;
+use crate::policy::backlog::Task;
 use crate::policy::goal::Evidence;
 use crate::text::one_line;
 
 const MAX_SUBJECT_CHARS: usize = 72;
 
-pub fn commit_message(id: &str, title: &str, work: &TaskWork, evidence: &Evidence) -> String {
+pub fn commit_message(task: &Task, work: &TaskWork, evidence: &Evidence) -> String {
+    let (id, title) = (&task.id, task.title.as_str());
     let subject = one_line(title, MAX_SUBJECT_CHARS);
     let mut message = match (work.subjects.last(), &evidence.commit_message) {
         // An agent that has committed after a refusal has found a message that the user's hooks accept.
@@ -18,6 +20,9 @@ pub fn commit_message(id: &str, title: &str, work: &TaskWork, evidence: &Evidenc
     if !work.subjects.is_empty() {
         message += "\nThe agent's own commits:\n";
         message.extend(work.subjects.iter().map(|subject| format!("- {subject}\n")));
+    }
+    if let Some(number) = task.issue {
+        message += &format!("\nCloses #{number}\n");
     }
     message += &format!("\nCodeman-Task: {}\n", one_line(id, 60));
     if !work.agent.is_empty() {
@@ -37,7 +42,7 @@ mod tests {
             agent,
             ..TaskWork::default()
         };
-        let message = commit_message("7", &title, &work, &Evidence::default());
+        let message = commit_message(&Task::new("7", &title), &work, &Evidence::default());
         let (subject, body) = message.split_once("\n\n").unwrap();
         assert!(subject.chars().count() <= 72 && subject.starts_with("word word"));
         assert_eq!(

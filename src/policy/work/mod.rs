@@ -4,6 +4,7 @@
 //! part of a stage, which codeman does itself: git work, or a round of gates. `life` has every transition.
 
 mod attempt;
+mod briefing;
 mod chore;
 mod effort;
 mod landing;
@@ -16,7 +17,8 @@ mod tests;
 
 pub use attempt::{AgentWord, Attempt, GoalRequest, PastVerdict, TaskWork};
 pub use chore::{
-    Approval, Candidate, Chore, ChoreOrder, ChoreResult, Merged, Rebased, StartPoint, TaskAt,
+    Approval, Candidate, Chore, ChoreOrder, ChoreResult, Merged, Origin, Rebased, StartPoint,
+    TaskAt,
 };
 pub use life::{AgentAt, Life, Said};
 pub use message::commit_message;

@@ -5,7 +5,7 @@
 //!                      ^                                       |
 //!                      '-------------- SentBack <--------------'
 //!
-//! any of these -> Park -> End(Held, Failed, Skipped or Interrupted)
+//! any of these -> Park -> End(Held, Asked, Failed, Skipped or Interrupted)
 //! ```
 //!
 //! A goal begins at `Work`, and has no `Capture`, `Land` or `Park`. A night stays at `Work` until its machine stops.
@@ -50,7 +50,7 @@ pub enum Stage {
         at: Timestamp,
         stage: Box<Stage>,
     },
-    /// Its work is being left on its branch, and the tree taken off that.
+    /// Its work is being left on its branch, and the tree taken off that. With `--branches`, finished work is too.
     Park(Ending),
     End(Ending),
 }
@@ -79,6 +79,10 @@ pub enum Ending {
     Held {
         reason: String,
     },
+    /// The task's agent has said that only a person can help.
+    Asked {
+        question: String,
+    },
     /// A person has cancelled the goal.
     Cancelled,
     /// A person has skipped the task.
@@ -95,7 +99,7 @@ impl Ending {
         match self {
             Self::Failed { reason } => Some(reason),
             Self::Cancelled => Some("a person cancelled it"),
-            Self::Done | Self::Held { .. } => None,
+            Self::Done | Self::Held { .. } | Self::Asked { .. } => None,
             Self::Skipped | Self::Interrupted | Self::NotBegun => None,
         }
     }
@@ -133,7 +137,9 @@ impl Stage {
             Self::Land(_) => GoalStatus::Complete,
             Self::Park(ending) | Self::End(ending) => match ending {
                 Ending::Done => GoalStatus::Complete,
-                Ending::Failed { .. } | Ending::Held { .. } => GoalStatus::Paused,
+                Ending::Failed { .. } | Ending::Held { .. } | Ending::Asked { .. } => {
+                    GoalStatus::Paused
+                }
                 Ending::Cancelled | Ending::Skipped => GoalStatus::Cancelled,
                 Ending::Interrupted | Ending::NotBegun => GoalStatus::Active,
             },

@@ -195,6 +195,7 @@ impl Run {
             result: match record.status {
                 TaskStatus::Done => StageResult::Done,
                 TaskStatus::Held => StageResult::Held,
+                TaskStatus::Asked => StageResult::Asked,
                 TaskStatus::Failed => StageResult::Failed,
                 TaskStatus::Skipped => StageResult::Skipped,
                 TaskStatus::Open => StageResult::Open,

@@ -219,6 +219,7 @@ fn count(rows: &[TaskRow]) -> TaskCounts {
         total: rows.len(),
         done: with(TaskStatus::Done),
         held: with(TaskStatus::Held),
+        asked: with(TaskStatus::Asked),
         failed: with(TaskStatus::Failed),
         skipped: with(TaskStatus::Skipped),
         running: with(TaskStatus::Running),

@@ -21,7 +21,8 @@ use crate::text::tail;
 use crate::time::Timestamp;
 use crate::verdict::AgentState;
 
-const MAX_REPLY_BYTES: usize = 1500;
+/// Enough for the whole of a question to a person.
+const MAX_REPLY_BYTES: usize = 6000;
 /// Far more than the longest chain of consequences that one input can have.
 const MAX_CONSEQUENCES: usize = 50;
 

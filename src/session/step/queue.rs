@@ -75,8 +75,11 @@ impl SessionStep<'_> {
         }
         if let Some((_, work)) = queued.into_iter().min_by_key(|(since, _)| *since) {
             let has_commit = work.task.as_ref().is_some_and(|task| task.commit.is_some());
+            let backlog = self.session.backlog.as_ref();
             work.enter(Stage::Land(if has_commit {
                 Landing::Merge
+            } else if backlog.is_some_and(|backlog| backlog.keeps_branches) {
+                Landing::Commit
             } else {
                 Landing::Rebase
             }));

@@ -1,10 +1,34 @@
-//! Passing a person's `ctl add`, `ctl skip` and `ctl retry` to the backlog, or to the job that has the task.
+//! Passing a person's orders about tasks to the backlog, or to the job that has the task.
 
 use super::SessionStep;
-use crate::policy::backlog::{Steering, TaskStatus};
+use crate::machine::StopReason;
+use crate::policy::backlog::{BacklogEnd, Steering, TaskList, TaskStatus};
 use crate::policy::work::{Ending, Stage};
+use crate::session::Session;
 
 type Reply = Result<String, String>;
+
+impl Session {
+    /// Takes a person's decision about a task that has ended, also when the run has.
+    pub fn decide(&mut self, list: &TaskList, decision: &Steering) -> Reply {
+        let backlog = self.backlog.as_mut().ok_or("this run has no tasks")?;
+        let reply = match decision {
+            Steering::Retry { id, note } => backlog.retry(list, id.trim(), note.as_deref()),
+            Steering::Accepted { id, commits } => backlog.on_accepted(list, id, commits),
+            Steering::Rejected { id, note } => backlog.on_rejected(list, id, note.as_deref()),
+            Steering::Add { .. } | Steering::Skip { .. } => Err("there is no live run".into()),
+        }?;
+        if backlog.end.is_some() {
+            let is_done = *backlog.end.insert(backlog.outcome(list)) == BacklogEnd::AllDone;
+            if is_done {
+                self.ended = Some(StopReason::TasksDone);
+            } else if self.ended == Some(StopReason::TasksDone) {
+                self.ended = Some(StopReason::TasksNotDone);
+            }
+        }
+        Ok(reply)
+    }
+}
 
 impl SessionStep<'_> {
     pub(super) fn steer(&mut self, steering: &Steering) -> Reply {
@@ -15,6 +39,9 @@ impl SessionStep<'_> {
             );
         };
         match steering {
+            Steering::Retry { .. } | Steering::Accepted { .. } | Steering::Rejected { .. } => {
+                self.session.decide(list, steering)
+            }
             _ if backlog.is_ending() => Err("the run is ending".into()),
             Steering::Skip { id } => match backlog.find(list, id.trim())? {
                 (place, TaskStatus::Open) => {
@@ -28,7 +55,6 @@ impl SessionStep<'_> {
             },
             _ if is_stopping => Err("the run is stopping, and begins no more tasks".into()),
             Steering::Add { text } => backlog.add(list, text.trim()),
-            Steering::Retry { id } => backlog.retry(list, id.trim()),
         }
     }
 

@@ -39,8 +39,9 @@ impl ChoreContext<'_> {
         let files = self.mend_source(task, &snapshot.tree)?;
         let candidate = self.own_change(task, &files)?;
         let Candidate { base, tree, .. } = &candidate;
-        let stands_on_base =
-            self.is_on(branch)? && self.history_of("HEAD", task)?.footing == [base.as_str()];
+        let (head, start) = (self.git.hash("HEAD")?, &task.start);
+        let stands_on_base = self.is_on(branch)?
+            && self.history_of(&head, &start.commit, branch)?.footing == [base.as_str()];
         if *tree != on_disk || !stands_on_base || self.has_added_withheld(base)? {
             self.set_files(tree, tree)?;
             self.stand_at(branch, base)?;
@@ -93,7 +94,11 @@ impl ChoreContext<'_> {
     }
 
     fn own_change(&self, task: &TaskAt, files: &str) -> Result<Candidate> {
-        let head = self.history_of("HEAD", task)?;
+        let head = self.history_of(
+            &self.git.hash("HEAD")?,
+            &task.start.commit,
+            &task.start.branch,
+        )?;
         let mut candidate = Candidate {
             base: task.start.commit.clone(),
             tree: files.into(),
@@ -106,7 +111,7 @@ impl ChoreContext<'_> {
             && tip != task.start.commit
             && !self.git.is_ancestor(&tip, "HEAD")?
         {
-            let history = self.history_of(&tip, task)?;
+            let history = self.history_of(&tip, &task.start.commit, &task.start.branch)?;
             candidate.subjects.splice(..0, history.subjects);
             parts.push((history.footing, tip));
         }
@@ -135,18 +140,17 @@ impl ChoreContext<'_> {
     }
 
     /// A commit is the task's own if its agent made it, or if no other branch has it.
-    fn history_of(&self, tip: &str, task: &TaskAt) -> Result<History> {
-        let (tip, base) = (self.git.hash(tip)?, &task.start.commit);
-        if tip == *base {
+    fn history_of(&self, tip: &str, base: &str, branch: &str) -> Result<History> {
+        if tip == base {
             return Ok(History {
                 subjects: Vec::new(),
-                footing: vec![tip],
+                footing: vec![tip.into()],
             });
         }
         let (not_base, not_target) = (format!("^{base}"), format!("^{}", self.target_tip()?));
-        let range = [tip.as_str(), &not_base, &not_target];
-        let own_branch = format!("--exclude={}", task.start.branch);
-        let its_copies = format!("--exclude=*/{}", task.start.branch);
+        let range = [tip, &not_base, &not_target];
+        let own_branch = format!("--exclude={branch}");
+        let its_copies = format!("--exclude=*/{branch}");
         let mut others = vec!["--not", &own_branch, "--branches", &its_copies, "--remotes"];
         // What was pulled by its address is on no branch here.
         if self.git.resolve("FETCH_HEAD")?.is_some() {
@@ -163,7 +167,7 @@ impl ChoreContext<'_> {
             "--format=%H%x09%P%x09%cn%x09%s",
         ];
         let log = self.git.text(&[&format[..], &range].concat())?;
-        let (mut own, mut parents, mut subjects) = (HashSet::new(), vec![tip.as_str()], Vec::new());
+        let (mut own, mut parents, mut subjects) = (HashSet::new(), vec![tip], Vec::new());
         for line in log.lines() {
             if let [commit, its_parents, committer, subject] =
                 line.splitn(4, '\t').collect::<Vec<_>>()[..]
@@ -187,6 +191,11 @@ impl ChoreContext<'_> {
             subjects,
             footing: footing.lines().map(String::from).collect(),
         })
+    }
+
+    /// The files that a task's own commits up to `tip` have changed.
+    pub fn footing_of(&self, tip: &str, base: &str, branch: &str) -> Result<String> {
+        self.merged(&self.history_of(tip, base, branch)?.footing)
     }
 
     /// What merging these commits gives before anybody has resolved a conflict.

@@ -77,12 +77,7 @@ impl ChoreContext<'_> {
             .filter(is_open)
             .take(MAX_TITLES_TRIED)
         {
-            let message = commit_message(
-                &task.id,
-                &task.title,
-                &Default::default(),
-                &Default::default(),
-            );
+            let message = commit_message(task, &Default::default(), &Default::default());
             if let Some(said) = self.refusal_of_message(&message)? {
                 return Ok(Approval::Refused {
                     reason: format!(

@@ -38,6 +38,8 @@ pub struct ChoreRunner {
     pub key: String,
     /// The user's branch.
     pub branch: String,
+    /// Each task stays on its own branch, and the user's does not move.
+    pub keeps_branches: bool,
     pub jobs: usize,
     pub setup: Arc<Setup>,
     pub cancel: Cancel,

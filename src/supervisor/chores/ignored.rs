@@ -100,6 +100,7 @@ impl ChoreContext<'_> {
     /// As a task ends in a worktree, which will be removed. In the project they stay where they are.
     pub fn shelve_ignored_files(&mut self) -> Result<()> {
         if self.worktree_job.is_some() {
+            self.collect_notes()?;
             let mut files = self.new_ignored_files(&Snapshot::take(&self.git)?.ignored);
             files.retain(|path| {
                 !super::worktrees::PERSONAL_RULES

@@ -68,9 +68,13 @@ impl Memo {
             return Ok(fact.clone());
         }
         let fact = find()?;
-        self.facts.insert(name.to_owned(), fact.clone());
-        self.save()?;
+        self.note(name, fact.clone())?;
         Ok(fact)
+    }
+
+    pub fn note(&mut self, name: &str, fact: String) -> Result<()> {
+        self.facts.insert(name.to_owned(), fact);
+        self.save()
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {

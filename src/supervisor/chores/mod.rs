@@ -8,6 +8,7 @@
 //! codeman can be killed at any instant, and then gets the same order again. So each chore can be done twice with the
 //! effect of once, helped by a *memo* on disk of what it found before it changed anything.
 
+mod by_hand;
 mod capture;
 mod commit;
 mod context;
@@ -16,6 +17,7 @@ mod head;
 mod ignored;
 mod memo;
 mod merge;
+mod notes;
 mod park;
 mod preflight;
 mod prepare;
@@ -36,6 +38,7 @@ use anyhow::{Result, bail, ensure};
 use context::ChoreContext;
 pub use context::ChoreRunner;
 pub use head::agents_identity;
+pub use notes::keep_notes_out_of_git;
 pub use preflight::preflight;
 pub use resume::{give_back_project, look_afresh};
 
@@ -122,7 +125,7 @@ impl ChoreRunner {
         let mut context = ChoreContext::open(self, order)?;
         let result = match &order.chore {
             Chore::Rehearse { checks } => context.rehearse(checks.as_deref()),
-            Chore::Prepare { id, title } => context.prepare(id, title),
+            Chore::Prepare { id, title, origin } => context.prepare(id, title, origin),
             Chore::Capture { task } => context.capture(task),
             Chore::Rebase { task, conflicted } => context.rebase(task, conflicted),
             Chore::Recheck { task, checks } => context.recheck(task, checks),

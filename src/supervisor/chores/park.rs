@@ -13,17 +13,7 @@ impl ChoreContext<'_> {
         self.await_locks(branch)?;
         if self.is_tasks_tree(branch)? {
             self.commit_what_is_left(task, ending)?;
-            let (tip, parked) = (self.target_tip()?, self.git.hash("HEAD")?);
-            let mut files = tip.clone();
-            // What the person had not committed of the task file comes back with them.
-            if let Some(name) = self.versioned_source()?
-                && task.start.has_edited_list
-            {
-                files = self.git.with_path(&tip, &name, &task.start.files)?;
-            }
-            self.set_files_and_tell(&files, &parked)?;
-            self.git.run(&["read-tree", "--reset", &tip])?;
-            self.go_home(&tip)?;
+            self.go_home_with_files(task, &self.git.hash("HEAD")?)?;
             self.shelve_ignored_files()?;
         } else if self.memo.get("parked").is_none() {
             self.notes.push(format!(
@@ -37,6 +27,21 @@ impl ChoreContext<'_> {
         Ok(ChoreResult::Parked {
             branch: exists.then(|| branch.clone()),
         })
+    }
+
+    /// Takes the tree back to the user's branch. The files that it has now are safe if they are those of `saved`.
+    pub fn go_home_with_files(&mut self, task: &TaskAt, saved: &str) -> Result<()> {
+        let tip = self.target_tip()?;
+        let mut files = tip.clone();
+        // What the person had not committed of the task file comes back with them.
+        if let Some(name) = self.versioned_source()?
+            && task.start.has_edited_list
+        {
+            files = self.git.with_path(&tip, &name, &task.start.files)?;
+        }
+        self.set_files_and_tell(&files, saved)?;
+        self.git.run(&["read-tree", "--reset", &tip])?;
+        self.go_home(&tip)
     }
 
     /// Puts all that the task has done on its branch, and HEAD on that.
@@ -83,6 +88,7 @@ impl ChoreContext<'_> {
         let why = match (ending, ending.failure()) {
             (_, Some(reason)) => format!("failed: {}", one_line(reason, 300)),
             (Ending::Held { reason }, _) => format!("is held: {}", one_line(reason, 300)),
+            (Ending::Asked { question }, _) => format!("asks: {}", one_line(question, 300)),
             (Ending::Skipped, _) => "was skipped".into(),
             _ => "was interrupted".into(),
         };

@@ -64,6 +64,10 @@ impl ChoreContext<'_> {
             self.mend_unversioned_source(&task.done)?;
             return Ok(files.into());
         };
+        // Marks and edits would conflict between the branches of a night.
+        if self.runner.keeps_branches {
+            return self.git.with_path(files, &name, &task.start.commit);
+        }
         let as_it_was = self.git.with_path(files, &name, &task.start.files)?;
         if as_it_was == files {
             return Ok(as_it_was);
@@ -101,7 +105,7 @@ impl ChoreContext<'_> {
 
     /// The tree that is to be committed: the candidate, with the person's own edits to the task file, and the marks.
     pub fn with_marks(&mut self, task: &TaskAt) -> Result<String> {
-        let Some(name) = self.versioned_source()? else {
+        let (Some(name), false) = (self.versioned_source()?, self.runner.keeps_branches) else {
             return Ok(task.candidate.clone());
         };
         let is_on_target = self.project.branch()?.as_ref() == Some(&self.runner.branch);

@@ -101,7 +101,7 @@ impl ChoreContext<'_> {
     }
 
     /// It may be left from a night that was killed and never resumed. Returns why it is kept, if it is.
-    fn remove_worktree(&mut self) -> Result<Option<String>> {
+    pub fn remove_worktree(&mut self) -> Result<Option<String>> {
         let (tree, saved) = (self.git.dir().to_owned(), self.job_file(".saved"));
         // One whose checkout was cut off has no index, and one whose removal was cut off is saved already.
         let is_whole = tree.join(".git").exists()

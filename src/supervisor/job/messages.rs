@@ -5,7 +5,6 @@ use anyhow::Result;
 use super::JobLoop;
 use crate::machine::{Event, Notice, SendOutcome, Step, StopReason};
 use crate::pane::{DialogAnswer, Pane, Typist};
-use crate::policy::backlog::Steering;
 use crate::policy::work::AgentWord;
 use crate::session::Input;
 use crate::store::inbox::{Inbox, Message, Reply};
@@ -46,7 +45,7 @@ impl<P: Pane> JobLoop<'_, P> {
     }
 
     fn obey(&mut self, message: Message, name: Option<String>) -> Result<Reply> {
-        let must_not_repeat = matches!(message, Message::Add(_) | Message::Say(_));
+        let must_not_repeat = matches!(message, Message::Steer(_) | Message::Say(_));
         let (input, said): (Input, _) = match message {
             Message::Pause => (
                 Event::Pause {}.into(),
@@ -73,9 +72,7 @@ impl<P: Pane> JobLoop<'_, P> {
                 "it is typed at the agent's next free prompt",
             ),
             Message::Answer(answer) => return self.answer(&answer),
-            Message::Add(text) => (Steering::Add { text }.into(), ""),
-            Message::Skip(id) => (Steering::Skip { id }.into(), ""),
-            Message::Retry(id) => (Steering::Retry { id }.into(), ""),
+            Message::Steer(steering) => (steering.into(), ""),
             Message::Hook(signal) => {
                 self.witness.heard_hook(&signal);
                 (Event::Hook { hook: signal }.into(), "")

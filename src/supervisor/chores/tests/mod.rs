@@ -49,6 +49,7 @@ impl Workshop {
             run_id: "test".into(),
             key: "key".into(),
             branch: "main".into(),
+            keeps_branches: false,
             jobs,
             setup: Arc::new(bench.setup.clone()),
             cancel: Cancel::default(),
