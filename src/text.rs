@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-pub use self::quote::tagged;
+pub use self::quote::{escaped, quotes, tagged, unescaped};
 
 static INVISIBLE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\p{Default_Ignorable_Code_Point}").expect("it is valid"));

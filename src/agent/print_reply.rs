@@ -18,6 +18,9 @@ pub struct Spent {
     /// A verifier or an AI check did not say what it cost, so `cost` is too low.
     #[serde(default, skip_serializing_if = "is_default")]
     pub unpriced: bool,
+    /// A verifier or an AI check met this limit, and was served with paid credits.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub paid_past: Option<UsageLimit>,
 }
 
 impl Spent {
@@ -25,10 +28,11 @@ impl Spent {
         self.tokens = self.tokens.saturating_add(more.tokens);
         self.cost += more.cost;
         self.unpriced |= more.unpriced;
+        self.paid_past = more.paid_past.or(self.paid_past);
     }
 }
 
-/// A model gave no answer because the account's quota is used up.
+/// The account's quota is used up.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct UsageLimit {
     #[schemars(with = "Option<String>")]
@@ -44,12 +48,15 @@ pub struct PrintReply {
 }
 
 impl PrintReply {
-    /// Reads Claude Code's JSON result. Any other output is the answer itself.
+    /// Reads Claude Code's JSON: its result alone, or its messages in a list or a stream. Any other output is the answer itself.
     pub fn read(stdout: &str, stderr: &str) -> Self {
-        let json: Value = serde_json::from_str(stdout).unwrap_or_default();
-        // With the setting `verbose`, all messages are printed, and the result is the last.
-        let result = json.as_array().and_then(|it| it.last()).unwrap_or(&json);
-        if result["type"] != "result" {
+        let stream = serde_json::Deserializer::from_str(stdout).into_iter();
+        let mut messages: Vec<Value> = stream.map_while(Result::ok).collect();
+        if let [Value::Array(list)] = &mut messages[..] {
+            messages = std::mem::take(list);
+        }
+        let paid_past = messages.iter().rev().find_map(limit_paid_past);
+        let Some(result) = messages.iter().rfind(|message| message["type"] == "result") else {
             let tokens = tokens_used(stderr).unwrap_or(0);
             return Self {
                 text: stdout.into(),
@@ -58,9 +65,10 @@ impl PrintReply {
                     tokens,
                     cost: 0.0,
                     unpriced: true,
+                    paid_past,
                 },
             };
-        }
+        };
         Self {
             text: text_at(result, "result").into(),
             is_error: result["is_error"] == true,
@@ -68,9 +76,40 @@ impl PrintReply {
                 tokens: claude_tokens(&result["usage"]),
                 cost: result["total_cost_usd"].as_f64().unwrap_or(0.0),
                 unpriced: !result["total_cost_usd"].is_number(),
+                paid_past,
             },
         }
     }
+}
+
+/// What a line of Claude Code's stream means to one who waits for the answer.
+#[derive(Debug, PartialEq)]
+pub enum StreamLine {
+    /// A step on the way, such as a tool's output.
+    Progress,
+    OnCredits,
+    Other,
+}
+
+impl StreamLine {
+    pub fn of(line: &[u8]) -> Self {
+        let message: Value = serde_json::from_slice(line).unwrap_or_default();
+        if limit_paid_past(&message).is_some() {
+            Self::OnCredits
+        } else if message["type"].is_string() && message["type"] != "result" {
+            Self::Progress
+        } else {
+            Self::Other
+        }
+    }
+}
+
+fn limit_paid_past(message: &Value) -> Option<UsageLimit> {
+    let limit = &message["rate_limit_info"];
+    let seconds = limit["resetsAt"].as_i64();
+    (limit["isUsingOverage"] == true).then(|| UsageLimit {
+        resets_at: seconds.and_then(|seconds| Timestamp::from_second(seconds).ok()),
+    })
 }
 
 /// Codex ends its log with `tokens used` and a number.
@@ -88,7 +127,11 @@ mod tests {
     fn a_json_result_gives_the_answer_and_its_cost() {
         let result = r#"{"type": "result", "result": "PASS", "is_error": false, "total_cost_usd": 0.5, "usage":
             {"input_tokens": 100, "cache_creation_input_tokens": 20, "cache_read_input_tokens": 9000, "output_tokens": 3}}"#;
-        for stdout in [result.into(), format!("[{{}}, {result}]")] {
+        for stdout in [
+            result.into(),
+            format!("[{{}}, {result}]"),
+            format!("{{}}\n{result}\n"),
+        ] {
             let PrintReply { text, spent, .. } = PrintReply::read(&stdout, "");
             assert_eq!((&*text, spent.tokens, spent.cost), ("PASS", 123, 0.5));
             assert!(!spent.unpriced);

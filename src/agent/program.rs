@@ -89,6 +89,8 @@ pub struct Keys {
     pub dismiss: Vec<String>,
     /// Closes a permission dialog or a question without granting or choosing anything.
     pub decline: Vec<String>,
+    /// Goes from the mode that asks before each edit to the one that accepts edits, and no command.
+    pub accept_edits: Vec<String>,
 }
 
 /// Commands that answer a prompt on stdin. Empty if the agent has none.

@@ -51,13 +51,8 @@ fn claude_stalls(settings: &UserSettings, commits: bool) -> Vec<String> {
         || allowed
             .iter()
             .any(|it| it.split('(').next() == Some("Edit"));
-    if !may_edit && mode == Some("plan") {
-        sentences.push(
-            "Where its plan dialog offers auto mode in place of accepting edits, Claude Code asks before each edit \
-             after the plan. Add `--allowedTools Edit` to its command, or name `auto-mode` in plan_choice."
-                .into(),
-        );
-    } else if !may_edit {
+    // The line on plans says what accepting one allows.
+    if !may_edit && mode != Some("plan") {
         // Which mode it starts in by itself depends on its version and on the account.
         let when = match mode {
             Some(mode) => format!("In its {mode} mode"),

@@ -14,6 +14,7 @@ use crate::os::process::cancel_on_signals;
 use crate::settings::Settings;
 use crate::supervisor::agent_setup::AgentSetup;
 use crate::supervisor::ai::{Runner, SecondOpinion, print_profile};
+use crate::supervisor::witness::Witness;
 use crate::verdict::Verdict;
 
 #[derive(clap::Args)]
@@ -80,7 +81,15 @@ pub fn second_opinion(
         cancel: &cancel_on_signals()?,
     };
     let profile = print_profile(&reading.reader, &reading.verdict.agent);
-    let agent = AgentSetup::of_worker(profile, None, reading.agent_pid, runner.dir);
+    let agent = if reading.is_live {
+        let mut witness = Witness::new();
+        witness.poll(&profile, reading.agent_pid, runner.dir);
+        let mut worker = AgentSetup::of_worker(profile, None, reading.agent_pid, runner.dir);
+        worker.transcript = witness.transcript().map(Into::into);
+        worker
+    } else {
+        AgentSetup::plain(profile, runner.dir)
+    };
     let SecondOpinion {
         verdict, reason, ..
     } = runner.second_opinion(check, &reading.screen, &agent);

@@ -73,6 +73,7 @@ pub struct Reading {
     pub screen: Screen,
     pub now: Timestamp,
     pub verdict: Verdict,
+    pub is_live: bool,
     /// The agent's process, if the screen is a pane's.
     pub agent_pid: Option<u32>,
 }
@@ -102,6 +103,7 @@ impl ReaderArgs {
             } = watcher.look_for_movement()?.clone();
             return Ok(Reading {
                 now: watcher.now(),
+                is_live: true,
                 agent_pid: watcher.agent_pid(),
                 reader: watcher.reader,
                 screen,
@@ -137,6 +139,7 @@ pub fn read_log(
         screen,
         now,
         verdict,
+        is_live: false,
         agent_pid: None,
     })
 }

@@ -47,6 +47,13 @@ pub fn in_auto_mode(profile: &Profile, regions: &Regions) -> Option<bool> {
     (!shows(&profile.input.plan_mode)).then(|| shows(&profile.input.auto_mode))
 }
 
+pub fn in_manual_mode(profile: &Profile, regions: &Regions) -> bool {
+    fits(
+        &profile.input.manual_mode,
+        &regions.get(Region::Footer).text,
+    )
+}
+
 /// Fills in the facts that go with the verdict's state.
 pub fn describe(verdict: &mut Verdict, profile: &Profile, regions: &Regions, frame: &Frame) {
     let count = |places| number(first_found(regions, places)?);

@@ -40,6 +40,7 @@ pub struct Findings {
     pub behind_cursor: Option<String>,
     /// Whether the footer shows the agent's auto mode. `None` if it does not tell.
     pub in_auto_mode: Option<bool>,
+    pub in_manual_mode: bool,
     /// The rows behind the verdict, each with the part that it played.
     pub evidence: Vec<(usize, Option<Region>)>,
     /// The rule read the terminal's title.
@@ -85,6 +86,7 @@ pub fn judge(candidate: &Candidate, screen: &Screen, named: bool) -> Findings {
                     // Completions can cover the footer while there is text in the box.
                     if findings.verdict.input.is_none() {
                         findings.in_auto_mode = facts::in_auto_mode(profile, &regions);
+                        findings.in_manual_mode = facts::in_manual_mode(profile, &regions);
                     }
                     findings.beside_box = activity::rows_beside_box(&regions);
                 }

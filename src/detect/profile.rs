@@ -74,6 +74,10 @@ pub struct Typing {
     pub repeat_enter: bool,
     /// What the box shows in place of a long paste.
     pub paste_marker: Option<Pattern>,
+    /// The agent spoils its screen with a character whose width it and its terminal count differently.
+    pub escape_clusters: bool,
+    /// What the agent would act on in quoted text. The group is written as an XML reference.
+    pub mentions: Option<Pattern>,
 }
 
 impl Default for Typing {
@@ -86,6 +90,8 @@ impl Default for Typing {
             multiline: true,
             repeat_enter: true,
             paste_marker: None,
+            escape_clusters: false,
+            mentions: None,
         }
     }
 }
@@ -128,6 +134,8 @@ pub(super) struct InputShape {
     pub auto_mode: Option<Test>,
     /// In the footer: the agent is planning, so its mode from before that still counts.
     pub plan_mode: Option<Test>,
+    /// In the footer: the agent asks before each edit, and `keys.accept_edits` would end that.
+    pub manual_mode: Option<Test>,
     /// The box can hold a muted hint that no pattern foresees.
     pub suggestions: bool,
 }

@@ -45,6 +45,7 @@ pub struct Reader {
     draft: Option<String>,
     /// The agent was in its auto mode when it last showed a mode other than planning.
     was_in_auto_mode: bool,
+    shows_manual_mode: bool,
     limit_reset: FirstSeen,
     quota_reset: FirstSeen,
 }
@@ -65,6 +66,7 @@ impl Reader {
             old_prompt: OldPrompt::default(),
             draft: None,
             was_in_auto_mode: false,
+            shows_manual_mode: false,
             limit_reset: FirstSeen::default(),
             quota_reset: FirstSeen::default(),
         })
@@ -96,6 +98,11 @@ impl Reader {
 
     pub fn read(&mut self, screen: &Screen, now: Timestamp) -> Verdict {
         self.observe(screen, now).verdict
+    }
+
+    /// Whether the last screen had an empty box, and a footer which says that the agent asks before each edit.
+    pub fn shows_manual_mode(&self) -> bool {
+        self.shows_manual_mode
     }
 
     /// The agent has said that its turn is over, so what it draws last need not stand still for as long.
@@ -147,6 +154,7 @@ impl Reader {
 
     /// A plan's dialog offers auto mode in the same words whether or not that is a new right.
     fn follow_mode(&mut self, findings: &mut Findings) {
+        self.shows_manual_mode = findings.in_manual_mode;
         self.was_in_auto_mode = findings.in_auto_mode.unwrap_or(self.was_in_auto_mode);
         for row in findings
             .verdict

@@ -61,6 +61,9 @@ pub enum Action {
         step: Step,
         label: String,
         kind: Option<Kind>,
+        /// The dialog has no row that accepts edits, so that mode is to be switched on once it has closed.
+        #[serde(default, skip_serializing_if = "crate::verdict::is_default")]
+        accept_edits: bool,
     },
     Press {
         ticket: u64,
@@ -129,6 +132,11 @@ impl Display for Action {
             Self::Type { step, text, .. } => {
                 write!(out, "type {}: {}", name_of(step), one_line(text, 60))
             }
+            Self::Choose {
+                label,
+                accept_edits: true,
+                ..
+            } => write!(out, "choose \"{}\", then allow edits", one_line(label, 60)),
             Self::Choose { label, .. } => write!(out, "choose \"{}\"", one_line(label, 60)),
             Self::Press {
                 key: Key::Dismiss, ..

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::action::Step;
-use super::echo::{begins_as, is_echo_of, is_other_than};
+use super::echo::{begins_as, is_other_than, is_typed_form_of};
 use super::event::SendOutcome;
 use super::stillness::shows_a_turn;
 use crate::text::Fingerprint;
@@ -129,7 +129,7 @@ impl Deliveries {
             .as_ref()
             .or(unsent)
             .map(|delivery| &delivery.text)
-            .filter(|text| is_echo_of(input, text))
+            .filter(|text| is_typed_form_of(input, text))
     }
 
     pub fn begin(&mut self, delivery: Delivery) {

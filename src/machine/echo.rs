@@ -12,7 +12,7 @@ use unicode_normalization::char::is_combining_mark;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthChar;
 
-use crate::text::{is_invisible, printable, tail};
+use crate::text::{is_invisible, printable, tail, unescaped};
 
 /// No box shows more of a text than this.
 const MAX_COMPARED_BYTES: usize = 32 << 10;
@@ -24,6 +24,11 @@ static MAY_BE_UNKNOWN: LazyLock<Regex> = LazyLock::new(|| {
 static EMOJI: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\x{20E3}]")
         .expect("it is valid")
+});
+
+/// What is left of a reference where a box has scrolled, or where a prompt is cut short.
+static CUT_REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\A\s*#?x?[0-9A-F]{0,6};|&(?:#x?[0-9A-F]{0,6})?…?\z").expect("it is valid")
 });
 
 /// A character of a text, and whether its echo may lack it.
@@ -131,10 +136,21 @@ pub fn is_echo_of(input: &str, text: &str) -> bool {
         || input.len() >= 3900 && String::from_iter(ink(text)).contains(&String::from_iter(shown))
 }
 
+/// As `is_echo_of`, for a text of which the typist may have written parts as references. Before an Enter, the typist
+/// compares the box with just what it would paste.
+pub fn is_typed_form_of(input: &str, text: &str) -> bool {
+    is_echo_of(input, text)
+        || input.contains("&#") && is_echo_of(&spelled_out(input), &unescaped(text))
+}
+
+fn spelled_out(shown: &str) -> String {
+    unescaped(&CUT_REFERENCE.replace_all(shown, "")).into_owned()
+}
+
 /// Whether a prompt that starts with `shown` is `text`, though it may be cut short or rendered as Markdown.
 pub fn begins_as(shown: &str, text: &str) -> bool {
     let letters = |text: &str| {
-        outline(text)
+        outline(&spelled_out(text))
             .chars()
             .filter(|c| c.is_alphanumeric())
             .take(24)
@@ -146,7 +162,7 @@ pub fn begins_as(shown: &str, text: &str) -> bool {
     match (start.is_empty(), whole.is_empty()) {
         _ if shown.trim().is_empty() || text.starts_with('/') && !shown.starts_with('/') => false,
         (false, false) => start.starts_with(&whole) || is_telling && whole.starts_with(&start),
-        _ => is_echo_of(shown, text),
+        _ => is_typed_form_of(shown, text),
     }
 }
 

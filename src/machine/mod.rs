@@ -35,6 +35,8 @@ mod timer;
 
 pub use action::{Action, Check, Key, Step};
 pub use driver::{Surroundings, step};
+#[cfg(test)]
+pub use echo::is_typed_form_of;
 pub use echo::{is_echo_of, outline};
 pub use event::{AiVerdict, Direction, Event, Files, SendOutcome};
 pub use host::{Hold, Host, Supply};

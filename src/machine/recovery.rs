@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::action::Step;
 use super::delivery::Delivery;
-use super::echo::{begins_as, is_echo_of};
+use super::echo::{begins_as, is_typed_form_of};
 use super::stillness::{Stillness, shows_a_turn};
 use crate::settings::Config;
 use crate::time::{Period, Timestamp};
@@ -115,7 +115,7 @@ impl Recovery {
         // Only the start of a long prompt is known.
         let is_longer =
             prompt.len() >= 40 && input.len() * 2 >= prompt.len() && begins_as(input, prompt);
-        (is_echo_of(input, prompt) || is_longer)
+        (is_typed_form_of(input, prompt) || is_longer)
             && given_back.as_ref().is_none_or(|first| first == input)
     }
 

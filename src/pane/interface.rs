@@ -62,6 +62,11 @@ pub trait Pane {
     /// Whether there may be something new since the last view.
     fn has_changed(&self) -> bool;
 
+    /// Whether a letter with its marks, or a joined emoji, takes the columns that an agent expects.
+    fn keeps_clusters(&self) -> bool {
+        false
+    }
+
     /// Pastes each piece in turn, all in one go.
     fn paste(&mut self, pieces: &[String]) -> Result<()>;
 

@@ -73,6 +73,10 @@ fn spawn(launch: &Launch, size: Size, console: Option<&Console>) -> Result<PtyAg
 }
 
 impl Pane for Pty {
+    fn keeps_clusters(&self) -> bool {
+        true
+    }
+
     fn view(&mut self) -> Result<View> {
         let running = Some(&self.agent).filter(|it| it.ending().is_none());
         let is_typing = self.console.as_ref().is_some_and(Console::has_typed);

@@ -29,6 +29,7 @@ pub struct Look {
     pub size: Option<Size>,
     /// Why keys would go astray, whatever the screen shows.
     pub barrier: Option<&'static str>,
+    pub shows_manual_mode: bool,
 }
 
 impl Look {
@@ -147,6 +148,7 @@ impl<P: Pane> Watcher<P> {
             screen: view.screen,
             size: view.size,
             barrier: view.barrier,
+            shows_manual_mode: self.reader.shows_manual_mode(),
         };
         Ok(&self.latest)
     }

@@ -3,7 +3,7 @@
 use super::prelude::*;
 use super::run_sim::{RunSim, claimed, shown};
 use super::supply::{first_turn_ends, goal, night, quota, spent};
-use crate::agent::print_reply::Spent;
+use crate::agent::print_reply::{Spent, UsageLimit};
 use crate::agent::signal::Usage;
 use crate::session::Input;
 use crate::time::Timestamp;
@@ -135,6 +135,23 @@ fn a_verifier_that_is_running_starts_anew_after_the_reset() {
 }
 
 #[test]
+fn a_verifier_that_is_the_first_on_credits_is_told_of_and_waits_for_the_reset() {
+    let mut sim = goal(1, &[]);
+    let reset = sim.now + Period::minutes(120);
+    begin_work(&mut sim);
+    sim.play_until(|sim| !sim.verified_at.is_empty());
+    let resets_at = Some(reset);
+    let spent = Spent {
+        paid_past: Some(UsageLimit { resets_at }),
+        ..Spent::default()
+    };
+    sim.feed(0, Input::Spent(spent));
+    assert_eq!(sim.finish(), StopReason::GoalMet);
+    assert_eq!(sim.verified_at[1..], [reset + GRACE]);
+    assert_eq!(sim.calls(), [Attention::PaidCredits]);
+}
+
+#[test]
 fn credits_hand_the_work_to_a_fallback() {
     let mut sim = goal(2, &[]);
     let reset = sim.now + Period::minutes(120);
@@ -211,6 +228,7 @@ fn a_total_is_known_only_if_all_who_worked_have_reported() {
             tokens: 10,
             cost,
             unpriced,
+            paid_past: None,
         })
     };
     let priced = |meter| Input::from(spent(meter, 100, 1.0));

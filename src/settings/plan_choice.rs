@@ -55,6 +55,18 @@ impl PlanChoice {
         })
     }
 
+    /// Whether the row that asks for each edit is picked only because auto mode has taken the place of accepting them.
+    pub fn misses_edits(&self, menu: &Menu) -> bool {
+        let Some(picked) = self.pick(menu).map(|index| &menu.rows[index]) else {
+            return false;
+        };
+        let preferences = self.preferences();
+        let mut passed_over = preferences.take_while(|preference| !is_named_by(picked, preference));
+        picked.roles.contains(&Role::Manual)
+            && (menu.rows.iter()).any(|row| row.roles.contains(&Role::AutoMode))
+            && passed_over.any(|preference| role_named(&preference) == Some(Role::AutoAccept))
+    }
+
     /// What each preference does, in their order.
     pub fn describe(&self) -> Vec<String> {
         let describe = |preference: String| match role_named(&preference) {
@@ -167,6 +179,8 @@ mod tests {
                 horizontal: false,
             };
             assert_eq!(choice.pick(&menu), Some(wanted), "{choice:?} {roles:?}");
+            let wants_edits = choice == PlanChoice::default() && wanted == 1;
+            assert_eq!(choice.misses_edits(&menu), wants_edits, "{choice:?}");
         }
     }
 

@@ -9,11 +9,11 @@ use tempfile::NamedTempFile;
 
 use crate::agent::failure::is_usage_limit;
 use crate::agent::print_mode::PrintCommand;
-use crate::agent::print_reply::{PrintReply, Spent, UsageLimit};
+use crate::agent::print_reply::{PrintReply, Spent, StreamLine, UsageLimit};
 use crate::detect::{Profile, Profiles, Reader, Reset};
 use crate::machine::opinion;
 use crate::machine::{AiVerdict, Check};
-use crate::os::process::{Cancel, End, Job, Outcome};
+use crate::os::process::{Cancel, End, Job, LineFate, Outcome};
 use crate::os::{files, run_id};
 use crate::settings::Settings;
 use crate::supervisor::agent_setup::AgentSetup;
@@ -96,6 +96,9 @@ impl Runner<'_> {
             argv.push(format!("--settings={}", file.path().display()));
         }
         let mut job = Job::new(&argv).without_own_env();
+        if argv.iter().any(|word| word.ends_with("stream-json")) {
+            job = with_stream_sieved(job, self.settings.paid_usage);
+        }
         for (name, value) in agent.environment.clone().into_iter().chain(command.env) {
             job = job.env(name, value);
         }
@@ -104,7 +107,8 @@ impl Runner<'_> {
 
     fn ask(&self, job: Job, prompt: String, timeout: Period) -> ModelReply {
         let job = self.prepare(job).stdin(prompt).timeout(timeout);
-        ModelReply::of(&job.separate_stdout().run(), Timestamp::now())
+        let outcome = job.separate_stdout().run();
+        ModelReply::of(&outcome, self.settings.paid_usage, Timestamp::now())
     }
 
     pub fn second_opinion(
@@ -140,6 +144,22 @@ impl Runner<'_> {
     }
 }
 
+/// A stream holds the output of every tool, which is far more than is kept of an answer.
+fn with_stream_sieved(job: Job, may_pay: bool) -> Job {
+    fn fate(line: &[u8], on_credits: LineFate) -> LineFate {
+        match StreamLine::of(line) {
+            StreamLine::Progress => LineFate::Dropped,
+            StreamLine::OnCredits => on_credits,
+            StreamLine::Other => LineFate::Kept,
+        }
+    }
+    if may_pay {
+        job.sieve(|line| fate(line, LineFate::Kept))
+    } else {
+        job.sieve(|line| fate(line, LineFate::Last))
+    }
+}
+
 fn settings_file(settings: &Value) -> anyhow::Result<NamedTempFile> {
     // A sandboxed worker can write in the system's folder for temporary files.
     let file = NamedTempFile::with_suffix_in(".json", files::state_dir("print")?)?;
@@ -162,12 +182,20 @@ impl ModelReply {
         }
     }
 
-    fn of(outcome: &Outcome, now: Timestamp) -> Self {
+    fn of(outcome: &Outcome, may_pay: bool, now: Timestamp) -> Self {
         if outcome.stdout_truncated {
             return Self::none("the answer is too long");
         }
         let (end, stderr) = (&outcome.end, &outcome.output);
         let reply = PrintReply::read(&outcome.stdout, stderr);
+        if reply.spent.paid_past.is_some() && !may_pay {
+            let reason = "the usage limit is reached, and only paid_usage allows paid credits";
+            return Self {
+                text: Err(reason.into()),
+                limit: reply.spent.paid_past,
+                spent: reply.spent,
+            };
+        }
         if outcome.succeeded() && !reply.is_error {
             return Self {
                 text: Ok(reply.text),
@@ -199,7 +227,44 @@ mod tests {
 
     fn reply(script: &str) -> ModelReply {
         let now = "2026-03-01T12:00:00Z".parse().unwrap();
-        ModelReply::of(&Job::shell(script).separate_stdout().run(), now)
+        ModelReply::of(&Job::shell(script).separate_stdout().run(), false, now)
+    }
+
+    fn streamed(script: &str, may_pay: bool) -> (End, ModelReply) {
+        let job = with_stream_sieved(Job::shell(script), may_pay);
+        let outcome = job.separate_stdout().run();
+        let reply = ModelReply::of(&outcome, may_pay, Timestamp::UNIX_EPOCH);
+        (outcome.end, reply)
+    }
+
+    const RESULT: &str = r#"printf '{"type": "result", "result": "PASS"}'"#;
+
+    fn limit_event(is_paid: bool) -> String {
+        let limit = serde_json::json!({"resetsAt": 3600, "isUsingOverage": is_paid});
+        format!(r#"echo '{{"type": "rate_limit_event", "rate_limit_info": {limit}}}'"#)
+    }
+
+    #[test]
+    fn a_model_on_paid_credits_is_ended_at_once_unless_they_are_allowed() {
+        let resets_at = Some(Timestamp::UNIX_EPOCH + Period::minutes(60));
+        let limit = Some(UsageLimit { resets_at });
+        let (end, reply) = streamed(&format!("{}; exec /bin/sleep 60", limit_event(true)), false);
+        assert_eq!(end, End::Cancelled);
+        assert!(reply.text.unwrap_err().contains("paid_usage"));
+        assert_eq!((reply.limit, reply.spent.paid_past), (limit, limit));
+
+        for (is_paid, paid_past) in [(true, limit), (false, None)] {
+            let (_, reply) = streamed(&format!("{}; {RESULT}", limit_event(is_paid)), is_paid);
+            assert_eq!(reply.text.unwrap(), "PASS");
+            assert_eq!((reply.limit, reply.spent.paid_past), (None, paid_past));
+        }
+    }
+
+    #[test]
+    fn the_answer_is_found_after_any_amount_of_tool_output() {
+        let output = r#"printf '{"type": "user", "content": "%0200000d"}\n%0400000d\n' 1 1"#;
+        let (_, reply) = streamed(&format!("{output}; {output}; {RESULT}"), false);
+        assert_eq!(reply.text.unwrap(), "PASS");
     }
 
     #[test]

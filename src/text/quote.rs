@@ -3,6 +3,8 @@
 //! Agents look for their own syntax all through a prompt, in their print modes too. One prompt may go to any of them,
 //! so the syntax of all is escaped. The escapes are XML's character references, which lose nothing.
 
+use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -29,6 +31,45 @@ static TRIGGERS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
 /// A word like `/name`, for which Copilot CLI, Kimi Code and Vibe load a skill. With a second slash it is a path.
 static SLASH_WORD: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(^|\s)/([A-Za-z0-9][A-Za-z0-9_:.-]*)(/?)").expect("it is valid"));
+
+/// What `tagged` makes. Its data holds no `<`.
+static QUOTE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m)<[a-z_]+>\n([^<]*)^</[a-z_]+>").expect("it is valid"));
+
+/// A box may wrap in the middle of a reference.
+static REFERENCE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"&\s*#\s*x(?:\s*[0-9A-F]){1,6}\s*;").expect("it is valid"));
+
+/// Where the quoted data of a prompt is.
+pub fn quotes(prompt: &str) -> impl Iterator<Item = Range<usize>> {
+    let found = QUOTE.captures_iter(prompt);
+    found.filter_map(|quote| Some(quote.get(1)?.range()))
+}
+
+/// Writes each character that starts in one of these ranges as a reference.
+pub fn escaped(text: &str, ranges: impl IntoIterator<Item = Range<usize>>) -> String {
+    let mut is_escaped = vec![false; text.len()];
+    for range in ranges {
+        is_escaped[range].fill(true);
+    }
+    let mut result = String::new();
+    for (at, character) in text.char_indices() {
+        if is_escaped[at] {
+            result += &reference(character);
+        } else {
+            result.push(character);
+        }
+    }
+    result
+}
+
+/// Turns the references that `escaped` writes back into their characters.
+pub fn unescaped(text: &str) -> Cow<'_, str> {
+    REFERENCE.replace_all(text, |found: &Captures| {
+        let whole: String = found[0].split_whitespace().collect();
+        html_escape::decode_html_entities(&whole).into_owned()
+    })
+}
 
 /// Wraps data for a prompt in a tag that the data cannot close, and escapes what an agent would act on.
 pub fn tagged(tag: &str, data: &str) -> String {

@@ -98,6 +98,14 @@ fn any_text_arrives_and_stays_text() {
     takes_any_text("codex-0.177.3", "pty");
 }
 
+#[test]
+#[ignore = "needs root, tmux and a real agent from npm"]
+fn what_copilot_cannot_draw_in_tmux_arrives_as_references() {
+    let scene = Rig::play("copilot-1.0.102", "any_text.sh", &["tmux"]);
+    let (plain, quoted) = ("Plain ल&#x949;ग&#x93F;न", "Quoted ल&#x949;ग&#x93F;न");
+    scene.assert_prompts(&[plain, quoted, "/home/dev/outside.txt"]);
+}
+
 /// Vim mode hides the footer's hint, reduced motion stills the spinner, and a light theme does not dim hints.
 #[test]
 #[ignore = "needs root, tmux and a real agent from npm"]

@@ -94,3 +94,19 @@ fn kimi() {
     verifier_runs("kimi-2.1.0", &["--yolo"], NONE);
     verifier_runs("kimi-2.1.0", &["--auto"], BOTH);
 }
+
+#[test]
+#[ignore = "needs root and a real agent from npm"]
+fn a_verifier_on_paid_credits_is_ended_and_asked_again_after_the_reset() {
+    let scene = Rig::play(LATEST, "verifier_credits.sh", &[]);
+    scene.assert_file("run", &["paid credits", "goal complete: Fine", "exit 0"]);
+    assert_eq!(scene.file("inspections"), "ran\n");
+}
+
+#[test]
+#[ignore = "needs root, tmux and a real agent from npm"]
+fn accepting_a_plan_allows_edits_and_no_command() {
+    let scene = Rig::play(LATEST, "plan_edits.sh", &[]);
+    scene.assert_file("run", &["then allow edits", "exit 0"]);
+    scene.assert_file("screen", &["made.txt", "accept edits on"]);
+}

@@ -357,6 +357,39 @@ fn a_new_agent_beside_a_hand_off_gets_the_kickstart_first() {
 }
 
 #[test]
+fn no_model_is_guessed_for_an_agent_whose_process_cannot_be_seen() {
+    let acme = Acme::new();
+    // The stand-in has another name than its profile knows, as ssh has.
+    let profile = "home/.config/codeman/profiles/driving.toml";
+    let program = "program.names = ['cloud']\nprint = { check = ['cloud'], verify = ['cloud'] }\n";
+    acme.write(profile, acme.read(profile) + program);
+    acme.script("cloud", "touch ~/asked; echo PASS");
+    let goal = ["--prompt", "Ship it", "--check", "true"];
+    for (flags, cure) in [
+        (&goal[..], "Set verifier_agent"),
+        (
+            &["--fresh", "--set", "ai_idle_check=always"],
+            "Set ai_command",
+        ),
+    ] {
+        let answer = run(&acme, flags);
+        assert!(
+            answer.code == 2 && answer.stderr.contains(cure),
+            "{answer:?}"
+        );
+        assert!(acme.prompts().is_empty() && !acme.path("home/asked").exists());
+    }
+    let answer = run(
+        &acme,
+        &[&goal[..], &["--fresh", "--set", "verifier_agent=acme"]].concat(),
+    );
+    assert!(
+        answer.code == 0 && acme.path("home/asked").exists(),
+        "{answer:?}"
+    );
+}
+
+#[test]
 fn a_prompt_with_a_check_is_a_goal() {
     let acme = Acme::new();
     acme.write("home/turn", "test -e tried && touch done; touch tried");

@@ -103,11 +103,15 @@ impl Driver<'_> {
         let kind = self.state.screen.kind;
         match self.dialog_keys() {
             Some(DialogKeys::Row(step, label)) => {
+                let menu = self.state.screen.menu.as_ref();
+                let accept_edits = step == Step::AutoAccept
+                    && menu.is_some_and(|menu| self.config.plan_choice.misses_edits(menu));
                 self.send_keys(step, String::new(), |ticket| Action::Choose {
                     ticket,
                     step,
                     label,
                     kind,
+                    accept_edits,
                 });
             }
             Some(DialogKeys::Dismiss) => {

@@ -135,3 +135,12 @@ proptest! {
         prop_assert!(!is_echo_of(&shown[..shown.len() - 1], &text));
     }
 }
+
+#[test]
+fn a_text_is_known_with_parts_written_as_references_but_not_with_a_persons_addition() {
+    let text = "की see &#x40;a.rs and then carry on";
+    let shown = "क&#x9\n40; see &#x40;a&#x2E;rs and then carry on";
+    assert!(is_typed_form_of(shown, text) && !is_echo_of(shown, text));
+    assert!(!is_typed_form_of(&format!("{shown} ok"), text));
+    assert!(begins_as("क&#x940; see &#x40;a&#x2E;rs and then&#x2", text));
+}

@@ -1,5 +1,6 @@
 //! Describing a command, and seeing it through to its end.
 
+use std::cell::RefCell;
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -36,6 +37,57 @@ const TIMED_OUT: u8 = 124;
 const CANNOT_RUN: u8 = 126;
 const NOT_FOUND: u8 = 127;
 
+/// What becomes of a line of a separate stdout.
+pub enum LineFate {
+    Dropped,
+    Kept,
+    /// It is kept, and the command is ended as if it had been cancelled.
+    Last,
+}
+
+type Sieve = fn(&[u8]) -> LineFate;
+
+/// The part of a separate stdout that is kept.
+#[derive(Default)]
+struct KeptStdout {
+    bytes: Vec<u8>,
+    open_line: Vec<u8>,
+    has_last_line: bool,
+}
+
+impl KeptStdout {
+    fn add(&mut self, bytes: &[u8], sieve: Option<Sieve>) {
+        let Some(sieve) = sieve else {
+            return add_bounded(&mut self.bytes, bytes);
+        };
+        for part in bytes.split_inclusive(|&byte| byte == b'\n') {
+            add_bounded(&mut self.open_line, part);
+            if part.ends_with(b"\n") {
+                self.close_line(sieve);
+            }
+        }
+    }
+
+    fn close_line(&mut self, sieve: Sieve) {
+        let line = std::mem::take(&mut self.open_line);
+        if line.len() > MAX_STDOUT_BYTES {
+            return;
+        }
+        match sieve(&line) {
+            LineFate::Dropped => return,
+            LineFate::Kept => {}
+            LineFate::Last => self.has_last_line = true,
+        }
+        add_bounded(&mut self.bytes, &line);
+    }
+}
+
+fn add_bounded(kept: &mut Vec<u8>, bytes: &[u8]) {
+    if kept.len() <= MAX_STDOUT_BYTES {
+        kept.extend(bytes);
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Job {
     argv: Vec<String>,
@@ -49,6 +101,7 @@ pub struct Job {
     allow: Option<Allowlist>,
     cancel: Cancel,
     separate_stdout: bool,
+    sieve: Option<Sieve>,
     keep_background: bool,
 }
 
@@ -67,6 +120,7 @@ impl Job {
             allow: None,
             cancel: Cancel::default(),
             separate_stdout: false,
+            sieve: None,
             keep_background: false,
         }
     }
@@ -126,6 +180,12 @@ impl Job {
             separate_stdout: true,
             ..self
         }
+    }
+
+    /// Decides on each line of a separate stdout as it comes. One that is too long to be kept is dropped.
+    pub fn sieve(mut self, sieve: Sieve) -> Self {
+        self.sieve = Some(sieve);
+        self
     }
 
     /// Spares what the command leaves running when it ends by itself.
@@ -198,11 +258,11 @@ impl Job {
     fn supervise(&self, mut child: Child, mut pipes: Pipes) -> Outcome {
         let started = Instant::now();
         let mut capture = Capture::new(|| files::state_dir("output"));
-        let mut stdout = Vec::new();
+        let stdout = RefCell::new(KeptStdout::default());
+        let must_end = || self.cancel.is_cancelled() || stdout.borrow().has_last_line;
         let mut receive = |stream, bytes: &[u8]| match stream {
             OutputPipe::Output => capture.add(bytes),
-            OutputPipe::SeparateStdout if stdout.len() > MAX_STDOUT_BYTES => {}
-            OutputPipe::SeparateStdout => stdout.extend(bytes),
+            OutputPipe::SeparateStdout => stdout.borrow_mut().add(bytes, self.sieve),
         };
         let mut pump_until = |limit: Duration, done: &mut dyn FnMut(&Pipes) -> bool| {
             let deadline = Instant::now() + limit;
@@ -219,11 +279,11 @@ impl Job {
         };
 
         pump_until(self.timeout.into(), &mut |_| {
-            end_of(&mut child).is_some() || self.cancel.is_cancelled()
+            end_of(&mut child).is_some() || must_end()
         });
         let own_end = end_of(&mut child);
         let ended_itself = own_end.is_some();
-        let end = own_end.unwrap_or(if self.cancel.is_cancelled() {
+        let end = own_end.unwrap_or(if must_end() {
             End::Cancelled
         } else {
             End::Timeout
@@ -254,6 +314,11 @@ impl Job {
         };
         let mut outcome = Outcome::silent(end, exit_code);
         capture.finish(&mut outcome);
+        let mut stdout = stdout.into_inner();
+        if let Some(sieve) = self.sieve {
+            stdout.close_line(sieve);
+        }
+        let stdout = stdout.bytes;
         outcome.stdout_truncated = stdout.len() > MAX_STDOUT_BYTES;
         outcome.stdout = plain_text(&stdout[..stdout.len().min(MAX_STDOUT_BYTES)]);
         outcome.duration = Period::millis(started.elapsed().as_millis() as u64);

@@ -22,7 +22,7 @@ pub mod watchdog;
 
 pub use cancel::{Cancel, cancel_on_signals};
 pub use info::ProcessInfo;
-pub use job::Job;
+pub use job::{Job, LineFate};
 pub use outcome::{End, Outcome};
 pub use own_program::own_program;
 pub use terminate::ProcessFamily;

@@ -30,6 +30,30 @@ pub fn choose_label<P: Pane>(
     })
 }
 
+/// Leaves the mode that asks before each edit, if the footer shows it. The key is never repeated: from any other mode
+/// it could lead to one that runs commands, and in a dialog it is an answer.
+pub fn accept_edits<P: Pane>(watcher: &mut Watcher<P>) -> Result<(), NotSent> {
+    let profile = watcher.reader.profile(&watcher.latest.verdict.agent)?;
+    let needs_key = |look: &Look| {
+        look.shows_manual_mode
+            && look.barrier.is_none()
+            && matches!(look.verdict.state, AgentState::Working | AgentState::Idle)
+    };
+    let keys = &profile.keys.accept_edits;
+    if keys.is_empty() {
+        return Ok(());
+    }
+    if !needs_key(&watcher.latest) {
+        wait_for(watcher, REACTION_TIME, |look| {
+            needs_key(look) || look.verdict.state == AgentState::Blocked
+        })?;
+    }
+    if needs_key(&watcher.latest) && watcher.pane.has_unread_keys() != Some(true) {
+        press_series(watcher, "accept_edits", keys, needs_key)?;
+    }
+    Ok(())
+}
+
 /// Chooses a row, counted from 1, in the dialog that has this fingerprint.
 pub fn choose_number<P: Pane>(
     watcher: &mut Watcher<P>,

@@ -44,7 +44,18 @@ impl<P: Pane> Typist<'_, P> {
                 typed,
                 ..
             } => typist.type_on(text, *on, fingerprint, *typed),
-            Action::Choose { label, kind, .. } => dialog::choose_label(typist.0, label, *kind),
+            Action::Choose {
+                label,
+                kind,
+                accept_edits,
+                ..
+            } => {
+                dialog::choose_label(typist.0, label, *kind)?;
+                if *accept_edits {
+                    dialog::accept_edits(typist.0)?;
+                }
+                Ok(())
+            }
             Action::Press { key, .. } => typist.press(*key),
             Action::Decline { fingerprint, .. } => dialog::decline(typist.0, fingerprint),
             _ => refuse("this action sends no keys"),

@@ -27,7 +27,7 @@ const MOST_REDRAWS: usize = 10;
 pub fn type_and_submit<P: Pane>(watcher: &mut Watcher<P>, text: &str) -> Result<(), NotSent> {
     let verdict = at_prompt(&watcher.latest)?;
     let profile = watcher.reader.profile(&verdict.agent)?;
-    let prepared = paste::prepared(text, &profile.typing);
+    let prepared = paste::prepared(text, &profile.typing, watcher.pane.keeps_clusters());
     if let Some(pending) = watcher.pane.pending_paste()? {
         if pending.text == Fingerprint::of(&prepared) && box_holds(&verdict, &prepared) {
             return submit_typed(watcher, text);
@@ -43,12 +43,13 @@ pub fn type_and_submit<P: Pane>(watcher: &mut Watcher<P>, text: &str) -> Result<
 pub fn submit_typed<P: Pane>(watcher: &mut Watcher<P>, text: &str) -> Result<(), NotSent> {
     let verdict = reachable(&watcher.latest)?;
     let profile = watcher.reader.profile(&verdict.agent)?;
-    if !box_holds(&verdict, &paste::prepared(text, &profile.typing)) {
+    let prepared = paste::prepared(text, &profile.typing, watcher.pane.keeps_clusters());
+    if !box_holds(&verdict, &prepared) {
         return refuse("the input box no longer holds the text");
     }
     watcher.pane.set_pending_paste(None)?;
     check_keys_were_read(watcher)?;
-    submit(watcher, &verdict, text, &profile.typing)
+    submit(watcher, &verdict, &prepared, &profile.typing)
 }
 
 fn at_prompt(look: &Look) -> Result<Verdict, NotSent> {

@@ -36,6 +36,7 @@ struct Fake {
     /// As over ssh: whether keys have been read cannot be seen.
     is_remote: bool,
     pending: Option<PendingPaste>,
+    footer: Option<&'static str>,
 }
 
 impl Pane for Fake {
@@ -48,8 +49,9 @@ impl Pane for Fake {
         };
         let bottom = match self.selected {
             None => format!(
-                "❯ {}\n{rule}\n  ? for shortcuts",
-                self.input.replace('\n', "\n  ")
+                "❯ {}\n{rule}\n  {}",
+                self.input.replace('\n', "\n  "),
+                self.footer.unwrap_or("? for shortcuts")
             ),
             Some(selected) => {
                 let row = |(at, label)| {
@@ -323,6 +325,7 @@ fn a_row_is_chosen_by_its_label_from_anywhere() {
         step: Step::AutoAccept,
         label: PLAN_ROWS[1].into(),
         kind: Some(kind),
+        accept_edits: false,
     };
     for start in 0..PLAN_ROWS.len() {
         let (outcome, _, fake) = drive(
@@ -345,6 +348,34 @@ fn a_row_is_chosen_by_its_label_from_anywhere() {
         |it| it.perform(&choose(Kind::Quota)),
     );
     assert!(outcome == SendOutcome::Refused && fake.keys.is_empty());
+}
+
+#[test]
+fn edits_are_allowed_after_a_plan_by_one_key_and_only_from_the_mode_that_asks() {
+    for (footer, accept_edits, keys) in [
+        ("⏸ manual mode on", true, &["Enter", "BTab"][..]),
+        ("esc to interrupt", true, &["Enter", "BTab"]),
+        ("⏸ manual mode on", false, &["Enter"]),
+        ("⏸ plan mode on · esc to interrupt", true, &["Enter"]),
+        ("⏵⏵ accept edits on", true, &["Enter"]),
+        ("my own status line", true, &["Enter"]),
+    ] {
+        let action = Action::Choose {
+            ticket: 1,
+            step: Step::AutoAccept,
+            label: PLAN_ROWS[1].into(),
+            kind: Some(Kind::Plan),
+            accept_edits,
+        };
+        let fake = Fake {
+            selected: Some(1),
+            footer: Some(footer),
+            ..Fake::default()
+        };
+        let (outcome, _, fake) = drive(fake, |typist| typist.perform(&action));
+        assert_eq!(outcome, SendOutcome::Delivered);
+        assert_eq!(fake.keys, keys, "{footer}");
+    }
 }
 
 /// Sends the text again and again, each time through a new watcher as a shell loop does, until it is delivered.

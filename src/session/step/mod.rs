@@ -124,10 +124,7 @@ impl SessionStep<'_> {
                 }
             }
             Input::Steering(steering) => self.effects.reply = Some(self.steer(steering)),
-            Input::Spent(spent) => {
-                self.session.budget.add(spent);
-                self.job_mut().spent.add(*spent);
-            }
+            Input::Spent(spent) => self.book_question(spent),
             Input::Briefing(briefing) => {
                 self.job_mut().takeover = Some(Takeover::Briefed(briefing.clone()))
             }

@@ -1,8 +1,10 @@
 //! Booking what a job's agent says of its spending, and telling the person when its quota is used up.
 
 use super::SessionStep;
+use crate::agent::print_reply::{Spent, UsageLimit};
 use crate::agent::signal::Signal;
 use crate::machine::{Attention, Event, Notice};
+use crate::time::Timestamp;
 use crate::verdict::Kind;
 
 impl SessionStep<'_> {
@@ -35,10 +37,28 @@ impl SessionStep<'_> {
             }
             _ => return,
         };
+        let paid_past = paid_window.map(|window| UsageLimit {
+            resets_at: window.resets_at,
+        });
+        self.book_quota(paid_past, was_used_up_until);
+    }
+
+    /// Books what a verifier or an AI check has spent.
+    pub(super) fn book_question(&mut self, spent: &Spent) {
+        let (agent, budget) = (self.job().agent, &mut self.session.budget);
+        let was_used_up_until = budget.used_up_until(agent, &self.setup.settings, self.now);
+        budget.add(spent);
+        self.job_mut().spent.add(*spent);
+        self.book_quota(spent.paid_past, was_used_up_until);
+    }
+
+    fn book_quota(&mut self, paid_past: Option<UsageLimit>, was_used_up_until: Option<Timestamp>) {
+        let (settings, now) = (&self.setup.settings, self.now);
+        let (job, budget) = (&self.session.jobs[self.index], &mut self.session.budget);
         let mut turns_to_credits = false;
-        if let Some(window) = paid_window {
+        if let Some(limit) = paid_past {
             let full = budget.full_window(job.agent, now);
-            let resets_at = window.resets_at.or(full.and_then(|full| full.resets_at));
+            let resets_at = limit.resets_at.or(full.and_then(|full| full.resets_at));
             turns_to_credits = (budget.credits).note(job.agent, resets_at, &settings.machine, now);
         }
         let used_up_until = budget.used_up_until(job.agent, settings, now);

@@ -9,7 +9,7 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
 use super::agent_command::AgentCommand;
@@ -23,6 +23,20 @@ use crate::os::files;
 use crate::os::process::table;
 use crate::settings::Settings;
 
+const VERIFIER_CURE: &str = "Set verifier_agent to the agent that may verify on this machine, with its default model, \
+    or set verifier to a command or to off";
+const CHECK_CURE: &str = "Set ai_command, or turn the AI checks off";
+
+/// Whether the worker's model and provider can be told. A guess could send its code to a cloud that nobody chose.
+#[derive(Clone, Copy, PartialEq)]
+enum ModelChoice {
+    Known,
+    /// pi hides its arguments, but its transcript names its model.
+    InTranscript,
+    /// With the cause.
+    Unknown(&'static str),
+}
+
 #[derive(Clone)]
 pub struct AgentSetup {
     pub profile: Arc<Profile>,
@@ -31,6 +45,7 @@ pub struct AgentSetup {
     pub environment: BTreeMap<String, String>,
     dir: PathBuf,
     has_known_rights: bool,
+    model: ModelChoice,
     /// Where a run keeps the agent's settings as they were when it began. With no run, they count as they are.
     record: Option<PathBuf>,
     pub transcript: Option<PathBuf>,
@@ -48,6 +63,7 @@ impl AgentSetup {
             environment: variables.collect(),
             dir: dir.into(),
             has_known_rights: true,
+            model: ModelChoice::Known,
             record: None,
             transcript: None,
         }
@@ -62,6 +78,7 @@ impl AgentSetup {
     ) -> Self {
         let mut setup = Self::plain(profile.clone(), dir);
         setup.has_known_rights = false;
+        setup.model = ModelChoice::Unknown("no agent's process can be seen on this machine");
         let process = pid.map(|pid| outermost_process(pid, &profile));
         if let Some(pid) = process {
             setup.take_process(pid);
@@ -91,6 +108,15 @@ impl AgentSetup {
         let is_hidden = argv.len() > 1 && argv[1..].iter().all(|word| word.trim().is_empty())
             || argv.first().is_none_or(|program| program.ends_with(' '));
         self.has_known_rights = !is_hidden && !environment.is_empty() && !is_contained(pid);
+        self.model = if environment.is_empty() || has_own_namespace(pid, "mnt") {
+            ModelChoice::Unknown("it runs in a container, or as another user")
+        } else if !is_hidden {
+            ModelChoice::Known
+        } else if self.profile.program.dialect == Some(Dialect::Pi) {
+            ModelChoice::InTranscript
+        } else {
+            ModelChoice::Unknown("it hides its command line")
+        };
     }
 
     fn take_command(&mut self, command: &AgentCommand, has_process: bool) {
@@ -106,10 +132,6 @@ impl AgentSetup {
                 .extend(assignments(launcher.unwrap_or_default().iter()));
         }
         let Some(launcher) = launcher else {
-            // A wrapper passes its arguments on, as a rule, so they are the best guess at the model.
-            if self.arguments.iter().all(|word| word.trim().is_empty()) {
-                self.arguments = argv[1..].to_vec();
-            }
             return;
         };
         // Any other program before the agent's name, such as `docker` or `sandbox-exec`, may be what confines it.
@@ -121,6 +143,9 @@ impl AgentSetup {
             self.has_known_rights = is_direct && has_process;
         }
         self.has_known_rights &= is_direct;
+        if is_direct {
+            self.model = ModelChoice::Known;
+        }
     }
 
     /// Has the run in `run_dir` keep the settings of its agent with this label.
@@ -130,12 +155,12 @@ impl AgentSetup {
         self
     }
 
-    /// The agent that verifies this one's work. Another agent cannot keep to this one's rules, so it gets no shell.
+    /// The agent that verifies this one's work. One that cannot keep to this one's rules gets no shell.
     pub fn verifier(self, settings: &Settings, profiles: &Profiles) -> Result<Self> {
         let Some(profile) = verifier_profile(settings, profiles)? else {
             return Ok(self);
         };
-        if profile.name == self.profile.name {
+        if profile.name == self.profile.name && !matches!(self.model, ModelChoice::Unknown(_)) {
             return Ok(self);
         }
         let mut other = Self::plain(profile, &self.dir);
@@ -161,15 +186,41 @@ impl AgentSetup {
         Ok(layers)
     }
 
+    pub fn ensure_check_can_follow(&self) -> Result<()> {
+        self.ensure_known_model(&self.profile.print.check, CHECK_CURE)
+    }
+
+    pub fn ensure_verifier_can_follow(&self) -> Result<()> {
+        self.ensure_known_model(&self.profile.print.verify, VERIFIER_CURE)
+    }
+
+    fn ensure_known_model(&self, print_command: &[String], cure: &str) -> Result<()> {
+        // A profile whose print mode is another program has made the choice itself.
+        if let ModelChoice::Unknown(cause) = self.model
+            && arguments::launcher(print_command, &self.profile.program).is_some()
+        {
+            bail!(
+                "the worker's model and provider are not known, because {cause}, so no model is asked in its place. {cure}"
+            );
+        }
+        Ok(())
+    }
+
     pub fn check_command(&self, model: &str) -> Result<PrintCommand> {
+        self.ensure_check_can_follow()?;
         self.command(|mode| mode.check(model))
     }
 
     pub fn verifier_command(&self) -> Result<PrintCommand> {
+        self.ensure_verifier_can_follow()?;
         self.command(|mode| mode.verifier())
     }
 
     fn command(&self, build: impl Fn(PrintMode) -> Result<PrintCommand>) -> Result<PrintCommand> {
+        let argv = self.arguments_with_model();
+        if self.model == ModelChoice::InTranscript && !arguments::has(&argv, "--model") {
+            bail!("no transcript names the worker's model yet; set verifier and ai_command");
+        }
         let mut layers = self.settings_at_start()?;
         if self.profile.program.dialect == Some(Dialect::Claude) {
             // The paths in a project's rules start at this job's work tree, whichever job made the record.
@@ -181,10 +232,7 @@ impl AgentSetup {
             }
         }
         let worker = WorkerFacts {
-            at_start: UserSettings {
-                argv: self.arguments_with_model(),
-                layers,
-            },
+            at_start: UserSettings { argv, layers },
             layers_now: self.layers()?,
             environment: self.environment.clone(),
             has_known_rights: self.has_known_rights,
@@ -196,7 +244,6 @@ impl AgentSetup {
         })
     }
 
-    /// pi hides its arguments, but its transcript names its model.
     fn arguments_with_model(&self) -> Vec<String> {
         let mut words = self.arguments.clone();
         if self.profile.program.dialect == Some(Dialect::Pi)
@@ -254,8 +301,12 @@ fn outermost_process(mut pid: u32, profile: &Profile) -> u32 {
 
 /// Whether the process sees other files or another network than codeman does. Only Linux can tell.
 fn is_contained(pid: u32) -> bool {
-    ["mnt", "net", "user"].iter().any(|kind| {
-        let of = |process: &str| std::fs::read_link(format!("/proc/{process}/ns/{kind}")).ok();
-        of(&pid.to_string()) != of("self")
-    })
+    ["mnt", "net", "user"]
+        .iter()
+        .any(|kind| has_own_namespace(pid, kind))
+}
+
+fn has_own_namespace(pid: u32, kind: &str) -> bool {
+    let of = |process: &str| std::fs::read_link(format!("/proc/{process}/ns/{kind}")).ok();
+    of(&pid.to_string()) != of("self")
 }

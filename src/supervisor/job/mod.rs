@@ -57,6 +57,8 @@ pub struct JobLoop<'a, P> {
     clocks: Clocks,
     /// The profile and the process of the agent whose settings were last recorded.
     recorded_agent: Option<(String, Option<u32>)>,
+    /// The agent whose model was last looked for, by its place in the run's list.
+    model_checked_for: Option<usize>,
 }
 
 impl<'a, P: Pane> JobLoop<'a, P> {
@@ -76,6 +78,7 @@ impl<'a, P: Pane> JobLoop<'a, P> {
             earlier_messages: Vec::new(),
             clocks: Clocks::read(),
             recorded_agent: None,
+            model_checked_for: None,
             link,
         }
     }

@@ -63,6 +63,9 @@ impl<P: Pane> JobLoop<'_, P> {
     }
 
     fn act(&mut self, action: &Action) -> Result<Vec<Input>> {
+        if matches!(action, Action::Type { .. } | Action::AiCheck { .. }) {
+            self.ensure_model_is_known()?;
+        }
         match *action {
             Action::Type { ticket, .. }
             | Action::Choose { ticket, .. }

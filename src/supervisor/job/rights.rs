@@ -1,7 +1,10 @@
 //! Which setup a job's verifier and AI checks follow.
 
+use anyhow::Result;
+
 use super::{JobLoop, LiveAgent};
 use crate::pane::Pane;
+use crate::settings::AiMode;
 use crate::supervisor::agent_setup::AgentSetup;
 use crate::supervisor::ai::print_profile;
 use crate::verdict::{AgentState, GENERIC};
@@ -39,6 +42,40 @@ impl<P: Pane> JobLoop<'_, P> {
                 .note(format!("{error:#}; the worker's own print mode verifies"));
             worker
         })
+    }
+
+    /// To be called before a prompt. A run whose work could never be judged ends before its first one.
+    pub(super) fn ensure_model_is_known(&mut self) -> Result<()> {
+        let at_work = Some(self.job().agent);
+        let checked = std::mem::replace(&mut self.model_checked_for, at_work);
+        if checked == at_work {
+            return Ok(());
+        }
+        match self.check_model() {
+            // A fallback's work is still worth having, and the first agent may come back.
+            Err(error) if checked.is_some() => self.run.printer.note(format!("{error:#}")),
+            result => result?,
+        }
+        Ok(())
+    }
+
+    fn check_model(&self) -> Result<()> {
+        let Some(agent) = &self.agent else {
+            return Ok(());
+        };
+        let (settings, job) = (self.settings(), self.job());
+        let has_goal = job.has_tasks() || job.work.as_ref().is_some_and(|work| work.goal.is_some());
+        if has_goal && settings.verifier.trim().is_empty() {
+            self.verifier_setup(agent).ensure_verifier_can_follow()?;
+        }
+        let checks = [
+            settings.machine.ai_idle_check,
+            settings.machine.ai_plan_check,
+        ];
+        if checks != [AiMode::Off; 2] && settings.ai_command.trim().is_empty() {
+            self.worker_setup(agent).ensure_check_can_follow()?;
+        }
+        Ok(())
     }
 
     /// Keeps the settings of every agent of the run as they are, before a worker has had a prompt and could change them.

@@ -36,7 +36,10 @@ codeman detect --tmux agent --json >~/out/verdict.json
 keep doctor.txt codeman doctor
 
 echo 'IDLE It waits.' >~/toolless-reply
-keep classified codeman classify --tmux agent --set ai_idle_check=always --set ai_idle_timeout=3m
+screen=(--tmux agent)
+# Kimi Code hides its model, so no AI check is made on its pane.
+if [ "$AGENT" = kimi ]; then tmux capture-pane -ep -t agent >~/screen && screen=(~/screen); fi
+keep classified codeman classify "${screen[@]}" --set ai_idle_check=always --set ai_idle_timeout=3m
 codeman goal draft 'All is well' --check true -o ~/goal.toml
 verifier_says pass 'It is.'
 keep verified codeman verify ~/goal.toml --agent "$AGENT"
