@@ -25,7 +25,7 @@ pub struct Examiner {
     /// Files and folders whose change is no work, such as the task file.
     pub not_work: Vec<PathBuf>,
     /// For a task, with its place in the list.
-    pub test_records: Option<(TestRecords, usize)>,
+    pub test_records: Option<(TestRecords, String)>,
 }
 
 impl Examiner {

@@ -36,8 +36,8 @@ impl TestRecords {
         Ok(Suites::default())
     }
 
-    pub fn of_task(&self, place: usize) -> Result<Option<TestRecord>> {
-        self.load(&format!("task-{place}"))
+    pub fn of_task(&self, branch: &str) -> Result<Option<TestRecord>> {
+        self.load(&file_of_task(branch))
     }
 
     pub fn save_start(&self, commit: &str, checked: &Checked) -> Result<()> {
@@ -50,7 +50,7 @@ impl TestRecords {
     }
 
     /// Only the checks that all tasks share are kept. Those are the ones that the base has.
-    pub fn save_task(&self, place: usize, checked: &Checked, base: &Suites) -> Result<()> {
+    pub fn save_task(&self, branch: &str, checked: &Checked, base: &Suites) -> Result<()> {
         if base.0.is_empty() {
             return Ok(());
         }
@@ -59,11 +59,11 @@ impl TestRecords {
             *tests = checked.suites.0.get(command).cloned().unwrap_or_default();
         }
         let vanished = checked.vanished.clone();
-        self.save(&format!("task-{place}"), &TestRecord { suites, vanished })
+        self.save(&file_of_task(branch), &TestRecord { suites, vanished })
     }
 
-    pub fn on_task_landing(&self, place: usize, commit: &str) -> Result<()> {
-        let record = self.of_task(place)?;
+    pub fn on_task_landing(&self, branch: &str, commit: &str) -> Result<()> {
+        let record = self.of_task(branch)?;
         record.map_or(Ok(()), |record| self.save(commit, &record))
     }
 
@@ -78,4 +78,9 @@ impl TestRecords {
     fn save(&self, name: &str, record: &TestRecord) -> Result<()> {
         files::replace(&self.0.join(name), &serde_json::to_vec(record)?)
     }
+}
+
+/// A task is known by its branch, which no other task has while it runs.
+fn file_of_task(branch: &str) -> String {
+    branch.replace('/', "-")
 }

@@ -16,9 +16,7 @@ impl ChoreContext<'_> {
     pub fn merge(&mut self, task: &TaskAt, commit: &str) -> Result<ChoreResult> {
         let (branch, base, target) = (&task.start.branch, &task.start.commit, &self.runner.branch);
         await_locks(&self.project, &[target, branch], &self.runner.cancel)?;
-        self.runner
-            .test_records()
-            .on_task_landing(task.place, commit)?;
+        self.runner.test_records().on_task_landing(branch, commit)?;
         let tip = self.target_tip()?;
         if tip == *base && commit != base {
             if let Some(reason) = self.fast_forward(base, commit)? {

@@ -65,10 +65,13 @@ impl ChoreContext<'_> {
         let mut approval = approval_of(&checked, "a check fails now that other work has landed");
         if approval == Approval::Given(()) {
             // The gates have seen the others go. If these are meant to go too, the gates flag them after the next turn.
-            let seen = records.of_task(task.place)?.unwrap_or_default().vanished;
+            let seen = records
+                .of_task(&task.start.branch)?
+                .unwrap_or_default()
+                .vanished;
             let vanished = named(checked.vanished.difference(&seen));
             if vanished.is_empty() {
-                records.save_task(task.place, &checked, &base)?;
+                records.save_task(&task.start.branch, &checked, &base)?;
             } else {
                 approval = Approval::Refused {
                     reason: "tests of other work that has landed do not run with this change"

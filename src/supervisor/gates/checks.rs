@@ -32,8 +32,8 @@ fn run(examiner: &Examiner, case: &mut Case) -> Result<()> {
         None => Suites::default(),
     };
     let checked = examiner.run_checks(&case.goal.checks, &base);
-    if let Some((records, place)) = &examiner.test_records {
-        records.save_task(*place, &checked, &base)?;
+    if let Some((records, branch)) = &examiner.test_records {
+        records.save_task(branch, &checked, &base)?;
     }
     for flag in [checked.flaky_flag(), checked.vanished_flag()]
         .into_iter()

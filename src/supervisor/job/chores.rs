@@ -116,7 +116,7 @@ impl<P: Pane> JobLoop<'_, P> {
             run_id: Some(self.run.id.clone()),
             cancel: Cancel::default(),
             not_work,
-            test_records: records.zip(task.map(|task| task.place)),
+            test_records: records.zip(task.map(|task| task.start.branch.clone())),
         })
     }
 }
