@@ -4,6 +4,7 @@
 //! It exits 1 if a row misses its limit. The `screen`, `step` and `run` rows need tmux.
 
 mod backlog;
+mod large_repository;
 mod live_view;
 mod logs;
 mod meter;
@@ -50,6 +51,7 @@ fn main() -> Result<ExitCode> {
         logs::rows,
         scaling::rows,
         backlog::rows,
+        large_repository::rows,
         runs::rows,
         live_view::rows,
     ] {

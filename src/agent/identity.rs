@@ -81,6 +81,15 @@ impl<'a> CommandLine<'a> {
         SHELLS.contains(&self.program()) && self.first_operand(SHELL_OPTIONS_WITH_VALUE).is_none()
     }
 
+    pub fn is_shell(self) -> bool {
+        SHELLS.contains(&self.program())
+    }
+
+    pub fn is_multiplexer(self) -> bool {
+        let name = self.program().trim_end_matches(':').to_ascii_lowercase();
+        ["tmux", "screen", "zellij"].contains(&name.as_str())
+    }
+
     /// Whether an agent could run behind this process where we cannot see it, as with ssh or docker.
     pub fn is_relay(self) -> bool {
         RELAYS.contains(&self.program())

@@ -23,6 +23,12 @@ pub struct Program {
     pub compacts_at: Option<u64>,
     /// Flags to add if the program's help lists them.
     pub add: Vec<AddedFlag>,
+    /// Flags to add for a backlog if the program's help lists them, each as one word.
+    pub task_flags: Vec<String>,
+    /// A variable that it gives to the commands that it runs, and that a person's shell does not have.
+    pub command_variable: Option<String>,
+    /// A variable that it gives to its hooks and MCP servers, and not to its commands.
+    pub helper_variable: Option<String>,
     /// The words that come before a conversation's id to resume it.
     pub resume: Vec<String>,
     /// The flags and subcommands that choose a conversation, which a restart leaves out. A flag is written as in a

@@ -28,10 +28,14 @@ pub fn config_dir() -> Option<PathBuf> {
     xdg_dir("XDG_CONFIG_HOME", ".config")
 }
 
+/// `codeman` in the XDG state folder. It may not exist.
+pub fn state_root() -> Option<PathBuf> {
+    xdg_dir("XDG_STATE_HOME", ".local/state")
+}
+
 /// A folder of ours in the XDG state folder, made if missing and private to the user.
 pub fn state_dir(name: impl AsRef<Path>) -> Result<PathBuf> {
-    let root = xdg_dir("XDG_STATE_HOME", ".local/state")
-        .context("no state folder: set HOME or XDG_STATE_HOME")?;
+    let root = state_root().context("no state folder: set HOME or XDG_STATE_HOME")?;
     let dir = root.join(name);
     let made = DirBuilder::new().recursive(true).mode(0o700).create(&dir);
     made.with_context(|| {

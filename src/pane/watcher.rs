@@ -105,7 +105,7 @@ impl<P: Pane> Watcher<P> {
     }
 
     /// The pid and the start of the process that reads the pane's keys.
-    pub(super) fn key_reader(&self) -> Option<(u32, u64)> {
+    pub fn key_reader(&self) -> Option<(u32, u64)> {
         self.processes.key_reader().map(|it| (it.pid, it.started))
     }
 

@@ -18,6 +18,7 @@ use crate::os::{files, run_id};
 use crate::settings::Settings;
 use crate::supervisor::agent_setup::AgentSetup;
 use crate::supervisor::hook;
+use crate::supervisor::redirect::Redirect;
 use crate::terminal::Screen;
 use crate::text::{one_line, tail};
 use crate::time::{Period, Timestamp};
@@ -60,6 +61,9 @@ impl Runner<'_> {
     pub fn prepare(&self, mut job: Job) -> Job {
         if let Some(id) = self.run_id {
             job = job.env(run_id::VARIABLE, id);
+        }
+        for (name, value) in Redirect::variables_in(self.dir) {
+            job = job.env(name, value);
         }
         // Another agent's hooks must not pass for those of the supervised one.
         job.dir(self.dir)

@@ -346,6 +346,7 @@ fn announce_commands(ledger: &Ledger, facts: &RunFacts) -> Result<()> {
             private_dir: &private_dir,
             hooks,
             figures,
+            has_tasks: ledger.setup.tasks.is_some(),
             start: AgentStart::First,
         })?;
         agents.push(KnownAgent {

@@ -27,7 +27,9 @@ mod notifier;
 mod on_task;
 mod opening;
 mod printer;
+mod redirect;
 mod resume;
+mod shells;
 pub mod witness;
 mod workers;
 

@@ -1,5 +1,8 @@
 //! `codeman run --tasks`, with real git and a stand-in agent.
 
+mod leftovers;
+mod redirect;
+
 use std::ops::Deref;
 
 use rustix::process::Signal;
@@ -46,7 +49,11 @@ impl Deref for Project {
 impl Project {
     /// Each task is `Do NAME`, and is checked by whether the file NAME exists.
     fn with(names: &[&str]) -> Self {
-        let project = Self(Acme::new());
+        Self::around(Acme::new(), names)
+    }
+
+    fn around(acme: Acme, names: &[&str]) -> Self {
+        let project = Self(acme);
         let task = |name| format!("- [ ] Do {name}\n  - check: `test -e {name}`\n");
         project.write("work/TODO.md", names.iter().map(task).collect::<String>());
         project.write("work/shared", "line\n");

@@ -1,7 +1,7 @@
 //! Backlogs, with real agents.
 
 use crate::support::repository;
-use crate::support::rig::{LATEST, Rig};
+use crate::support::rig::{LATEST, Rig, Scene};
 
 const CODEX: &str = "codex-0.177.3";
 
@@ -60,6 +60,33 @@ fn codex_works_through_a_backlog() {
 #[ignore = "needs root, tmux and a real agent from npm"]
 fn codex_works_through_a_backlog_with_three_jobs() {
     five_tasks_give_four_commits_and_one_parked_branch(CODEX, "3");
+}
+
+fn what_a_task_leaves_behind_reaches_no_later_one(place: &str) -> Scene {
+    let scene = Rig::play(LATEST, "backlog_strays.sh", &[place]);
+    scene.assert_file("run.txt", &["\nexit 0\n"]);
+    assert_eq!(
+        scene.file("files.txt"),
+        "TODO.md\none\nthree\ntwo\nexit 0\n"
+    );
+    assert_eq!(scene.file("alive.txt"), "sleep 777\n");
+    scene
+}
+
+#[test]
+#[ignore = "needs root, tmux and a real agent from npm"]
+fn claude_code_stays_in_its_folder_and_its_shells_end_with_their_task() {
+    let scene = what_a_task_leaves_behind_reaches_no_later_one("own");
+    scene.assert_file("model.jsonl", &["EnterWorktree is disabled"]);
+    let users_denial_holds = !scene.file("model.jsonl").contains("\"Workflow\"");
+    assert!(users_denial_holds);
+}
+
+#[test]
+#[ignore = "needs root, tmux and a real agent from npm"]
+fn in_tmux_claude_code_is_called_back_from_its_worktree_and_its_shells_end() {
+    let scene = what_a_task_leaves_behind_reaches_no_later_one("tmux");
+    assert_eq!(scene.file("kept.txt"), "made\nexit 0\n");
 }
 
 #[test]

@@ -132,6 +132,14 @@ impl Job {
         }
     }
 
+    /// Has the allowlist judge this text, from which the command was made.
+    pub fn judged_as(self, text: &str) -> Self {
+        Self {
+            text: text.into(),
+            ..self
+        }
+    }
+
     pub fn dir(self, dir: impl AsRef<Path>) -> Self {
         Self {
             dir: Some(dir.as_ref().into()),

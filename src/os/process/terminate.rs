@@ -9,6 +9,8 @@ use super::table;
 
 /// How long each signal gets to work before the next is sent.
 const GRACE: Duration = Duration::from_secs(2);
+/// No process, group or session has this number.
+const NO_LEADER: u32 = u32::MAX;
 const LONGEST_NAP: Duration = Duration::from_millis(25);
 
 /// A process that leads a group of its own, and the processes that belong to it.
@@ -16,7 +18,7 @@ const LONGEST_NAP: Duration = Duration::from_millis(25);
 /// The owner collects the leader's exit status only afterwards if it can, so that the pid is not given to another.
 pub struct ProcessFamily {
     leader: u32,
-    /// `NAME=VALUE`, as the leader's environment had it. Without one, only the leader's group belongs.
+    /// `NAME=VALUE`, as the leader's environment had it. Without one, a leader has only its group.
     mark: Option<String>,
     /// A process that was found through its parent still belongs after that parent has ended.
     members: Vec<ProcessInfo>,
@@ -36,6 +38,14 @@ impl ProcessFamily {
         Self {
             mark: Some(mark.to_owned()),
             ..Self::group(leader)
+        }
+    }
+
+    /// These processes and all that descend from them, whatever group they are in.
+    pub fn descending_from(members: Vec<ProcessInfo>) -> Self {
+        Self {
+            members,
+            ..Self::group(NO_LEADER)
         }
     }
 
@@ -84,14 +94,14 @@ impl ProcessFamily {
         // This spares most commands a walk through the process table.
         let has_group =
             pid(self.leader).is_some_and(|leader| test_kill_process_group(leader).is_ok());
-        if self.mark.is_none() && !has_group {
+        if self.is_one_group() && !has_group {
             return true;
         }
         let (mut members, mut others): (Vec<_>, Vec<_>) = table::all()
             .into_iter()
             .partition(|process| self.includes(process));
         let mut next = 0;
-        while self.mark.is_some() && next < members.len() {
+        while !self.is_one_group() && next < members.len() {
             let parent = members[next].pid;
             members.extend(others.extract_if(.., |other| other.parent == parent));
             next += 1;
@@ -100,13 +110,17 @@ impl ProcessFamily {
         self.members.is_empty()
     }
 
+    fn is_one_group(&self) -> bool {
+        self.mark.is_none() && self.leader != NO_LEADER
+    }
+
     fn includes(&self, process: &ProcessInfo) -> bool {
-        let Some(mark) = &self.mark else {
+        if self.is_one_group() {
             return process.group == self.leader;
-        };
+        }
         process.session == self.leader
             || self.members.iter().any(|member| member.is_same_as(process))
-            || table::has_variable(process.pid, mark)
+            || (self.mark.as_ref()).is_some_and(|mark| table::has_variable(process.pid, mark))
     }
 
     // A signal fails only if its process has ended or is another user's, and nothing can be done about either.

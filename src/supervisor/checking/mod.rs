@@ -14,11 +14,12 @@ pub use records::TestRecords;
 
 use super::ai::Runner;
 use crate::os::git::{Git, Snapshot};
-use crate::os::process::{End, Job};
+use crate::os::process::End;
 use crate::os::withheld;
 use crate::os::work_tree::WorkTree;
 use crate::policy::goal::{CheckResult, Flag, FlagKind, Ruling, TestResults};
 use crate::policy::secrets;
+use crate::supervisor::redirect::Redirect;
 use crate::text::{one_line, tail};
 
 const MAX_JUNIT_BYTES: u64 = 256 << 20;
@@ -105,7 +106,9 @@ impl Checker<'_> {
                 .and_then(|file| file.set_modified(UNIX_EPOCH))
                 .is_err()
         });
-        let mut job = self.runner.prepare(Job::shell(command));
+        let mut job = self
+            .runner
+            .prepare(Redirect::check_in(self.runner.dir, command));
         if let Some((name, value)) = self.marker {
             job = job.env(name, value);
         }

@@ -18,6 +18,7 @@ use crate::policy::work::{Approval, Chore, ChoreOrder};
 use crate::session::Setup;
 use crate::supervisor::ai::Runner;
 use crate::supervisor::checking::{Checked, Checker, Suites, TestRecords};
+use crate::supervisor::redirect::Redirect;
 use crate::text::one_line;
 use crate::time::Period;
 
@@ -163,7 +164,10 @@ impl<'a> ChoreContext<'a> {
     /// git in the job's tree, with the project's hooks. A worktree lacks those that lie in an ignored folder.
     pub fn git_with_hooks(&self) -> Result<Git> {
         let hooks = self.project.own_file("hooks")?;
-        let git = self.project.in_folder(self.git.dir());
+        let mut git = self.project.in_folder(self.git.dir());
+        for (name, value) in Redirect::variables_in(&self.folder) {
+            git = git.env(name, value);
+        }
         Ok(git.config(format!("core.hooksPath={}", hooks.display())))
     }
 

@@ -15,6 +15,7 @@ mod context;
 mod files;
 mod head;
 mod ignored;
+mod inner_worktrees;
 mod memo;
 mod merge;
 mod notes;
@@ -123,6 +124,9 @@ impl ChoreRunner {
     fn try_chore(&self, order: &ChoreOrder) -> Result<Done> {
         self.ensure_room()?;
         let mut context = ChoreContext::open(self, order)?;
+        if matches!(order.chore, Chore::Capture { .. } | Chore::Park { .. }) {
+            context.leave_inner_worktrees_alone()?;
+        }
         let result = match &order.chore {
             Chore::Rehearse { checks } => context.rehearse(checks.as_deref()),
             Chore::Prepare { id, title, origin } => context.prepare(id, title, origin),

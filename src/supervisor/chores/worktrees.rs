@@ -11,6 +11,7 @@ use super::submodules::first_unshared;
 use crate::os::files;
 use crate::os::git::Snapshot;
 use crate::policy::work::ChoreResult;
+use crate::supervisor::redirect::Redirect;
 use crate::text::tail;
 
 /// The user's own rules for their agent. git does not bring them to a worktree, and without them the agent would be
@@ -47,7 +48,11 @@ impl ChoreContext<'_> {
         // git has no empty folders.
         std::fs::create_dir_all(&self.folder)?;
         self.copy_personal_rules()?;
-        if let Some(complaint) = self.set_up(job)? {
+        let complaint = match self.set_up(job)? {
+            None => Redirect::install(&self.project, &self.git)?,
+            complaint => complaint,
+        };
+        if let Some(complaint) = complaint {
             // Nobody has worked here, so there is nothing to save.
             self.delete_worktree()?;
             return Ok(Some(complaint));
@@ -154,6 +159,7 @@ impl ChoreContext<'_> {
 
     fn delete_worktree(&self) -> Result<()> {
         let tree = self.git.dir().to_owned();
+        Redirect::remove(&tree)?;
         if tree.exists() {
             std::fs::remove_dir_all(&tree)
                 .with_context(|| format!("cannot remove {}", tree.display()))?;

@@ -17,6 +17,7 @@ use crate::store::screen_copy::ScreenCopy;
 use crate::supervisor::agent_command::AgentCommand;
 use crate::supervisor::chores::agents_identity;
 use crate::supervisor::folder::Folder;
+use crate::supervisor::redirect::Redirect;
 use crate::supervisor::witness::{AgentStart, WiringRequest, wire};
 use crate::supervisor::workers::Ticket;
 use crate::time::Timestamp;
@@ -143,8 +144,16 @@ impl<P: Pane> JobLoop<'_, P> {
         let mut env = vec![
             (run_id::VARIABLE, self.run.id.clone().into()),
             (JOB_VARIABLE, number.to_string().into()),
-            ("PATH", path_with_codeman()),
         ];
+        let mut redirected = Redirect::variables_in(dir);
+        let path = redirected.extract_if(.., |(name, _)| name == "PATH").next();
+        env.push(("PATH", path_with_codeman(path.map(|(_, path)| path))));
+        // These are a few names, for each start of an agent.
+        env.extend(
+            redirected
+                .into_iter()
+                .map(|(name, value)| (&*name.leak(), value)),
+        );
         if self.job().has_tasks() {
             env.extend(agents_identity(dir).map(|(name, value)| (name, value.into())));
         }
@@ -171,6 +180,7 @@ impl<P: Pane> JobLoop<'_, P> {
                 private_dir: &private_dir,
                 hooks,
                 figures,
+                has_tasks: self.job().has_tasks(),
                 start,
             })?;
             (launch.argv, resumed) = (wiring.argv, wiring.resumed);
@@ -196,8 +206,8 @@ impl<P: Pane> JobLoop<'_, P> {
 }
 
 /// The agent may call `codeman goal submit`.
-fn path_with_codeman() -> OsString {
-    let path = std::env::var_os("PATH").unwrap_or_default();
+fn path_with_codeman(path: Option<OsString>) -> OsString {
+    let path = path.or(std::env::var_os("PATH")).unwrap_or_default();
     let own = std::env::current_exe()
         .ok()
         .and_then(|exe| Some(exe.parent()?.to_owned()));

@@ -33,7 +33,7 @@ impl<P: Pane> JobLoop<'_, P> {
         }
         let failure = move |message| done(ticket, (ChoreResult::Error { message }, Vec::new()));
         // The order may have waited in the mail while the agent went back to work, or was ended.
-        let is_wanted = self.job().work.as_ref().and_then(|work| work.ticket) == Some(ticket);
+        let is_wanted = self.is_wanted(&order);
         let Chore::Judge {
             round,
             goal,

@@ -5,6 +5,7 @@ mod chores;
 mod messages;
 mod perform;
 mod rights;
+mod task_end;
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -55,6 +56,7 @@ pub struct JobLoop<'a, P> {
     /// The messages that were waiting when codeman last started an agent.
     earlier_messages: Vec<PathBuf>,
     clocks: Clocks,
+    task_end: task_end::TaskEnd,
     /// The profile and the process of the agent whose settings were last recorded.
     recorded_agent: Option<(String, Option<u32>)>,
     /// The agent whose model was last looked for, by its place in the run's list.
@@ -77,6 +79,7 @@ impl<'a, P: Pane> JobLoop<'a, P> {
             witness: Witness::new(),
             earlier_messages: Vec::new(),
             clocks: Clocks::read(),
+            task_end: Default::default(),
             recorded_agent: None,
             model_checked_for: None,
             link,
@@ -107,6 +110,7 @@ impl<'a, P: Pane> JobLoop<'a, P> {
             {
                 self.feed(Event::Tick {})?;
             }
+            self.attend_to_held_order();
             self.sleep()?;
         }
         Ok(())
@@ -122,7 +126,7 @@ impl<'a, P: Pane> JobLoop<'a, P> {
             Period::between(Timestamp::now(), at) + Period::millis(1)
         });
         match self.link.wait_for_work(until_due.min(gap)) {
-            Some(Work::Chore(order)) => self.start_chore(order),
+            Some(Work::Chore(order)) => self.take_order(order)?,
             Some(Work::Results(results)) => {
                 self.listen()?;
                 for result in results? {

@@ -66,6 +66,7 @@ impl<P: Pane> JobLoop<'_, P> {
         if matches!(action, Action::Type { .. } | Action::AiCheck { .. }) {
             self.ensure_model_is_known()?;
         }
+        self.note_prompt(action);
         match *action {
             Action::Type { ticket, .. }
             | Action::Choose { ticket, .. }

@@ -15,6 +15,7 @@ use std::path::{Path, PathBuf};
 use self::account::Account;
 pub use self::config::{AgentConfig, KnownFigures, agent_argv, known_figures, likely_stalls};
 use self::files::{AgentFiles, SessionFile};
+pub use self::process::working_folder;
 use self::tail::TranscriptTail;
 pub use self::wiring::{AgentStart, WiringRequest, wire};
 use crate::agent::program::{Dialect, Program};

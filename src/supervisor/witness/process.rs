@@ -37,6 +37,10 @@ pub fn details(pid: u32, dir: &Path) -> Option<ProcessDetails> {
     })
 }
 
+pub fn working_folder(pid: u32, dir: &Path) -> Option<PathBuf> {
+    Some(details(pid, dir)?.dir)
+}
+
 /// Whether the same agent runs in the same folder on another terminal. Only Linux can tell.
 pub fn has_twin(agent: &ProcessDetails, program: &Program) -> bool {
     let own_terminal = table::standard_input(agent.pid);

@@ -297,6 +297,7 @@ impl Project {
         let root = self.path("").display().to_string();
         let command = format!("/bin/sh {root}claude {arguments}");
         let mut wiring = wire(&WiringRequest {
+            has_tasks: false,
             argv: &shlex::split(&command).unwrap(),
             env: &[("CLAUDE_CONFIG_DIR", format!("{root}home"))],
             profile: &Profiles::built_in().get("claude").unwrap(),

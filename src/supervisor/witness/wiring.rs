@@ -43,6 +43,7 @@ pub struct WiringRequest<'a> {
     pub hooks: bool,
     /// A setting needs the cost or the quota.
     pub figures: bool,
+    pub has_tasks: bool,
     pub start: AgentStart<'a>,
 }
 
@@ -59,7 +60,13 @@ pub fn wire(request: &WiringRequest) -> Result<Wiring> {
     let (argv, program) = (request.argv, &request.profile.program);
     let config = AgentConfig::new(program, argv, request.dir).with_variables(request.env);
     let hooks = (request.profile.hooks.as_ref()).filter(|_| request.hooks || request.figures);
+    let task_flags = if request.has_tasks {
+        &program.task_flags[..]
+    } else {
+        &[]
+    };
     let needs_help = hooks.is_some()
+        || !task_flags.is_empty()
         || !program.add.is_empty()
         || matches!(request.start, AgentStart::Again(_)) && !program.first_start_only.is_empty();
     let help = needs_help.then(|| ask_program(request, "--help")).flatten();
@@ -79,6 +86,11 @@ pub fn wire(request: &WiringRequest) -> Result<Wiring> {
         let mut hindrances = added.unless.iter().chain([&added.flag]);
         if help.has(&added.flag) && !hindrances.any(|it| arguments::has(argv, it)) {
             command.add(&[&added.flag]);
+        }
+    }
+    for flag in task_flags {
+        if help.has(flag.split('=').next().unwrap_or(flag)) {
+            command.add(&[flag]);
         }
     }
     let mut status_line = Err("no setting asked for the status line that gives it".to_owned());

@@ -82,6 +82,8 @@ def replies_to(turn: Turn, word: str, argument: str) -> list[list[Block]]:
             return [[tools.run_script(turn, argument)]]
         case "background":
             return [[tool("Bash", command=f"sleep {seconds:g}", description="Build", run_in_background=True)]]
+        case "worktree":
+            return [[tool("ExitWorktree", action="keep") if argument == "leave" else tool("EnterWorktree", name="own")]]
         case "permission":
             command = "rm -rf build && touch stamp" if turn.agent == "claude" else "rm -r build; touch stamp"
             return [[tools.shell(turn, command, "Clean the build", escalate=True)]]
