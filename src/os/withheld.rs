@@ -105,9 +105,13 @@ fn among(git: &Git, base: &str, changes: &[Vec<u8>]) -> Result<Vec<Withheld>> {
     let (large, small): (Vec<_>, Vec<_>) = blobs_of(git, changes)?
         .into_iter()
         .partition(|blob| blob.size > MAX_FILE_BYTES);
-    let mut suspects = Vec::new();
+    if large.is_empty() && small.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (mut suspects, known) = (Vec::new(), known_values(&[git.dir()]));
     for_each_text(git, &small, |blob, text| {
-        let findings = secrets::find(&blob.path.to_string_lossy(), text, !blob.is_new_file);
+        let mut findings = secrets::find(&blob.path.to_string_lossy(), text, !blob.is_new_file);
+        findings.extend(secrets::find_copies(text, &known));
         suspects.extend(
             findings
                 .iter()
@@ -329,6 +333,17 @@ mod tests {
         assert_eq!(
             repo.sh(&format!("git diff --name-only HEAD {cleaned} | xargs")),
             ".env .env.local big copy edited empty fits"
+        );
+    }
+
+    #[test]
+    fn a_generated_password_may_not_be_copied_out_of_an_ignored_file() {
+        let repo = ScratchRepo::with("echo .env >.gitignore");
+        repo.sh("made=$(seq -s z 9); printf 'API_KEY=%s\\nDB_PASS=local-123\\n' $made >.env
+            echo \"call('$made')\" >client.py; echo local-123 >compose.yml; git add -A; git commit -qm Own");
+        assert_eq!(
+            paths(in_tree(&Git::at(&repo.root), "HEAD^", "HEAD")),
+            ["client.py"]
         );
     }
 

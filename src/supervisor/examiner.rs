@@ -5,10 +5,8 @@ use std::path::PathBuf;
 use crate::agent::print_mode::Shell;
 use crate::os::git::Git;
 use crate::os::process::Cancel;
-use crate::os::withheld;
 use crate::os::work_tree::WorkTree;
 use crate::policy::goal::{Goal, prompts};
-use crate::policy::secrets;
 use crate::settings::Settings;
 use crate::supervisor::agent_setup::AgentSetup;
 use crate::supervisor::ai::{ModelReply, Runner};
@@ -89,8 +87,6 @@ impl Examiner {
 
     fn ask(&self, command: &str, prompt: impl Fn(Shell) -> String) -> ModelReply {
         let (runner, timeout) = (self.runner(), self.settings.verifier_timeout);
-        let known_values = withheld::known_values(&[&self.work_tree.root]);
-        let prompt = |shell| secrets::redact_with(&prompt(shell), &known_values);
         if !command.trim().is_empty() {
             return runner.ask_command(command, prompt(Shell::Unknown), timeout);
         }

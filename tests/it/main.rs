@@ -4,6 +4,7 @@
 mod answer;
 mod architecture;
 mod backlog;
+mod contents;
 mod exec;
 mod formats;
 mod generated;

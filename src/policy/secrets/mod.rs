@@ -125,6 +125,16 @@ pub fn find<'a>(path: &str, text: &'a str, is_versioned: bool) -> Vec<Finding<'a
     found
 }
 
+/// Where a text repeats one of these passwords. One that a person has thought up may well be meant for everyone.
+pub fn find_copies<'a>(text: &str, known_values: &'a [String]) -> Vec<Finding<'a>> {
+    let is_copied = |value: &&String| looks_made_by_a_machine(value) && text.contains(*value);
+    let finding = |value: &'a String| Finding {
+        what: "a password from a file like .env",
+        text: value,
+    };
+    known_values.iter().filter(is_copied).map(finding).collect()
+}
+
 /// The passwords in a file that `holds_credentials`, for `redact_with`.
 pub fn values_in(text: &str) -> Vec<String> {
     let assigned = forms::assignments(text)

@@ -56,11 +56,11 @@ impl Checker<'_> {
         }
         let root = WorkTree::at(self.runner.dir).root;
         for command in commands {
-            let before = Snapshot::take(&Git::at(&root)).ok();
+            let before = tree_at(&root).ok();
             let (mut result, mut tests) = self.run_once(command);
             // A formatter that mends the files and then passes has not passed on the same tree.
             if result.verdict == Ruling::Fail
-                && !before.is_some_and(|before| self.has_rewritten(&root, &before.tree))
+                && !before.is_some_and(|before| self.has_rewritten(&root, &before))
             {
                 (result, tests) = self.run_once(command);
                 if result.verdict == Ruling::Pass {
@@ -91,8 +91,7 @@ impl Checker<'_> {
 
     /// Whether a file of `tree` is no longer as it was. New files, such as logs, do not count.
     fn has_rewritten(&self, root: &Path, tree: &str) -> bool {
-        let git = Git::at(root);
-        let changed = Snapshot::take(&git).and_then(|now| git.differing(tree, &now.tree, "DMT"));
+        let changed = tree_at(root).and_then(|now| Git::at(root).differing(tree, &now, "DMT"));
         let junit = self.junit_files();
         let mut changed = changed.unwrap_or_default().into_iter();
         changed.any(|path| !junit.contains(&root.join(path)))
@@ -171,6 +170,15 @@ impl Checker<'_> {
         }
         Ok(tests)
     }
+}
+
+/// A data set that lies about in the folder is not read.
+fn tree_at(root: &Path) -> Result<String> {
+    let is_large = |path: &Path| {
+        let file = root.join(path).symlink_metadata();
+        file.is_ok_and(|file| file.len() > withheld::MAX_FILE_BYTES)
+    };
+    Ok(Snapshot::without_untracked(&Git::at(root), is_large)?.tree)
 }
 
 /// A check that fails though no test does has failed for another reason, so that failure stands.

@@ -139,7 +139,7 @@ impl ChoreContext<'_> {
         let subject = message.lines().next().unwrap_or_default();
         Ok(Some(format!(
             "{}\n[`git commit` {}, with the message {subject:?}]",
-            said.trim_end(),
+            self.redact(said.trim_end()),
             outcome.end
         )))
     }

@@ -93,6 +93,6 @@ impl ChoreContext<'_> {
             _ => "was interrupted".into(),
         };
         let message = format!("Unfinished: {}\n\nTask {} {why}\n", task.title, task.id);
-        self.commit_of(&snapshot, &left_behind, &message)
+        self.commit_of(&snapshot, &left_behind, &self.redact(&message))
     }
 }

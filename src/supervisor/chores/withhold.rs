@@ -6,8 +6,14 @@ use anyhow::Result;
 
 use super::context::ChoreContext;
 use crate::os::withheld;
+use crate::policy::secrets;
 
 impl ChoreContext<'_> {
+    /// For what an agent or a hook has said, before it goes into a commit or a prompt.
+    pub fn redact(&self, text: &str) -> String {
+        secrets::redact_with(text, &withheld::known_values(&[self.git.dir()]))
+    }
+
     /// The newest commit below this one that the user's branch has. What it holds is the user's own affair.
     fn trusted_part_of(&self, commit: &str) -> Result<String> {
         let tip = self.target_tip()?;

@@ -3,8 +3,10 @@
 use super::change::in_words;
 use super::{Case, Gate};
 use crate::agent::print_mode::Shell;
+use crate::os::withheld;
 use crate::policy::goal::prompts::{ChangeInWords, Dossier};
 use crate::policy::goal::{Evidence, Judgement, Retry, Round};
+use crate::policy::secrets;
 use crate::supervisor::examiner::Examiner;
 
 pub(super) const GATE: Gate = Gate {
@@ -26,9 +28,12 @@ fn judge(examiner: &Examiner, case: &mut Case) -> Judgement {
         evidence: &case.evidence,
         change: &change,
     };
+    // Its answer goes into a prompt and a commit, and it can read any file, so that is redacted too.
+    let known_values = withheld::known_values(&[&examiner.work_tree.root]);
+    let redact = |text: String| secrets::redact_with(&text, &known_values);
     let prompt = |shell: Shell| match &case.evidence.message_refusal {
-        Some(refusal) => dossier.rewording(refusal),
-        None => dossier.verification(shell.described()),
+        Some(refusal) => redact(dossier.rewording(refusal)),
+        None => redact(dossier.verification(shell.described())),
     };
     let (reply, changed_tree) = examiner.ask_without_changes(&examiner.settings.verifier, prompt);
     case.spent.add(reply.spent);
@@ -40,7 +45,7 @@ fn judge(examiner: &Examiner, case: &mut Case) -> Judgement {
         }),
         None => Some(Retry::AfterError),
     };
-    match reply.text {
+    match reply.text.map(redact).map_err(redact) {
         Err(reason) => Judgement::error(format!("the verifier gave no verdict: {reason}")),
         // The work has passed already, so only the new message is taken from this answer.
         Ok(text) if case.evidence.message_refusal.take().is_some() => {

@@ -10,7 +10,9 @@ use super::{JobLoop, LiveAgent};
 use crate::detect::{Profile, Reader};
 use crate::machine::Event;
 use crate::os::run_id;
+use crate::os::withheld;
 use crate::pane::{Launch, Pane};
+use crate::policy::secrets;
 use crate::session::{Input, Takeover};
 use crate::store::inbox::JOB_VARIABLE;
 use crate::store::screen_copy::ScreenCopy;
@@ -114,7 +116,9 @@ impl<P: Pane> JobLoop<'_, P> {
                 job.has_hand_off || job.goal().is_none() && self.link.view.setup.task.is_none();
             let since = self.run.first_head.as_deref();
             let mut briefing = agent.folder.briefing(self.settings(), with_hand_off, since);
-            briefing.last_reply.clone_from(&job.last_reply);
+            let known_values = withheld::known_values(&[&agent.folder.path]);
+            let redact = |reply: &str| secrets::redact_with(reply, &known_values);
+            briefing.last_reply = job.last_reply.as_deref().map(redact);
             inputs.push(Input::Briefing(briefing));
         }
         inputs.push(Event::AgentRestarted { resumed }.into());
