@@ -1,0 +1,2 @@
+. ./shop.sh
+test "$(total 250 100)" = 350
