@@ -65,6 +65,11 @@ const SCHEMAS: &[(&str, &str, MakeSchema)] = &[
         "what the notify command reads",
         printed::<crate::supervisor::Notification>,
     ),
+    (
+        "ended-task",
+        "what the on_task command reads",
+        printed::<crate::supervisor::EndedTask<'static>>,
+    ),
     ("goal", "a goal file", accepted::<crate::policy::goal::Goal>),
     (
         "verification",

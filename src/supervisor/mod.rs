@@ -35,5 +35,6 @@ mod workers;
 
 pub use folder::stamp;
 pub use notifier::Notification;
+pub use on_task::EndedTask;
 pub use printer::Progress;
 pub use resume::{TaskRequest, Work, assign};

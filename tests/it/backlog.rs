@@ -1,7 +1,9 @@
 //! `codeman run --tasks`, with real git and a stand-in agent.
 
+mod decisions;
 mod leftovers;
 mod redirect;
+mod verdicts;
 
 use std::ops::Deref;
 
@@ -103,7 +105,10 @@ impl Project {
     #[track_caller]
     fn assert_left(&self, commits: &[&str], branches: &str, answer: &Answer) {
         let log = self.sh("git log --format=%s");
-        let mut found: Vec<_> = log.split('|').filter(|it| *it != "Start").collect();
+        let mut found: Vec<_> = log
+            .split('|')
+            .filter(|subject| *subject != "Start")
+            .collect();
         found.sort_unstable();
         assert_eq!(found, commits, "{answer:?}");
         let rest = "git status --porcelain; git worktree list | tail -n +2; git branch --format='%(refname:short)'";
