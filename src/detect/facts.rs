@@ -4,13 +4,15 @@ use std::sync::LazyLock;
 
 use super::claim;
 use super::frame::{Frame, FrameContent};
+use super::judge::Findings;
 use super::pattern::{Pattern, fits};
 use super::profile::{Conditions, Profile, Region};
 use super::quota;
 use super::regions::{Passage, Regions};
 use super::reset::{Reset, length_of};
+use crate::terminal::Row;
 use crate::text::{head, tail};
-use crate::verdict::{AgentState, Kind, QuotaWindow, Verdict};
+use crate::verdict::{AgentState, Kind, QuotaWindow};
 
 const MOST_PROMPT_BYTES: usize = 200;
 const MOST_REPLY_BYTES: usize = 600;
@@ -55,7 +57,8 @@ pub fn in_manual_mode(profile: &Profile, regions: &Regions) -> bool {
 }
 
 /// Fills in the facts that go with the verdict's state.
-pub fn describe(verdict: &mut Verdict, profile: &Profile, regions: &Regions, frame: &Frame) {
+pub fn describe(findings: &mut Findings, profile: &Profile, regions: &Regions, frame: &Frame) {
+    let verdict = &mut findings.verdict;
     let count = |places| number(first_found(regions, places)?);
     verdict.tokens = count(&profile.counts.tokens);
     verdict.background =
@@ -72,13 +75,21 @@ pub fn describe(verdict: &mut Verdict, profile: &Profile, regions: &Regions, fra
     let ended_well = verdict.state == AgentState::Idle && !verdict.interrupted;
     // If nothing marks a prompt, the text above an error or an interrupt may well be one.
     if ended_well || verdict.is_at_prompt() && profile.transcript.prompt.is_some() {
-        let (reply, ends_turn) = newest_reply(profile, regions);
+        let (entries, ends_turn) = newest_reply(profile, regions);
+        let has_marks = profile.transcript.entry.is_some();
+        let paragraphs = entries.iter().map(|entry| without_mark(entry, has_marks));
+        let reply = paragraphs.collect::<Vec<_>>().join("\n");
         if ended_well && ends_turn {
             verdict.signal = claim::ending(&reply);
         }
         // Without a box, nothing tells a reply from any other output.
         if !reply.is_empty() && !profile.boxes.is_empty() && !shows_only_welcome(regions) {
             verdict.last_reply = Some(tail(&reply, MOST_REPLY_BYTES).trim().to_owned());
+            let mut lines = entries.iter().flat_map(|entry| &entry.lines);
+            let first = lines.next().map(|(_, line)| line.index);
+            let last = lines.next_back().map(|(_, line)| line.index).or(first);
+            findings.reply_rows = first.zip(last).map(|(first, last)| first..=last);
+            findings.reply_has_mark = has_marks;
         }
     }
 }
@@ -136,8 +147,11 @@ fn asks(kind: Option<Kind>, regions: &Regions, menu_row: Option<usize>) -> Optio
     Some(format!("{}\n…\n{}", head(&text, half), tail(&text, half)))
 }
 
-/// The newest reply since the last prompt, and whether nothing but asides and notes follows it.
-fn newest_reply(profile: &Profile, regions: &Regions) -> (String, bool) {
+/// The entries of the newest reply since the last prompt, and whether nothing but asides and notes follows it.
+fn newest_reply<'r, 'a>(
+    profile: &Profile,
+    regions: &'r Regions<'a>,
+) -> (Vec<&'r Passage<'a>>, bool) {
     let shape = &profile.transcript;
     let turn = (0..regions.entry_count()).rev();
     let turn = turn.take_while(|&index| !regions.is_prompt(regions.entry(index)));
@@ -146,10 +160,9 @@ fn newest_reply(profile: &Profile, regions: &Regions) -> (String, bool) {
         let entry = regions.entry(index);
         let is_aside = regions.is_aside(entry);
         if !is_aside && regions.passes(&shape.reply, entry) && !regions.is_notice(index) {
-            paragraphs.push(without_mark(entry, shape.entry.is_some()).to_owned());
+            paragraphs.push(entry);
             // Where each paragraph is an entry, a reply is a run of them. Its start shows only if prompts do.
-            let length: usize = paragraphs.iter().map(String::len).sum();
-            if shape.entry.is_some() || shape.prompt.is_none() || length > MOST_REPLY_BYTES {
+            if shape.entry.is_some() || shape.prompt.is_none() {
                 break;
             }
         } else if !paragraphs.is_empty() {
@@ -163,7 +176,27 @@ fn newest_reply(profile: &Profile, regions: &Regions) -> (String, bool) {
         }
     }
     paragraphs.reverse();
-    (paragraphs.join("\n"), ends_turn)
+    (paragraphs, ends_turn)
+}
+
+/// A reply's rows as they were drawn, without the glyph that opens it and the margin that the agent gives it.
+pub fn reply_as_drawn(rows: &[Row], has_mark: bool) -> String {
+    let mut lines: Vec<String> = rows.iter().map(|row| row.text.trim_end().into()).collect();
+    if let Some(first) = lines.first_mut()
+        && let Some((mark, _)) = first.trim_start().split_once(' ')
+        && has_mark
+        && !mark.contains(char::is_alphanumeric)
+    {
+        *first = first.replacen(mark, &" ".repeat(mark.chars().count()), 1);
+    }
+    let indent = |line: &String| line.find(|c| c != ' ');
+    let margin = lines.iter().filter_map(indent).min().unwrap_or(0);
+    let lines = lines.iter().map(|line| line.get(margin..).unwrap_or(""));
+    lines
+        .collect::<Vec<_>>()
+        .join("\n")
+        .trim_matches('\n')
+        .into()
 }
 
 /// An entry's text without the glyph that opens it.

@@ -43,6 +43,9 @@ pub struct Findings {
     pub in_manual_mode: bool,
     /// The rows behind the verdict, each with the part that it played.
     pub evidence: Vec<(usize, Option<Region>)>,
+    /// The rows that `verdict.last_reply` ends, and whether a glyph may open the first.
+    pub reply_rows: Option<std::ops::RangeInclusive<usize>>,
+    pub reply_has_mark: bool,
     /// The rule read the terminal's title.
     pub by_title: bool,
 }
@@ -99,9 +102,9 @@ pub fn judge(candidate: &Candidate, screen: &Screen, named: bool) -> Findings {
             let verdict = &mut findings.verdict;
             verdict.completion_seconds =
                 completion.filter(|_| verdict.state != AgentState::Working);
-            facts::describe(verdict, profile, &regions, frame);
+            facts::describe(&mut findings, profile, &regions, frame);
             if let Some((window, reset)) = facts::quota(profile, &regions) {
-                (verdict.quota, findings.quota_reset) = (Some(window), reset);
+                (findings.verdict.quota, findings.quota_reset) = (Some(window), reset);
             }
         }
     }

@@ -125,6 +125,14 @@ impl Reader {
         )
     }
 
+    /// All of the reply of which `read` gives the end.
+    pub fn whole_reply(&self, screen: &Screen, now: Timestamp) -> Option<String> {
+        let findings = self.clone().observe(screen, now);
+        findings.verdict.last_reply?;
+        let rows = newest_rows(screen).get(findings.reply_rows?)?;
+        Some(super::facts::reply_as_drawn(rows, findings.reply_has_mark))
+    }
+
     fn observe(&mut self, screen: &Screen, now: Timestamp) -> Findings {
         let (rows, named) = (newest_rows(screen), self.named.is_some());
         let candidate = match self.pinned.as_ref().or(self.named.as_ref()) {

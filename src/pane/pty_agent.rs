@@ -89,7 +89,10 @@ impl PtyAgent {
         // The status stays uncollected, so that no other process gets this pid before the agent's work is ended.
         let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
         match waitid(WaitId::Pid(Pid::from_child(&self.child)), options) {
-            Ok(status) => status.map(|it| it.exit_status() == Some(0)),
+            // macOS also reports an agent that is only stopped.
+            Ok(status) => status
+                .filter(|status| !status.stopped())
+                .map(|status| status.exit_status() == Some(0)),
             Err(_) => Some(false),
         }
     }

@@ -90,7 +90,9 @@ impl Ledger {
             .transpose()?;
 
         let mut own_files = vec![folder.join(&setup.settings.machine.handoff_file)];
-        own_files.extend(record_to.as_deref().map(std::path::absolute).transpose()?);
+        if let Some(path) = record_to.as_deref().map(std::path::absolute).transpose()? {
+            own_files.extend([Recorder::earlier_file(&path), path]);
+        }
         // With the state folder inside the work tree, the run's own saves would count as progress.
         own_files.extend(
             dir.path
