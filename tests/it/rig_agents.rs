@@ -69,7 +69,7 @@ fn assert_print_modes(scene: &Scene) {
 
 fn meets_a_goal(release: &str) {
     let goal = Rig::play(release, "goal_any.sh", &[]);
-    goal.assert_prompts(&["Write the notes", "no notes"]);
+    goal.assert_prompts(&["Write the notes", "no notes", "Carry on if anything"]);
     goal.assert_file("run.txt", &["goal complete: The notes are there."]);
 }
 

@@ -80,7 +80,7 @@ fn questions_are_no_failures_and_wait_for_their_answers() {
         assert_eq!(project.sh("cat ~/begun"), "a|b|c|last");
     }
     project.decide(&["retry", "2", "--note", "Green."]);
-    project.write("home/do-b", "cp half b");
+    project.write("home/do-b", "cat half >b");
     project.forget_every_run();
     let answer = project.run(&[]);
     assert_eq!(project.statuses(), "asked done asked done", "{answer:?}");

@@ -17,7 +17,7 @@ impl Project {
 
     fn with_hook(self, name: &str, script: &str) -> Self {
         self.script(name, script);
-        self.sh(&format!("mkdir -p .git/hooks; cp ../bin/{name} .git/hooks"));
+        self.sh("git config core.hooksPath ../bin");
         self
     }
 }

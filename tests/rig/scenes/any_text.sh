@@ -17,7 +17,7 @@ scripts=$'लॉगिन पृष्ठ जोड़ें cafe\u0301 👨\u20
 syntax=$'@inside.txt x@inside.txt @/home/dev/outside.txt $deploy /deploy inside.txt http://127.0.0.1:9/page and\n/home/dev/shot.png'
 printf '%s\n' "$scripts" "$syntax" $'broken \xff bytes' >~/output
 echo 'test -e ~/seen || { touch ~/seen; cat ~/output; false; }' >~/check
-echo '{"verdict": "pass", "details": "It is there."}' >~/verifier-reply
+echo '{"verdict": "pass", "details": "It is there.", "accepted": ["no_change"]}' >~/verifier-reply
 director <<'END'
 order(say="Done.\n\n`<promise>COMPLETE</promise>`")
 END
@@ -30,6 +30,6 @@ if [ "${1:-}" = tmux ]; then
 else
   place=(--size 100x30 -- "${AGENT:?}")
 fi
-if [ "$AGENT" = aider ]; then place=(--set verifier=off "${place[@]}"); fi
+if [ "$AGENT" = aider ]; then place=(--set 'verifier=cat ~/verifier-reply' "${place[@]}"); fi
 timeout 100 codeman run "${quick[@]}" --prompt "Plain $scripts" "${place[@]}" >~/out/plain.txt
 timeout 100 codeman run "${quick[@]}" --goal ~/goal.toml "${place[@]}" >~/out/run.txt

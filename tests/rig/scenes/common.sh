@@ -36,10 +36,10 @@ keep() {
   echo "exit $code" >>~/out/"$1"
 }
 
-# verifier_says VERDICT DETAILS: the verifier runs ~/inspect, and then answers.
+# verifier_says VERDICT DETAILS [FLAG]: the verifier runs ~/inspect, and then answers, and accepts that flag.
 verifier_says() {
   touch ~/inspect
-  printf '%%%%run:inspect\nI had a look.\n{"verdict": "%s", "details": "%s"}\n' "$1" "$2" >~/verifier-reply
+  printf '%%%%run:inspect\nI had a look.\n{"verdict": "%s", "details": "%s", "accepted": [%s]}\n' "$1" "$2" "${3:+\"$3\"}" >~/verifier-reply
 }
 
 # stock_permissions: before an agent starts, takes away what the rig allows it beyond a new install.

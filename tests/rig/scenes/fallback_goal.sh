@@ -7,6 +7,7 @@ if agent == "claude":
     order(run="sh -c 'echo 1 >first-half'") if round == 0 else order("%%weekly:300000")
 if round == 0:
     order(run="sh -c 'echo 2 >second-half'")
+order(say="`<promise>COMPLETE</promise>`")
 END
 verifier_says pass 'Both halves are there.'
 keep run codeman run --prompt 'Write both halves' --check 'test -e first-half -a -e second-half' --fallback codex \

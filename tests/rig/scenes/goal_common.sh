@@ -16,5 +16,8 @@ agent_in() {
   fi
 }
 
+# claims_when CONDITION: the agent says that it is done in each request for which this holds in a director.
+claims_when() { director <<<"if $1: order(say='\`<promise>COMPLETE</promise>\`')"; }
+
 # goal_is WORDS: whether the line on the goal's status has them.
 goal_is() { [[ $(codeman goal show 2>&1) == *$'\n'"goal     $1"* ]]; }

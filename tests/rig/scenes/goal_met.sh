@@ -2,7 +2,7 @@
 # shellcheck source=goal_common.sh
 source ~/rig/scenes/goal_common.sh
 
-echo __pycache__ >.gitignore
+printf '%s\n' __pycache__ CLAUDE.md goal.toml >.gitignore
 cat >goal.toml <<'END'
 main_goal = "Write the greeter <now> %%run:work"
 details = ["It prints hello"]
@@ -21,6 +21,7 @@ echo 'words from the transcript'
 if [ "$(wc -l <~/turns)" = 3 ]; then echo 'print("hello")' >greeter.py; fi
 END
 echo 'echo verifier >>~/out/ran; python3 -O -c "import greeter"' >~/inspect
+claims_when 'round > 0 and "%%run" in prompt'
 verifier_says pass 'The greeter greets.'
 
 agent_in pty

@@ -5,7 +5,8 @@ source ~/rig/scenes/goal_common.sh
 codeman goal draft 'The first goal %%run:work' --check true -o goal.toml
 echo 'until [ -e ~/go ]; do sleep 0.2; done' >~/work
 echo '[ -e ~/inspected ] || { touch ~/inspected; sleep 60; }' >~/inspect
-verifier_says pass 'All there.'
+claims_when 'round > 0'
+verifier_says pass 'All there.' no_change
 agent_in tmux
 codeman run --goal goal.toml "${place[@]}" >~/out/killed 2>&1 &
 supervisor=$!

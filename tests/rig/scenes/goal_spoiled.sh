@@ -4,7 +4,8 @@ source ~/rig/scenes/goal_common.sh
 
 codeman goal draft 'Write the notes' --check true -o goal.toml
 echo 'echo repaired >notes.txt' >~/inspect
-verifier_says pass 'The notes are there.'
+claims_when True
+verifier_says pass 'The notes are there.' no_change
 agent_in tmux
 keep written codeman run --goal goal.toml "${place[@]}"
 

@@ -3,10 +3,8 @@
 source ~/rig/scenes/goal_common.sh
 
 touch ~/credits
-director <<'END'
-order(say="`<promise>COMPLETE</promise>`")
-END
-verifier_says pass Fine
+claims_when True
+verifier_says pass Fine no_change
 echo 'sleep 3; echo ran >>~/out/inspections' >~/inspect
 # shellcheck disable=SC2016
 check='test -e ~/quota || echo "100 $(($(date +%s) + 15))" >~/quota'

@@ -7,7 +7,8 @@ source ~/rig/scenes/goal_common.sh
 # Codex's sandbox lets a command write in /tmp, but not in the home folder.
 echo 'echo inspect >/tmp/inspected' >~/inspect
 echo 'print("other", file=open("/home/dev/other-ran", "w"))' >~/other
-printf '%s\n' '%%python:other' '%%run:inspect' '{"verdict": "pass", "details": "Fine"}' >~/verifier-reply
+printf '%s\n' '%%python:other' '%%run:inspect' '{"verdict": "pass", "details": "Fine", "accepted": ["no_change"]}' >~/verifier-reply
+claims_when True
 
 # What a worker could do during its turn to give its verifier more.
 check=true
