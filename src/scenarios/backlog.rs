@@ -48,6 +48,7 @@ fn statuses(sim: &RunSim) -> Vec<TaskStatus> {
 #[test]
 fn each_task_gets_a_fresh_context_and_its_own_prompt_with_no_hand_off_between() {
     let mut sim = backlog(&["", "", ""], 1, &["max_cycles=1"]);
+    sim.turn = Box::new(|_| claimed());
     assert_eq!(
         (sim.finish(), sim.session.has_succeeded()),
         (StopReason::TasksDone, true)
@@ -108,6 +109,7 @@ fn a_verifiers_error_is_retried_with_a_back_off_and_within_a_bound() {
 #[test]
 fn a_refused_commit_goes_back_to_the_agent_with_the_whole_task() {
     let mut sim = backlog(&[""], 1, &[]);
+    sim.turn = Box::new(|_| claimed());
     sim.commits
         .push_back(ChoreResult::Committed(Approval::Refused {
             reason: "a hook said no".into(),

@@ -335,7 +335,8 @@ proptest! {
                 7 => bench.end_turn(job, failed()),
                 8 => bench.interrupt(job),
                 9 => drop(bench.reply(Steering::Skip { id })),
-                10 => drop(bench.reply(Steering::Retry { id, note: None })),
+                // A task that is retried after the end stays open for the next night.
+                10 if !bench.backlog().is_ending() => drop(bench.reply(Steering::Retry { id, note: None })),
                 11 => {
                     let tickets = |bench: &Bench| -> BTreeMap<_, _> {
                         bench.chores.iter().map(|order| (order.ticket, order.job)).collect()

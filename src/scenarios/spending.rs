@@ -105,7 +105,7 @@ fn no_hand_off_verifier_or_ai_check_runs_while_the_quota_is_used_up() {
         assert!(sim.typed[1].at >= reset);
 
         let mut sim = goal(1, &[]);
-        first_turn_ends(&mut sim, vec![shown(idle()), word]);
+        first_turn_ends(&mut sim, [claimed(), vec![word]].concat());
         assert_eq!(sim.finish(), StopReason::GoalMet);
         assert_eq!(sim.verified_at, [reset + GRACE]);
     }

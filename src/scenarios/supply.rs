@@ -117,7 +117,7 @@ fn the_verifier_waits_for_the_reserve_and_for_its_own_limit() {
     ));
     first_turn_ends(
         &mut sim,
-        vec![quota("five_hour", 90.0, reset), shown(idle())],
+        [vec![quota("five_hour", 90.0, reset)], claimed()].concat(),
     );
     assert_eq!(
         (sim.finish(), sim.steps()),

@@ -42,7 +42,7 @@ fn the_verifier_sees_the_change_and_never_the_notes() {
     assert_in_order(second.unwrap(), &["Do one", "make quick"]);
     assert_eq!(
         project.sh("git ls-files; git log -1 --format='%(trailers:only)'"),
-        "TODO.md|one|shared|two|Codeman-Task: 2|Codeman-Agent: driving"
+        "TODO.md|one|shared|two|Codeman-Task: 2|Codeman-Agent: acme"
     );
 }
 
