@@ -133,7 +133,10 @@ impl<'a> Desk<'a> {
         }
         self.post_views(|other| other == job || before[other] != self.calls_on(other));
         for order in std::mem::take(&mut effects.chores) {
-            self.post(order.job.unwrap_or(0), Mail::Work(Work::Chore(order)));
+            self.post(
+                order.job.unwrap_or(0),
+                Mail::Work(Work::Chore(order.into())),
+            );
         }
         Ok(effects)
     }

@@ -68,6 +68,7 @@ pub struct View {
 }
 
 /// What a job asks of the desk.
+#[expect(clippy::large_enum_variant, reason = "nearly every request is a step")]
 pub enum Request {
     Step {
         input: Input,
@@ -108,7 +109,7 @@ pub enum Mail {
 }
 
 pub enum Work {
-    Chore(ChoreOrder),
+    Chore(Box<ChoreOrder>),
     /// What a worker has ended in. An error ends the run for now.
     Results(anyhow::Result<Vec<Input>>),
 }

@@ -28,11 +28,14 @@ pub struct EndedTask<'a> {
 }
 
 /// No line is dropped, and there is at most one for each attempt at a task.
-pub struct OnTask(Option<(Sender<(String, Job)>, JoinHandle<()>)>);
+pub struct OnTask(Option<(Sender<Call>, JoinHandle<()>)>);
+
+/// The task's id, and the command that tells of it.
+type Call = (String, Job);
 
 impl OnTask {
     pub fn new(printer: Printer) -> Self {
-        let (queue, commands) = channel::<(String, Job)>();
+        let (queue, commands) = channel::<Call>();
         let thread = std::thread::spawn(move || {
             for (id, command) in commands {
                 let outcome = command.run();

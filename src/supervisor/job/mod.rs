@@ -126,7 +126,7 @@ impl<'a, P: Pane> JobLoop<'a, P> {
             Period::between(Timestamp::now(), at) + Period::millis(1)
         });
         match self.link.wait_for_work(until_due.min(gap)) {
-            Some(Work::Chore(order)) => self.take_order(order)?,
+            Some(Work::Chore(order)) => self.take_order(*order)?,
             Some(Work::Results(results)) => {
                 self.listen()?;
                 for result in results? {
