@@ -16,12 +16,13 @@ use crate::store::task_list;
 use crate::text::printable;
 
 const EXAMPLES: &str = "\
-It reads a Markdown checklist, spec-kit's tasks.md, a ralphex plan, prd.json, Task Master's tasks.json, or a folder \
-of goal files.
+It reads a Markdown list, the tasks.md of spec-kit or Kiro, a ralphex plan, prd.json, Task Master's tasks.json, a \
+folder of goal files, the JSON of `gh issue list`, or its own JSON lines.
 
 Examples:
   codeman tasks TODO.md
   codeman tasks --json prd.json | jq -r 'select(.status == \"open\").id'
+  gh issue list --json number,title,body | codeman tasks
   codeman tasks --run project
 
 Exit status: 0, or 2 if `run --tasks` would refuse the file.";
@@ -50,6 +51,20 @@ pub struct ListedTask<'a> {
     depends_on: Vec<&'a str>,
     /// Its own checks, and then the shared ones.
     checks: Vec<String>,
+    /// Those of its checks that hold for every task.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    shared_checks: Vec<String>,
+    /// All that it asks for.
+    text: String,
+    /// Hints for the agent, which the verifier never sees.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    suggestions: Vec<String>,
+    /// The headings above it, from the outermost.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    headings: Vec<String>,
+    /// The number of the issue that it was read from. No check is taken from a line that has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    issue: Option<u64>,
     /// Why it failed, was skipped, or is open again.
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
@@ -113,8 +128,16 @@ fn listed<'a>(list: &'a TaskList, row: TaskRow<'a>) -> ListedTask<'a> {
         id: &task.id,
         title: &task.title,
         status: record.status,
-        depends_on: needed.map(|it| it.id.as_str()).collect(),
+        depends_on: needed.map(|task| task.id.as_str()).collect(),
         checks: list.checks_of(task),
+        shared_checks: list.checks.clone(),
+        text: task.text(),
+        suggestions: task.goal.suggestions.clone(),
+        headings: list
+            .section_of(task)
+            .map(|section| section.headings.clone())
+            .unwrap_or_default(),
+        issue: task.issue,
         reason: record.reason,
         branch: record.branch,
         flags: record.flags,
@@ -129,7 +152,11 @@ fn described(task: &ListedTask, list: &TaskList, width: usize) -> String {
     if !task.depends_on.is_empty() {
         add("after", &task.depends_on.join(", "));
     }
-    for check in task.checks.iter().filter(|it| !list.checks.contains(it)) {
+    for check in task
+        .checks
+        .iter()
+        .filter(|check| !list.checks.contains(check))
+    {
         add("check", check);
     }
     for flag in &task.flags {

@@ -22,11 +22,8 @@ fn backlog(checks: &[&str], jobs: usize, settings: &[&str]) -> RunSim {
         tasks.push(task);
     }
     let list = TaskList {
-        source: None,
-        warnings: Vec::new(),
-        format: TaskFormat::Checklist,
         checks: vec!["true".into()],
-        tasks,
+        ..TaskList::new(TaskFormat::Checklist, tasks)
     };
     let backlog = Backlog::new(&list, jobs, "main".into(), false);
     let mut sim = RunSim::new(Session::of_backlog(backlog, jobs), 1, settings);

@@ -36,11 +36,11 @@ fn list(tasks: &[&[usize]]) -> TaskList {
         ..Task::new(place.to_string(), "Do it")
     };
     TaskList {
-        source: None,
-        format: TaskFormat::Checklist,
         checks: vec!["make".into()],
-        tasks: tasks.iter().enumerate().map(task).collect(),
-        warnings: Vec::new(),
+        ..TaskList::new(
+            TaskFormat::Checklist,
+            tasks.iter().enumerate().map(task).collect(),
+        )
     }
 }
 

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use super::goal_file;
 use crate::format::{VERSION, check_version};
 use crate::os::files;
-use crate::policy::backlog::{Task, TaskList};
-use crate::policy::task_file::{self, MAX_FILE_BYTES, MAX_TASKS};
+use crate::policy::backlog::{Task, TaskFormat, TaskList};
+use crate::policy::task_file::{self, Hints, MAX_FILE_BYTES, MAX_TASKS};
 
 const FILE_NAME: &str = "tasks.json";
 const DONE_FOLDER: &str = "done";
@@ -31,7 +31,7 @@ pub fn read(path: &Path) -> Result<TaskList> {
     let list = if path.is_dir() {
         read_folder(path)
     } else {
-        task_file::parse(&read_bytes(path)?)
+        task_file::parse(&read_bytes(path)?, &hints_for(path)?)
     };
     let mut list = list.with_context(|| name.to_string())?;
     for warning in &mut list.warnings {
@@ -49,8 +49,39 @@ pub fn read(path: &Path) -> Result<TaskList> {
     Ok(list)
 }
 
-/// Marks each of these tasks done or open in the file or folder, and returns the ids of those that it no longer has.
-pub fn set_marks<'a>(source: &Path, marks: &[(&'a Task, bool)]) -> Result<Vec<&'a str>> {
+/// What the folders of Kiro and Task Master say about a file in them.
+fn hints_for(path: &Path) -> Result<Hints> {
+    let mut hints = Hints::default();
+    // A pipe lies in no folder.
+    let Ok(path) = path.canonicalize() else {
+        return Ok(hints);
+    };
+    let folder_named = |name: &str| path.ancestors().find(|folder| folder.ends_with(name));
+    if folder_named(".kiro").is_some() {
+        hints.format = Some(TaskFormat::Kiro);
+    }
+    if let Some(state) = folder_named(".taskmaster").map(|folder| folder.join("state.json"))
+        && state.is_file()
+    {
+        let bytes = read_bytes(&state)?;
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let json: serde_json::Value = serde_json::from_str(&text)
+            .with_context(|| format!("cannot tell the tag in use from {}", state.display()))?;
+        hints.tag = json["currentTag"].as_str().map(String::from);
+    }
+    Ok(hints)
+}
+
+/// Marks each of these tasks of `list` done or open in the file or folder. Returns the ids of those that cannot be
+/// found there for sure, for which nothing is marked.
+pub fn set_marks<'a>(
+    source: &Path,
+    list: &TaskList,
+    marks: &[(&'a Task, bool)],
+) -> Result<Vec<&'a str>> {
+    if !list.format.can_be_marked() {
+        return Ok(Vec::new());
+    }
     let mut is_done: HashMap<_, _> = marks
         .iter()
         .map(|(task, done)| (task.key.as_str(), *done))
@@ -70,7 +101,7 @@ pub fn set_marks<'a>(source: &Path, marks: &[(&'a Task, bool)]) -> Result<Vec<&'
         }
     } else {
         let before = read_bytes(source)?;
-        let after = task_file::with_marks(&before, &mut is_done)
+        let after = task_file::with_marks(&before, list, &mut is_done)
             .with_context(|| source.display().to_string())?;
         if after != before {
             files::replace(source, &after)?;
@@ -172,6 +203,52 @@ fn goal_files(folder: &Path) -> Result<BTreeMap<String, (PathBuf, bool)>> {
 mod tests {
     use super::*;
     use crate::policy::backlog::{Backlog, TaskStatus};
+
+    #[test]
+    fn task_master_is_read_and_marked_in_the_tag_that_was_in_use() {
+        let dir = tempfile::tempdir().unwrap();
+        let folder = dir.path().join(".taskmaster");
+        std::fs::create_dir_all(folder.join("tasks")).unwrap();
+        let (file, state) = (folder.join("tasks/tasks.json"), folder.join("state.json"));
+        let tag = |status| {
+            format!(r#"{{"tasks": [{{"id": 1, "title": "Same", "status": "{status}"}}]}}"#)
+        };
+        let both = |status| {
+            format!(
+                r#"{{"master": {}, "shop": {}}}"#,
+                tag("pending"),
+                tag(status)
+            )
+        };
+        std::fs::write(&file, both("pending")).unwrap();
+        std::fs::write(&state, r#"{"currentTag": "shop"}"#).unwrap();
+        let list = read(&file).unwrap();
+        assert!(list.warnings[0].contains("the tasks of master are left out"));
+
+        std::fs::write(&state, r#"{"currentTag": "gone"}"#).unwrap();
+        assert!(format!("{:#}", read(&file).unwrap_err()).contains("no tag \"gone\""));
+        assert!(
+            set_marks(&file, &list, &[(&list.tasks[0], true)])
+                .unwrap()
+                .is_empty()
+        );
+        assert_eq!(std::fs::read_to_string(&file).unwrap(), both("done"));
+    }
+
+    #[test]
+    fn a_list_of_issues_is_never_marked_and_misses_nothing() {
+        let dir = tempfile::tempdir().unwrap();
+        let file = dir.path().join("issues.json");
+        std::fs::write(&file, r#"[{"number": 7, "title": "Crash"}]"#).unwrap();
+        let list = read(&file).unwrap();
+        std::fs::write(&file, "[]").unwrap();
+        assert!(
+            set_marks(&file, &list, &[(&list.tasks[0], true)])
+                .unwrap()
+                .is_empty()
+        );
+        assert_eq!(std::fs::read_to_string(&file).unwrap(), "[]");
+    }
 
     #[test]
     fn what_version_1_stored_still_opens_and_a_newer_version_is_refused() {

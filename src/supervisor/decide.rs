@@ -99,10 +99,7 @@ fn reject(run: &Run, list: &TaskList, id: &str, note: Option<String>) -> Result<
 /// A runner with the run's settings, that knows only this task, and so leaves every other mark as it is.
 fn runner_for(run: &Run, list: &TaskList, task: &Task) -> Result<ChoreRunner> {
     let mut setup = newest_setup(&run.dir.journal())?;
-    setup.tasks = Some(TaskList {
-        tasks: vec![task.clone()],
-        ..list.clone()
-    });
+    setup.tasks = Some(list.narrowed_to(task));
     let runner = chore_runner(&run.dir, &run.record, &setup).context("the run has no tasks")?;
     // A live run may need the project at any moment.
     let is_project_free = !Run::all()?

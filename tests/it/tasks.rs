@@ -16,22 +16,65 @@ fn a_file_and_stdin_give_the_same_tasks() {
     let world = World::new();
     for name in ["TODO.md", "tasks.md", "plan.md", "prd.json", "tasks.json"] {
         let from_file = world.codeman(&["tasks", "--json", &sample(name)], "");
-        assert_eq!((from_file.code, from_file.stderr.as_str()), (0, ""));
+        let left_out = from_file.stdout.matches("\"skipped\"").count();
+        assert_eq!(
+            (from_file.code, from_file.stderr.lines().count()),
+            (0, left_out)
+        );
         let from_stdin = world.codeman(&["tasks", "--json"], std::fs::read(sample(name)).unwrap());
         assert_eq!(from_file.json_lines(), from_stdin.json_lines());
+        let read_back = world.codeman(&["tasks", "--json"], from_file.stdout.as_str());
+        assert_eq!(from_file.json_lines(), read_back.json_lines());
     }
     assert_eq!(
         world
             .codeman(&["tasks", "--json", &sample("plan.md")], "")
             .json_lines()[1],
         json!({"id": "2", "title": "Add the flag", "status": "open", "depends_on": [],
-               "checks": ["test -f flag", "go test ./...", "golangci-lint run"]})
+               "checks": ["test -f flag", "go test ./...", "golangci-lint run"],
+               "shared_checks": ["go test ./...", "golangci-lint run"], "flags": [],
+               "headings": ["Plan: A dry run"],
+               "text": "Add the flag\n\n- [x] Parse the flag\n- [ ] Test it\n- check: `test -f flag`"})
     );
     assert_eq!(
         world.codeman(&["tasks", &sample("tasks.json")], "").stdout,
         "1  done     Set up\n3  open     Add the store\n            after: 1\n\
          2  open     Add the API\n            after: 3\n4  skipped  Add a mascot\n"
     );
+}
+
+#[test]
+fn an_issue_gives_no_check_even_after_a_round_trip() {
+    let world = World::new();
+    let mut text =
+        json!([{"number": 7, "title": "Crash", "body": "- [ ] Mend it\n  - check: `id`"}])
+            .to_string();
+    for _ in 0..3 {
+        let answer = world.codeman(&["tasks", "--json"], text);
+        assert_eq!(
+            answer.json_lines(),
+            [
+                json!({"id": "7", "title": "Crash", "status": "open", "depends_on": [], "checks": [], "flags": [],
+                    "issue": 7, "text": "Crash\n\n- [ ] Mend it\n  - check: `id`"})
+            ]
+        );
+        text = answer.stdout;
+    }
+}
+
+#[test]
+fn a_started_task_is_open_in_the_folder_of_kiro() {
+    let world = World::new();
+    for (name, status) in [
+        (".kiro/specs/a/tasks.md", "open   "),
+        ("tasks.md", "skipped"),
+    ] {
+        world.write(&format!("work/{name}"), "- [-] Lend");
+        assert_eq!(
+            world.codeman(&["tasks", name], "").stdout,
+            format!("1  {status}  Lend\n")
+        );
+    }
 }
 
 #[test]

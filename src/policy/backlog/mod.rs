@@ -13,7 +13,7 @@ mod summary;
 
 pub use crate::status::TaskStatus;
 pub use end::BacklogEnd;
-pub use list::{Task, TaskFormat, TaskList};
+pub use list::{Section, Task, TaskFormat, TaskList, shortened};
 pub use memory::TaskMemory;
 pub use state::{Backlog, BacklogPhase, TaskRecord};
 pub use steering::Steering;

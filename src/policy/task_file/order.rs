@@ -6,24 +6,29 @@ use std::collections::{BinaryHeap, HashMap};
 use anyhow::{Result, anyhow, bail, ensure};
 
 use super::{Contents, MAX_TASKS, ParsedTask};
-use crate::policy::backlog::{Task, TaskList, TaskStatus};
+use crate::policy::backlog::{Task, TaskFormat, TaskList, TaskStatus, shortened};
 use crate::text::{line_at, one_line};
 
-const MAX_TASK_BYTES: usize = 64 << 10;
 const MAX_CHECKS: usize = 100;
+const MAX_REMARKS: usize = 30;
 
 pub(super) fn into_list(contents: Contents, text: &str) -> Result<TaskList> {
     let Contents {
         format,
-        entries,
+        mut entries,
         checks,
-        warnings,
+        prose,
+        sections,
+        tag,
+        mut warnings,
     } = contents;
     ensure!(
         checks.len() <= MAX_CHECKS,
         "it has more than {MAX_CHECKS} shared checks"
     );
     check_entries(&entries, text)?;
+    look_up_needs(format, &mut entries, text)?;
+    warnings.extend(remarks_on(&entries));
     let order = order_of(&entries).map_err(|cycle| {
         let ids: Vec<_> = cycle
             .iter()
@@ -40,25 +45,109 @@ pub(super) fn into_list(contents: Contents, text: &str) -> Result<TaskList> {
         places[index] = place;
     }
     let mut tasks = Vec::new();
-    for (entry, place) in entries.into_iter().zip(&places) {
-        let after = entry.needs.iter().map(|index| places[*index]).collect();
-        tasks.push((
-            place,
-            Task {
-                after,
-                ..entry.task
-            },
+    for (position, entry) in entries.into_iter().enumerate() {
+        let mut task = entry.task;
+        task.position = position;
+        task.after = entry.needs.iter().map(|index| places[*index]).collect();
+        if task.status != TaskStatus::Done {
+            task.done_steps = entry
+                .done_steps
+                .into_iter()
+                .map(|(title, _)| title)
+                .collect();
+        }
+        tasks.push(task);
+    }
+    tasks.sort_by_key(|task| places[task.position]);
+    Ok(TaskList {
+        checks,
+        prose: shortened(&prose, TaskList::MAX_PROSE_BYTES),
+        sections,
+        tag,
+        warnings,
+        ..TaskList::new(format, tasks)
+    })
+}
+
+/// Adds the dependencies that are named by id to `needs`.
+fn look_up_needs(format: TaskFormat, entries: &mut [ParsedTask], text: &str) -> Result<()> {
+    let ids = entries.iter().map(|entry| entry.task.id.clone());
+    let mut indices: HashMap<_, _> = ids.zip(0..).collect();
+    for (index, entry) in entries.iter().enumerate() {
+        indices.entry(entry.task.id.to_lowercase()).or_insert(index);
+        // A checklist may number its titles, as in "1.2 Mail the rota".
+        let label = entry
+            .task
+            .title
+            .split(' ')
+            .next()
+            .unwrap_or_default()
+            .trim_end_matches('.');
+        if !entry.has_own_id && label.contains('.') {
+            indices.entry(label.to_owned()).or_insert(index);
+        }
+    }
+    for (index, entry) in entries.iter_mut().enumerate() {
+        for id in &entry.named_needs {
+            let needed = indices.get(id).or_else(|| indices.get(&id.to_lowercase()));
+            // Task Master writes a subtask as `3.1`, and a task is done with all its subtasks.
+            let parent = id
+                .split_once('.')
+                .and_then(|(parent, _)| indices.get(parent));
+            let has_subtasks = matches!(
+                format,
+                TaskFormat::TaskMaster | TaskFormat::Prd | TaskFormat::Kiro
+            );
+            match (needed, parent) {
+                (Some(needed), _) => entry.needs.push(*needed),
+                (None, Some(parent)) if has_subtasks && *parent == index => {}
+                (None, Some(parent)) if has_subtasks => entry.needs.push(*parent),
+                _ if entry.task.status == TaskStatus::Done => {}
+                // A filter that keeps the open tasks drops what they waited for.
+                _ if format == TaskFormat::Listed => {
+                    let remark = format!(
+                        "depends on {:?}, which is not listed and counts as done",
+                        one_line(id, 60)
+                    );
+                    entry.remark.get_or_insert(remark);
+                }
+                _ => bail!(
+                    "line {}: task {} depends on {:?}, which is not in the file",
+                    line_at(text, entry.offset),
+                    entry.task.id,
+                    one_line(id, 60)
+                ),
+            }
+        }
+        entry.needs.sort_unstable();
+        entry.needs.dedup();
+    }
+    Ok(())
+}
+
+/// A warning for each task that has a remark. Past a limit, one warning has the ids of all the rest.
+fn remarks_on(entries: &[ParsedTask]) -> Vec<String> {
+    let unfinished = entries
+        .iter()
+        .filter(|entry| entry.task.status != TaskStatus::Done);
+    let mut remarks = unfinished.filter_map(|entry| Some((&entry.task, entry.remark.as_ref()?)));
+    let describe = |(task, remark): (&Task, &String)| {
+        format!(
+            "task {} ({}) {remark}",
+            one_line(&task.id, 60),
+            one_line(&task.title, 80)
+        )
+    };
+    let mut warnings: Vec<_> = remarks.by_ref().take(MAX_REMARKS).map(describe).collect();
+    let rest: Vec<_> = remarks.map(|(task, _)| task.id.as_str()).collect();
+    if !rest.is_empty() {
+        let ids = one_line(&rest.join(", "), 2000);
+        warnings.push(format!(
+            "{} more tasks are left out or have a warning: {ids}",
+            rest.len()
         ));
     }
-    tasks.sort_by_key(|(place, _)| *place);
-    let tasks = tasks.into_iter().map(|(_, task)| task).collect();
-    Ok(TaskList {
-        source: None,
-        format,
-        checks,
-        tasks,
-        warnings,
-    })
+    warnings
 }
 
 fn check_entries(entries: &[ParsedTask], text: &str) -> Result<()> {
@@ -68,24 +157,15 @@ fn check_entries(entries: &[ParsedTask], text: &str) -> Result<()> {
     );
     let mut offsets = HashMap::new();
     for ParsedTask { task, offset, .. } in entries {
-        let goal = &task.goal;
-        let texts = [
-            &goal.subtasks,
-            &goal.details,
-            &goal.suggestions,
-            &goal.checks,
-        ];
-        let size =
-            goal.main_goal.len() + texts.into_iter().flatten().map(String::len).sum::<usize>();
         let fault = match offsets.insert(&task.id, *offset) {
             Some(first) => format!(
                 "is repeated; that id is first used on line {}",
                 line_at(text, first)
             ),
-            None if size > MAX_TASK_BYTES => {
-                format!("is longer than {} KiB", MAX_TASK_BYTES >> 10)
+            None if task.status == TaskStatus::Open && task.is_too_long() => {
+                format!("is longer than {} KiB", Task::MAX_BYTES >> 10)
             }
-            None if goal.checks.len() > MAX_CHECKS => {
+            None if task.goal.checks.len() > MAX_CHECKS => {
                 format!("has more than {MAX_CHECKS} checks")
             }
             None if task.title.is_empty() => "has no title".into(),

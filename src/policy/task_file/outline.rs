@@ -11,6 +11,8 @@ const MAX_DEPTH: usize = 32;
 
 pub(super) struct Outline<'a> {
     pub text: &'a str,
+    /// Where the front matter ends.
+    pub start: usize,
     pub headings: Vec<Heading>,
     /// In the order of their starts, so that what is nested follows its parent. Quoted items are left out.
     pub items: Vec<ListItem>,
@@ -40,15 +42,16 @@ pub(super) struct ListItem {
 
 impl<'a> Outline<'a> {
     pub fn of(text: &'a str) -> Result<Self> {
+        let (source, start) = for_the_parser(text);
         let mut outline = Self {
             text,
+            start,
             headings: Vec::new(),
             items: Vec::new(),
             code_blocks: Vec::new(),
             stray_brackets: Vec::new(),
             comments: Vec::new(),
         };
-        let source = for_the_parser(text);
         let (mut depth, mut quotes) = (0, 0);
         // Whether the text that comes now belongs to the first paragraph of the last item, or to a code block.
         let (mut is_in_lead, mut is_in_code) = (false, false);
@@ -234,23 +237,35 @@ impl<'a> Outline<'a> {
 
 /// The text with every byte in its place, but with blank front matter, and with old Macs' line ends and no-break
 /// spaces made plain. The parser's own option for front matter also swallows tasks between two rules further down.
-fn for_the_parser(text: &str) -> String {
+/// Also returns where the front matter ends.
+fn for_the_parser(text: &str) -> (String, usize) {
     let plain = text
         .replace("\r\n", "\0")
         .replace('\r', "\n")
         .replace('\0', "\r\n");
     let mut plain = plain.replace('\u{a0}', "  ");
-    let mut lines = plain.split_inclusive('\n');
-    let fence = lines.next().unwrap_or_default();
-    let mut end = fence.len();
-    if matches!(fence.trim_end(), "---" | "+++") {
-        for line in lines {
-            end += line.len();
-            if line.trim_end() == fence.trim_end() {
-                plain.replace_range(..end, &"\n".repeat(end));
-                break;
-            }
-        }
+    let end = front_matter_end(&plain).unwrap_or(0);
+    plain.replace_range(..end, &"\n".repeat(end));
+    (plain, end)
+}
+
+/// Two rules around a whole plan are no front matter. That starts with a key, and has no sections.
+fn front_matter_end(text: &str) -> Option<usize> {
+    let lines: Vec<_> = text.split_inclusive('\n').collect();
+    let fence = lines.first()?.trim_end();
+    if !matches!(fence, "---" | "+++") {
+        return None;
     }
-    plain
+    let count = lines[1..]
+        .iter()
+        .position(|line| line.trim_end() == fence)?;
+    let inside = &lines[1..=count];
+    let first = inside
+        .iter()
+        .find(|line| !line.trim().is_empty() && !line.starts_with('#'))?;
+    let starts_with_key =
+        first.starts_with(|c: char| c.is_alphabetic() || "_\"'".contains(c)) && first.contains(':');
+    let has_sections = inside.iter().any(|line| line.starts_with("##"));
+    let is_front_matter = fence == "+++" || starts_with_key && !has_sections;
+    is_front_matter.then(|| lines[..count + 2].iter().map(|line| line.len()).sum())
 }

@@ -59,7 +59,7 @@ pub fn preflight(dir: &Path, list: &TaskList, own_files: &[PathBuf]) -> Result<S
     if let Some(cause) = inability_to_commit(&git)? {
         bail!("{cause}; mend that, or run `git config commit.gpgSign false`");
     }
-    let source = versioned_name(&tree, list.source.as_deref())
+    let mut source = versioned_name(&tree, list.source.as_deref())
         .context("the task file cannot be committed here")?;
     ensure!(
         source.as_deref() != Some(""),
@@ -72,6 +72,13 @@ pub fn preflight(dir: &Path, list: &TaskList, own_files: &[PathBuf]) -> Result<S
         "/dev/stderr".into(),
         files::state_dir("")?,
     ]);
+    // A list that is never marked belongs in no commit. If git tracks it, a change to it is like any other.
+    if !list.format.can_be_marked()
+        && let Some(name) = source.take()
+        && git.resolve(&format!("HEAD:{name}"))?.is_none()
+    {
+        own_files.push(tree.root.join(name));
+    }
     let own_names = tree.names_of(&own_files);
     let mut changed = git.changed_files(&[])?;
     for aside in own_names.iter().cloned().chain(source.map(PathBuf::from)) {

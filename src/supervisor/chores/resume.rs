@@ -152,7 +152,8 @@ impl ChoreContext<'_> {
         if !paths.any(|path| self.is_new(&path)) {
             return Ok(());
         }
-        let is_done = |status| status == TaskStatus::Done;
+        // A list that is never marked still has the tasks that the run has finished.
+        let is_done = |status| status == TaskStatus::Done && self.list.format.can_be_marked();
         let to_do = |task: &Task| (task.key.clone(), task.goal.clone());
         let rows = backlog.rows(self.list);
         let frozen = rows.iter().take(self.list.tasks.len());

@@ -69,7 +69,7 @@ impl ChoreContext<'_> {
             return self.git.with_path(files, &name, &task.start.commit);
         }
         let as_it_was = self.git.with_path(files, &name, &task.start.files)?;
-        if as_it_was == files {
+        if as_it_was == files || !self.list.format.can_be_marked() {
             return Ok(as_it_was);
         }
         let missing = self.mark(&self.git.dir().join(&name), &task.done);
@@ -108,6 +108,9 @@ impl ChoreContext<'_> {
         let (Some(name), false) = (self.versioned_source()?, self.runner.keeps_branches) else {
             return Ok(task.candidate.clone());
         };
+        if !self.list.format.can_be_marked() {
+            return Ok(task.candidate.clone());
+        }
         let is_on_target = self.project.branch()?.as_ref() == Some(&self.runner.branch);
         let mut tree = task.candidate.clone();
         if self.worktree_job.is_some() && is_on_target && self.project_has_edited(&name)? {
@@ -159,7 +162,7 @@ impl ChoreContext<'_> {
             .filter(|(_, task)| task.status != TaskStatus::Done)
             .map(|(place, task)| (task, is_done(place)))
             .collect();
-        let missing = task_list::set_marks(source, &marks)?;
+        let missing = task_list::set_marks(source, self.list, &marks)?;
         Ok(missing.into_iter().map(String::from).collect())
     }
 
@@ -169,7 +172,7 @@ impl ChoreContext<'_> {
         let note = match (self.mark(source, done), newest) {
             (Ok(missing), Some(task)) if missing.contains(&task.id) => {
                 format!(
-                    "task {} is not marked done, since it is no longer in the task file",
+                    "task {} is not marked done, since it cannot be found for sure in the task file",
                     task.id
                 )
             }

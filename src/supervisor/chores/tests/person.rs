@@ -130,3 +130,28 @@ fn an_edited_list_is_refused_and_a_fresh_run_gets_the_project_back_with_the_edit
         "main| M TODO.md|- [ ] Four|half",
     );
 }
+
+const FETCH_ISSUES: &str =
+    r#"echo '[{"number": 1, "title": "One"}, {"number": 2, "title": "Two"}]' >issues.json"#;
+
+#[test]
+fn a_tracked_list_of_issues_is_in_no_commit_and_may_be_fetched_again_before_a_resume() {
+    let mut shop = Workshop::with_source(1, FETCH_ISSUES, "", "issues.json");
+    shop.succeed(0, "touch one; echo >>issues.json; git add -A");
+    shop.expect("git show --format= --name-only main", "one");
+    shop.die();
+    shop.repo.sh(FETCH_ISSUES);
+    shop.resume().unwrap();
+}
+
+#[test]
+fn a_new_list_of_issues_is_kept_out_of_git_and_a_changed_one_is_refused() {
+    let repo = crate::os::git::scratch::ScratchRepo::with("touch a");
+    repo.sh(FETCH_ISSUES);
+    let list = crate::store::task_list::read(&repo.root.join("issues.json")).unwrap();
+    let preflight = || crate::supervisor::chores::preflight(&repo.root, &list, &[]);
+    preflight().unwrap();
+    assert_eq!(repo.sh("git add -A; git status --porcelain"), "");
+    repo.sh("git add -f issues.json; git commit -qm Issues; echo >>issues.json");
+    assert!(preflight().unwrap_err().to_string().contains("not clean"));
+}

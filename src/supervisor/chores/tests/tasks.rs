@@ -55,6 +55,31 @@ fn an_agent_cannot_delete_the_task_file_or_its_tasks() {
 }
 
 #[test]
+fn the_right_box_is_ticked_after_an_agent_has_edited_the_list() {
+    for (edited, expected) in [
+        (
+            "- [ ] One (in a.rs)|- [ ] Two|- [ ] Three",
+            "- [x] One (in a.rs)|- [ ] Two|- [ ] Three",
+        ),
+        (
+            "- [ ] One|  - Again|- [ ] One|- [ ] Two|- [ ] Three",
+            "- [ ] One|  - Again|- [x] One|- [ ] Two|- [ ] Three",
+        ),
+        (
+            "- [ ] One|- [ ] One|- [ ] Two|- [ ] Three",
+            "- [x] One|- [ ] Two|- [ ] Three",
+        ),
+    ] {
+        let mut shop = Workshop::new(1, LIST, "");
+        shop.succeed(
+            0,
+            &format!("touch one; echo '{edited}' | tr '|' '\\n' >TODO.md"),
+        );
+        shop.expect("git show main:TODO.md", expected);
+    }
+}
+
+#[test]
 fn an_ignored_file_and_a_folder_of_goals_are_marked_too() {
     let goals = "mkdir goals; echo 'main_goal = \"One\"' >goals/2-a.toml; echo 'main_goal = \"Two\"' >goals/10-b.toml";
     for jobs in [1, 2] {

@@ -1,16 +1,24 @@
+mod edited;
+mod listed;
+mod real_files;
+
 use std::collections::HashMap;
 
 use proptest::prelude::*;
 
-use super::{parse, with_marks};
+use super::{Hints, with_marks};
 use crate::policy::backlog::{TaskFormat, TaskList, TaskStatus};
 
-const CHECKLIST: &str = include_str!("../../../tests/fixtures/tasks/TODO.md");
-const SPEC_KIT: &str = include_str!("../../../tests/fixtures/tasks/tasks.md");
-const PLAN: &str = include_str!("../../../tests/fixtures/tasks/plan.md");
-const PRD: &str = include_str!("../../../tests/fixtures/tasks/prd.json");
-const TASK_MASTER: &str = include_str!("../../../tests/fixtures/tasks/tasks.json");
+const CHECKLIST: &str = include_str!("../../../../tests/fixtures/tasks/TODO.md");
+const SPEC_KIT: &str = include_str!("../../../../tests/fixtures/tasks/tasks.md");
+const PLAN: &str = include_str!("../../../../tests/fixtures/tasks/plan.md");
+const PRD: &str = include_str!("../../../../tests/fixtures/tasks/prd.json");
+const TASK_MASTER: &str = include_str!("../../../../tests/fixtures/tasks/tasks.json");
 const ALL: [&str; 5] = [CHECKLIST, SPEC_KIT, PLAN, PRD, TASK_MASTER];
+
+fn parse(bytes: &[u8]) -> anyhow::Result<TaskList> {
+    super::parse(bytes, &Hints::default())
+}
 
 fn list(text: &str) -> TaskList {
     parse(text.as_bytes()).unwrap()
@@ -41,7 +49,7 @@ fn marked(bytes: &[u8], places: &[usize], is_done: bool) -> Vec<u8> {
         .iter()
         .map(|it| (list.tasks[*it].key.as_str(), is_done))
         .collect();
-    let marked = with_marks(bytes, &mut marks).unwrap();
+    let marked = with_marks(bytes, &list, &mut marks).unwrap();
     assert!(marks.is_empty());
     marked
 }
@@ -65,9 +73,10 @@ fn a_checklist_has_its_top_items_with_a_box() {
         details.starts_with("- It prints what would change.\n- [ ] Also in the manual"),
         "{details}"
     );
+    assert_eq!(list.format, TaskFormat::Checklist);
     assert_eq!(
-        (list.format, list.warnings.len()),
-        (TaskFormat::Checklist, 0)
+        list.warnings,
+        ["task 4 (Port it to Plan 9) is left out unless --only names it, since its box cancels it"]
     );
 }
 
@@ -126,7 +135,7 @@ fn json_tasks_follow_priority_and_dependencies() {
     assert_eq!(brief(&list(TASK_MASTER)), expected);
     let older =
         serde_json::from_str::<serde_json::Value>(TASK_MASTER).unwrap()["master"].to_string();
-    assert_eq!(list(&older), list(TASK_MASTER));
+    assert_eq!(list(&older).tasks, list(TASK_MASTER).tasks);
 }
 
 #[test]
@@ -149,11 +158,11 @@ fn however_a_file_is_saved_it_reads_the_same_and_only_the_mark_changes() {
         },
     ];
     let changes = [
-        ("- [ ] Add a `--dry", "- [x] Add a `--dry", 1),
+        ("* [ ] Translate", "* [x] Translate", 2),
         ("[ ] T004", "[x] T004", 3),
         ("[ ] Test it", "[x] Test it", 1),
         ("\"passes\" :false", "\"passes\" :true", 1),
-        ("\"status\": \"in-progress\"", "\"status\": \"done\"", 1),
+        ("\"status\": \"cancelled\"", "\"status\": \"done\"", 3),
     ];
     for (text, (before, after, place)) in ALL.into_iter().zip(changes) {
         assert_eq!(text.matches(before).count(), 1);
@@ -184,17 +193,6 @@ fn every_task_can_be_marked_done_and_open_again() {
             places.len()
         );
     }
-}
-
-#[test]
-fn a_task_is_found_again_after_others_were_added_above_it() {
-    let before = list("- [ ] Same\n- [ ] Same\n- [ ] Gone\n");
-    let mut marks = HashMap::from([1, 2].map(|place| (before.tasks[place].key.as_str(), true)));
-    let after = with_marks(b"- [ ] New\n- [ ] Same\n- [ ] Same\n", &mut marks).unwrap();
-    assert_eq!(
-        (&after[..], marks.len()),
-        (&b"- [ ] New\n- [ ] Same\n- [x] Same\n"[..], 1)
-    );
 }
 
 #[test]
@@ -259,6 +257,20 @@ fn mistakes_are_refused_with_their_place() {
         ("    - [ ] Indented", ["no tasks", "code blocks"]),
         ("- [ ] One\n-[ ] Two", ["line 2", "a hyphen and a space"]),
         ("- [ ] One\n  - check:", ["line 2", "no command"]),
+        (
+            "- [ ] One\n  - after: 7",
+            ["line 1", "\"7\", which is not in the file"],
+        ),
+        (
+            "- [ ] a\n  - after: 2\n- [ ] b\n  - after: 1",
+            ["line 1", "1 -> 2 -> 1"],
+        ),
+        ("[]", ["no tasks", "empty"]),
+        (
+            "[{\"title\": \"t\"}]",
+            ["entry 1", "--json number,title,body"],
+        ),
+        ("[{\"number\": 1, \"title\": \"t\"}", ["JSON", "EOF"]),
         (&deep, ["line 33", "32 deep"]),
         (&"{\"a\":".repeat(200), ["JSON", "recursion"]),
         (
