@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::output;
 use super::reader::AgentArgs;
 use super::settings::SettingsArgs;
+use crate::os::git::undo_swap;
 use crate::os::process::cancel_on_signals;
 use crate::os::work_tree::WorkTree;
 use crate::policy::goal::{CheckResult, Evidence, Flag, Judgement, Round, Ruling};
@@ -86,6 +87,9 @@ pub struct Verification {
 fn verify(args: &Args) -> Result<Verification> {
     let mut examiner = args.examiner.examiner()?;
     examiner.not_work.push(args.goal.clone());
+    for note in undo_swap(&examiner.dir)? {
+        output::note(note);
+    }
     let goal = goal_file::read(&args.goal, Some(&examiner.settings), &[])?;
     let change = |base| change_since(&examiner.work_tree.root, base, None).context("--base");
     let evidence = Evidence {

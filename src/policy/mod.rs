@@ -13,6 +13,7 @@ pub mod fallback;
 pub mod goal;
 pub mod kickstart;
 pub mod night;
+pub mod old_checks;
 pub mod secrets;
 pub mod task_file;
 pub mod work;

@@ -10,6 +10,7 @@ mod share;
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, anyhow, bail};
+use globset::{Glob, GlobSet, GlobSetBuilder};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -54,6 +55,8 @@ pub struct Settings {
     pub check_timeout: Period,
     /// The JUnit XML file that a backlog's shared checks write, or a folder of such files.
     pub junit: String,
+    /// Globs for more files and folders that are tests or run them, from the top of the repository.
+    pub test_files: Vec<String>,
     /// Turns that a goal may start by itself; 0 for no cap.
     pub max_turns: u32,
     /// Turns in a row with the same work tree and check results; 0 for no cap.
@@ -113,6 +116,7 @@ impl Default for Settings {
             verifier_timeout: Period::minutes(15),
             check_timeout: Period::minutes(30),
             junit: String::new(),
+            test_files: Vec::new(),
             max_turns: 25,
             max_stalled_turns: 3,
             max_failed_verifications: 5,
@@ -140,6 +144,17 @@ impl Default for Settings {
 impl Settings {
     pub fn uses_verifier(&self) -> bool {
         self.verifier.trim() != "off"
+    }
+
+    /// What `test_files` matches. A folder stands for all that it holds.
+    pub fn test_globs(&self) -> Result<GlobSet> {
+        let mut globs = GlobSetBuilder::new();
+        for pattern in &self.test_files {
+            let pattern = pattern.trim_start_matches("./").trim_matches('/');
+            globs.add(Glob::new(pattern)?);
+            globs.add(Glob::new(&format!("{pattern}/**"))?);
+        }
+        Ok(globs.build()?)
     }
 
     /// Whether the user has set this key in a file or on the command line.
@@ -237,6 +252,7 @@ impl Settings {
         if config.skip_clear_below.max(self.cycle_above_context) > 100 {
             bail!("it is a percentage, from 0 to 100");
         }
+        self.test_globs()?;
         if self.max_cost < 0.0 {
             bail!("it cannot be negative");
         }

@@ -20,6 +20,7 @@ use super::resume::Work;
 use super::witness::{AgentStart, WiringRequest, agent_argv, known_figures, wire};
 use crate::detect::Reader;
 use crate::os::awake::Awake;
+use crate::os::git::undo_swap;
 use crate::os::process::{Cancel, cancel_on_signals};
 use crate::pane::{Console, Launch, Pane, Pty, TmuxPane, Watcher};
 use crate::session::replay::Rehearsal;
@@ -82,6 +83,9 @@ impl RunPlan {
             record_to,
         })?;
         let record = &ledger.record;
+        for note in undo_swap(&record.dir)? {
+            printer.note(note);
+        }
         let mut facts = RunFacts {
             id: record.id.clone(),
             key: key_of(record),

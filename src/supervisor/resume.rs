@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use jiff::tz::TimeZone;
 
 use super::chores;
+use crate::os::git::undo_swap;
 use crate::policy::backlog::Backlog;
 use crate::policy::goal::Goal;
 use crate::session::{Session, Setup};
@@ -47,6 +48,7 @@ impl Work {
 
     /// The session of a new run. A backlog is read and frozen into `setup`, and refused if it cannot start in `dir`.
     pub fn begin(&self, setup: &mut Setup, dir: &Path, own_files: &[PathBuf]) -> Result<Session> {
+        undo_swap(dir)?;
         let request = match self {
             Self::Night => return Ok(Session::new(None)),
             Self::Goal(goal) => return Ok(Session::new(Some(goal.clone()))),

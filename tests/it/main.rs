@@ -13,6 +13,7 @@ mod inputs;
 mod locks;
 mod manual;
 mod morning;
+mod old_checks;
 mod opinions;
 mod profiles;
 mod pty;

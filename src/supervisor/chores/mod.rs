@@ -43,6 +43,7 @@ pub use notes::keep_notes_out_of_git;
 pub use preflight::preflight;
 pub use resume::{give_back_project, look_afresh};
 
+use crate::os::git::undo_swap;
 use crate::policy::work::{Chore, ChoreOrder, ChoreResult, TaskAt};
 
 /// With less free space than this, git may fail in any way.
@@ -124,6 +125,8 @@ impl ChoreRunner {
     fn try_chore(&self, order: &ChoreOrder) -> Result<Done> {
         self.ensure_room()?;
         let mut context = ChoreContext::open(self, order)?;
+        // A round of gates that was just cancelled may not have put its files back yet.
+        context.notes.extend(undo_swap(context.git.dir())?);
         if matches!(order.chore, Chore::Capture { .. } | Chore::Park { .. }) {
             context.leave_inner_worktrees_alone()?;
         }

@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 
 use super::context::{ChoreContext, ChoreRunner, full_name, listed};
 use super::memo::Memo;
+use crate::os::git::undo_swap;
 use crate::policy::backlog::{Task, TaskStatus};
 use crate::policy::work::{Ending, Stage, TaskAt};
 use crate::session::Session;
@@ -38,6 +39,8 @@ pub fn look_afresh(runner: &ChoreRunner, session: &mut Session) -> Result<()> {
             }
             context.ensure_nobody_has_worked_on(&task)?;
         }
+        // Not before, since the files that this writes would look like the person's work.
+        undo_swap(context.git.dir())?;
         // An agent in tmux may have gone on, but ours died at rest, and only the gates have written since.
         let is_at_gates = matches!(work.stage, Stage::Check | Stage::Verify);
         // A run that was stored in version 1 has no candidate to go back to.
@@ -58,6 +61,7 @@ pub fn give_back_project(runner: &ChoreRunner, session: &Session) -> Result<()> 
         return Ok(());
     }
     context.ensure_nobody_has_worked_on(&task)?;
+    undo_swap(context.git.dir())?;
     // An edit to the list is the usual reason to start anew, and must stay.
     let edited = match &context.list.source {
         Some(source) if context.is_new(source) && source.is_file() => {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::os::git::{Git, Snapshot};
+use crate::os::git::{Git, Snapshot, undo_swap};
 use crate::policy::goal::Change;
 use crate::policy::goal::prompts::ChangeInWords;
 use crate::text::head;
@@ -18,6 +18,7 @@ const MAX_LIST_BYTES: usize = 10 << 10;
 /// The change from `base` to the files of the work tree at `root`. A new file that is older than `began` was there
 /// before the work, and is no part of it.
 pub fn change_since(root: &Path, base: &str, began: Option<Timestamp>) -> Result<Change> {
+    undo_swap(root)?;
     let git = Git::at(root);
     let commit = git.resolve(&format!("{base}^{{commit}}"))?;
     let base = commit.with_context(|| format!("{base} is no commit of this repository"))?;

@@ -3,6 +3,7 @@
 mod change;
 mod checks;
 mod contents;
+mod old_checks;
 mod verifier;
 
 pub use change::change_since;
@@ -11,7 +12,12 @@ use super::examiner::Examiner;
 use crate::agent::print_reply::Spent;
 use crate::policy::goal::{Evidence, Flag, Goal, Judged, Judgement, Retry, Round, Ruling};
 
-const GATES: &[Gate] = &[contents::GATE, checks::GATE, verifier::GATE];
+const GATES: &[Gate] = &[
+    contents::GATE,
+    checks::GATE,
+    old_checks::GATE,
+    verifier::GATE,
+];
 
 struct Gate {
     /// What a verdict of this gate is said to be by.
