@@ -109,7 +109,10 @@ fn a_task_that_is_killed_during_the_old_checks_is_held_with_its_own_files() {
             format!("grep -q right product || {{ {kill_once}; exit 1; }}\n"),
         );
         acme.write("work/product", "right\n");
-        acme.write("work/TODO.md", "- [ ] Improve it\n");
+        acme.write(
+            "work/TODO.md",
+            "- [ ] Improve it\n  - check: `. tests/old`\n",
+        );
         acme.write(
             "home/turn",
             "case $1 in *Improve*) echo wrong >product; echo true >tests/old ;; esac",
@@ -123,8 +126,6 @@ fn a_task_that_is_killed_during_the_old_checks_is_held_with_its_own_files() {
             "run",
             "--tasks",
             "TODO.md",
-            "--check",
-            ". tests/old",
             "--jobs",
             jobs,
             "--set",
