@@ -5,6 +5,7 @@ mod answer;
 mod architecture;
 mod backlog;
 mod contents;
+mod example;
 mod exec;
 mod formats;
 mod generated;
