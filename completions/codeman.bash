@@ -464,12 +464,16 @@ _codeman() {
             return 0
             ;;
         codeman__subcmd__ctl)
-            opts="-L -h --after-turn --job --run --tmux --socket --help pause resume stop set add skip retry say"
+            opts="-L -h --after-turn --note --job --run --tmux --socket --help pause resume stop set add skip accept reject retry say"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --note)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --job)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -498,7 +502,7 @@ _codeman() {
             return 0
             ;;
         codeman__subcmd__detect)
-            opts="-L -h --tmux --socket --agent --size --now --json --explain --follow --help"
+            opts="-L -h --tmux --socket --agent --size --now --json --explain --follow --reply --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -724,7 +728,7 @@ _codeman() {
             return 0
             ;;
         codeman__subcmd__generate__subcmd__schema)
-            opts="-h --help verdict answer event step moment status report task journal notification goal verification outcome lock finding profile label settings"
+            opts="-h --help verdict answer event step moment status report task journal notification ended-task goal verification outcome lock finding profile label settings"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1792,7 +1796,7 @@ _codeman() {
             return 0
             ;;
         codeman__subcmd__run)
-            opts="-L -h --tmux --prompt --goal --check --tasks --only --jobs --despite-failing-checks --reserve --fallback --detach --until --dry-run --fresh --record --json --ai --size --socket --agent --config --set --preset --help"
+            opts="-L -h --tmux --prompt --goal --check --tasks --only --jobs --branches --despite-failing-checks --reserve --fallback --detach --until --dry-run --fresh --record --json --ai --size --socket --agent --config --set --preset --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2040,12 +2044,16 @@ _codeman() {
             return 0
             ;;
         codeman__subcmd__verify)
-            opts="-h --result --json --dir --agent --config --set --preset --help"
+            opts="-h --base --result --json --dir --agent --config --set --preset --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --base)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --result)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0

@@ -36,11 +36,11 @@ complete -c codeman -n "__fish_codeman_needs_command" -f -a "wait" -d 'Wait unti
 complete -c codeman -n "__fish_codeman_needs_command" -f -a "run" -d 'Keep an agent working through a night: on a prompt, toward a goal, or down a list of tasks'
 complete -c codeman -n "__fish_codeman_needs_command" -f -a "tasks" -d 'List the tasks of a file or a run, in the order they are taken'
 complete -c codeman -n "__fish_codeman_needs_command" -f -a "goal" -d 'Write a goal file, or steer the goal of a run'
-complete -c codeman -n "__fish_codeman_needs_command" -f -a "verify" -d 'Run a goal\'s checks and its verifier once: PASS (exit 0), FAIL (1) or ERROR (2)'
+complete -c codeman -n "__fish_codeman_needs_command" -f -a "verify" -d 'Judge the work by a goal\'s gates once: PASS (exit 0), FAIL (1) or ERROR (2)'
 complete -c codeman -n "__fish_codeman_needs_command" -f -a "status" -d 'List the runs: their state, what they wait for, and what they have spent'
 complete -c codeman -n "__fish_codeman_needs_command" -f -a "attach" -d 'Show a live run\'s agent on this terminal; leaving does not end the run'
 complete -c codeman -n "__fish_codeman_needs_command" -f -a "answer" -d 'Show the dialog that an agent has open, or answer it'
-complete -c codeman -n "__fish_codeman_needs_command" -f -a "ctl" -d 'Steer a live run: pause, resume or stop it, change its settings or its tasks, or tell its agent something'
+complete -c codeman -n "__fish_codeman_needs_command" -f -a "ctl" -d 'Steer a live run, or accept, reject or retry a task during a run or after it'
 complete -c codeman -n "__fish_codeman_needs_command" -f -a "report" -d 'Show how a run went: what was done, what was not and why, the cost, and what to do now'
 complete -c codeman -n "__fish_codeman_needs_command" -f -a "doctor" -d 'Check tmux, the settings, the hooks, the state folder and each pane that holds an agent'
 complete -c codeman -n "__fish_codeman_needs_command" -f -a "settings" -d 'Print the settings in force, as a file that --config takes'
@@ -58,6 +58,7 @@ complete -c codeman -n "__fish_codeman_using_subcommand detect" -l now -d 'The t
 complete -c codeman -n "__fish_codeman_using_subcommand detect" -l json -d 'Print the whole verdict as one JSON object'
 complete -c codeman -n "__fish_codeman_using_subcommand detect" -l explain -d 'Show the rule and the rows behind the verdict'
 complete -c codeman -n "__fish_codeman_using_subcommand detect" -l follow -d 'Print a line at each change, until stdin or the pane ends; a FILE is followed as by `tail -f`'
+complete -c codeman -n "__fish_codeman_using_subcommand detect" -l reply -d 'Print the agent\'s newest reply with its line breaks, and exit 1 if the log shows none'
 complete -c codeman -n "__fish_codeman_using_subcommand detect" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c codeman -n "__fish_codeman_using_subcommand classify" -l tmux -d 'Read this tmux pane instead' -r
 complete -c codeman -n "__fish_codeman_using_subcommand classify" -s L -l socket -d 'The tmux server: a name as for `tmux -L`, or a path as for `tmux -S` [default: by $TMUX]' -r
@@ -157,6 +158,7 @@ subagent-workflow\t'An agent that runs subagents: patient, for four hours'
 team-lead\t'The lead of an agent team: very patient, for eight hours'
 ralph-todo\t'Works through @fix_plan.md and says when it is done, for eight hours'
 overnight-autonomous\t'Unattended for eight hours'"
+complete -c codeman -n "__fish_codeman_using_subcommand run" -l branches -d 'Leave each task on a branch of its own, and do not move yours'
 complete -c codeman -n "__fish_codeman_using_subcommand run" -l despite-failing-checks -d 'Begin with the tasks even if the shared checks already fail'
 complete -c codeman -n "__fish_codeman_using_subcommand run" -l detach -d 'Carry on in a tmux session of its own, so that closing this terminal does not end the run'
 complete -c codeman -n "__fish_codeman_using_subcommand run" -l dry-run -d 'Only watch, and say what would be typed'
@@ -226,6 +228,7 @@ complete -c codeman -n "__fish_codeman_using_subcommand goal; and __fish_seen_su
 complete -c codeman -n "__fish_codeman_using_subcommand goal; and __fish_seen_subcommand_from help" -f -a "cancel" -d 'Give the goal up, which ends the run'
 complete -c codeman -n "__fish_codeman_using_subcommand goal; and __fish_seen_subcommand_from help" -f -a "submit" -d 'Hand in a result for verification; meant for the agent'
 complete -c codeman -n "__fish_codeman_using_subcommand goal; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c codeman -n "__fish_codeman_using_subcommand verify" -l base -d 'Judge the change from this commit to the work tree: its contents, and what it does to the tests' -r
 complete -c codeman -n "__fish_codeman_using_subcommand verify" -l result -d 'The worker\'s own account, which the verifier gets as data' -r
 complete -c codeman -n "__fish_codeman_using_subcommand verify" -l dir -d 'The folder with the work' -r -F
 complete -c codeman -n "__fish_codeman_using_subcommand verify" -l agent -d 'The profile to read with: a name or a TOML file [default: recognised from the screen]' -r
@@ -260,6 +263,7 @@ complete -c codeman -n "__fish_codeman_using_subcommand answer" -l agent -d 'The
 complete -c codeman -n "__fish_codeman_using_subcommand answer" -l text -d 'Take the answer as text, even if it is a number or a row\'s label'
 complete -c codeman -n "__fish_codeman_using_subcommand answer" -l json -d 'Print the dialog as one JSON object'
 complete -c codeman -n "__fish_codeman_using_subcommand answer" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c codeman -n "__fish_codeman_using_subcommand ctl" -l note -d 'For reject and retry: what the task\'s next attempt is told, such as the answer to its question' -r
 complete -c codeman -n "__fish_codeman_using_subcommand ctl" -l job -d 'For say: tell only this job\'s agent [default: every job\'s]' -r
 complete -c codeman -n "__fish_codeman_using_subcommand ctl" -l run -d 'The run: its folder\'s name, its key, its id or its target [default: this folder\'s, or the only one]' -r
 complete -c codeman -n "__fish_codeman_using_subcommand ctl" -l tmux -d 'The run on this tmux pane' -r

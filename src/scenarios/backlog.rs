@@ -53,8 +53,8 @@ fn each_task_gets_a_fresh_context_and_its_own_prompt_with_no_hand_off_between() 
     assert_eq!(sim.steps(), [Kickstart, Clear, Kickstart, Clear, Kickstart]);
     let prompt = &sim.typed[2].text;
     assert!(
-        prompt.contains("Do thing 2")
-            && !prompt.contains("Do thing 1")
+        prompt.contains("<main_goal>\nDo thing 2")
+            && !prompt.contains("<main_goal>\nDo thing 1")
             && !prompt.contains("HANDOFF")
     );
 }

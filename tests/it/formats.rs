@@ -320,6 +320,9 @@ fn a_killed_backlog_is_shown_as_its_release_showed_it() {
         ] {
             // A time has its date on any day but its own, and that moves the end of the timeline's axis.
             let words = |text: String| {
+                let text = text
+                    .replace("type kickstart", "type the task")
+                    .replace("goal paused", "set aside");
                 let lines = text.lines().map(|line| {
                     let words = line.split_whitespace();
                     let words: Vec<_> = words.filter(|word| *word != "2026-12-29").collect();
@@ -390,7 +393,8 @@ fn a_killed_backlog_carries_on_to_the_same_keys_and_lands_each_task_once() {
             let mut prompts = lines(prompts);
             prompts.retain(|prompt| !prompt.starts_with("Carry on if anything is left"));
             for prompt in &mut prompts {
-                if let Some((from, to)) = prompt.find("<main_goal>").zip(prompt.rfind("</checks>"))
+                if let Some((from, to)) =
+                    prompt.find("<main_goal>").zip(prompt.find("</main_goal>"))
                 {
                     *prompt = prompt[from..to].to_owned();
                 }

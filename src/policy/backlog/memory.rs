@@ -38,7 +38,7 @@ impl TaskMemory {
                     record.note.is_some() || record.lesson.is_some() || record.goes_on
                 }
                 // Any other task that is done has its mark in the file.
-                TaskStatus::Done => task.issue.is_some() || backlog.keeps_branches,
+                TaskStatus::Done => !list.format.can_be_marked() || backlog.keeps_branches,
             };
             if is_worth_keeping {
                 self.tasks.insert(name_of(list, task), record.clone());
@@ -56,7 +56,10 @@ impl TaskMemory {
                 continue;
             };
             // Work that stayed on a branch is not on the user's, so it counts only for another run with branches.
-            if known.status == TaskStatus::Done && task.issue.is_none() && !backlog.keeps_branches {
+            if known.status == TaskStatus::Done
+                && list.format.can_be_marked()
+                && !backlog.keeps_branches
+            {
                 continue;
             }
             let record = backlog.record(place);

@@ -30,6 +30,8 @@ pub struct Moment {
     agent_changed: bool,
     #[serde(skip)]
     starts_checks: bool,
+    #[serde(skip)]
+    is_of_backlog: bool,
 }
 
 impl Session {
@@ -79,6 +81,7 @@ impl Session {
             events: effects.news(),
             agent_changed: before != shown(&machine.screen),
             starts_checks,
+            is_of_backlog: self.backlog.is_some(),
         };
         let is_news = moment.agent_changed
             || moment.starts_checks
@@ -122,16 +125,32 @@ impl Moment {
                 Notice::Note { .. } | Notice::Stopped { .. } => None,
                 _ => self.job,
             };
-            lines.extend(notice.headline(&clock).map(|line| (job, line)));
+            let headline = notice.headline(&clock);
+            lines.extend(headline.map(|line| (job, self.reworded(line))));
         }
-        lines.extend(
-            self.actions
-                .iter()
-                .map(|action| (self.job, format!("{verb}{action}"))),
-        );
+        lines.extend(self.actions.iter().map(|action| {
+            (
+                self.job,
+                format!("{verb}{}", self.reworded(action.to_string())),
+            )
+        }));
         if self.starts_checks {
             lines.push((self.job, "the turn is over: checking the goal".into()));
         }
         lines
+    }
+
+    /// The machine knows no tasks, so it names their steps as those of a night or a goal.
+    fn reworded(&self, line: String) -> String {
+        let words = [
+            ("type kickstart", "type the task"),
+            ("goal paused", "set aside"),
+        ];
+        for (of_machine, of_task) in words {
+            if let (true, Some(rest)) = (self.is_of_backlog, line.strip_prefix(of_machine)) {
+                return format!("{of_task}{rest}");
+            }
+        }
+        line
     }
 }

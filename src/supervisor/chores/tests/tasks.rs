@@ -29,7 +29,7 @@ fn each_verified_task_is_one_commit_with_its_mark_and_only_its_mark() {
     shop.expect_clean_on_main();
     shop.expect(
         "git log -n1 --format=%b; git log -n1 --format=%cn",
-        "The agent's own commits:|- Third||Tester",
+        "The agent's own commits:|- Third||Codeman-Task: 3||Tester",
     );
     shop.expect(
         "git log --glob=refs/codeman --format=%s --grep=^Third",
