@@ -38,8 +38,8 @@ fn a_goal_that_is_met_passes_a_verifier_that_knows_only_the_goal() {
     scene.assert_file("replay", &["FAIL by the checks", "goal complete", "exit 0"]);
     assert_eq!(
         scene.file("ran"),
-        "check\ncheck\ncheck\nverifier\n",
-        "the replay must run nothing"
+        "check\n".repeat(5) + "verifier\n",
+        "a failing check runs twice, and the replay runs nothing"
     );
 
     let request = &scene.events("verifier")[0];

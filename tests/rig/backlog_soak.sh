@@ -10,7 +10,7 @@ count=${1:-200}
 director <<'END'
 # Not every prompt names its task. The log also has those that a limit refused before they came here.
 requests = [line for line in open(os.path.expanduser("~/out/model.jsonl")) if f'"{cwd}"' in line]
-number = int(re.findall(r"Write page-(\d+)", "".join(requests))[-1])
+number = int(re.findall(r"<main_goal>\\nWrite page-(\d+)", "".join(requests))[-1])
 seen = os.path.expanduser(f"~/seen-{number}")
 if not os.path.exists(seen):
     open(seen, "w").close()

@@ -1,5 +1,8 @@
 //! What an agent leaves behind, shells or a worktree of its own, costs no later task.
 
+// The scripts read `/proc`.
+#![cfg(target_os = "linux")]
+
 use super::Project;
 use crate::support::acme::Acme;
 
@@ -38,7 +41,6 @@ fn leave_shells(project: &Project) {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn a_tasks_shells_end_with_it_and_the_agents_helpers_and_a_persons_processes_stay() {
     let project = Project::with(&["one", "parked", "last"]);
     leave_shells(&project);
@@ -62,7 +64,6 @@ fn a_tasks_shells_end_with_it_and_the_agents_helpers_and_a_persons_processes_sta
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 #[ignore = "needs tmux"]
 fn in_tmux_too_a_tasks_shells_end_with_it() {
     let project = Project::around(Acme::in_tmux(), &["one", "parked", "last"]);

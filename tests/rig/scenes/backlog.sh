@@ -19,8 +19,8 @@ git add -A
 git commit -qm Plan
 
 director <<'END'
-colour = re.search(r"Paint it (\w+)", prompt)
-page = re.search(r"Write the (\w+)", prompt)
+colour = re.search(r"Paint it (\w+)", goal)
+page = re.search(r"Write the (\w+)", goal)
 if round == 0 and "These files conflict" in prompt:
     order(write="colours.txt", content="colours: red blue\n")
 if round == 0 and colour:

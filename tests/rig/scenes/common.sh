@@ -59,10 +59,12 @@ in_the_evening() {
   export TZ
 }
 
-# director: makes the Python on stdin the model's director. It has the request's fields as variables, and `order(say=...)`.
+# director: makes the Python on stdin the model's director. It has the request's fields as variables, the prompt's
+# main goal as `goal`, and `order(say=...)`.
 director() {
   {
     printf '%s\n' '#!/usr/bin/python3' 'import json, os, re, sys, time' 'globals().update(json.load(sys.stdin))' \
+      'goal = "".join(re.findall(r"<main_goal>(.*?)</main_goal>", prompt, re.S))' \
       'def order(word=None, **keys): print(word or json.dumps(keys)); sys.exit()'
     cat
   } | install -m 755 /dev/stdin ~/director

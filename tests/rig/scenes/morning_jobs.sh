@@ -8,7 +8,7 @@ printf -- '- [ ] Write the %s\n' notes guide >TODO.md
 git add -A && git commit -qm 'Add the list'
 verifier_says pass 'It is there.'
 director <<'END'
-if round == 0 and "Write the guide" in prompt:
+if round == 0 and "Write the guide" in goal:
     order(run="touch guide.txt")
 if round == 0:
     while not os.path.exists(os.path.expanduser("~/go")):

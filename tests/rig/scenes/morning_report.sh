@@ -22,7 +22,7 @@ work = {
     "Describe the checkout": ("README.md", "# Shop\n\nThe checkout adds up the <cart>, and rounds it to cents.\n"),
 }
 for number, (title, (name, content)) in enumerate(work.items(), 1):
-    if title in prompt:
+    if title in goal:
         with open(os.path.expanduser("~/quota"), "w") as quota:
             quota.write(f"{number * 15} {int(time.time()) + 9000} {30 + number} {int(time.time()) + 90000}")
         if round == 0:
