@@ -65,9 +65,9 @@ complete -c codeman -n "__fish_codeman_using_subcommand classify" -s L -l socket
 complete -c codeman -n "__fish_codeman_using_subcommand classify" -l agent -d 'The profile to read with: a name or a TOML file [default: recognised from the screen]' -r
 complete -c codeman -n "__fish_codeman_using_subcommand classify" -l size -d 'The terminal\'s size [default: what the log states or suggests]' -r
 complete -c codeman -n "__fish_codeman_using_subcommand classify" -l now -d 'The time at the end of the log, for reset times [default: an asciicast\'s own, else the clock]' -r
-complete -c codeman -n "__fish_codeman_using_subcommand classify" -l config -d 'Settings as TOML or JSON [default: codeman/config.toml in the XDG config folder]' -r -F
+complete -c codeman -n "__fish_codeman_using_subcommand classify" -l config -d 'Settings as TOML or JSON; repeat it for more, and later files win [default: codeman/config.toml in the XDG config folder]' -r -F
 complete -c codeman -n "__fish_codeman_using_subcommand classify" -l set -d 'Change one setting; repeat it for more' -r
-complete -c codeman -n "__fish_codeman_using_subcommand classify" -l preset -d 'Start from a preset; the file and --set still apply' -r -f -a "solo-work\t'One agent on one task, for an hour'
+complete -c codeman -n "__fish_codeman_using_subcommand classify" -l preset -d 'Start from a preset; the files and --set still apply' -r -f -a "solo-work\t'One agent on one task, for an hour'
 subagent-workflow\t'An agent that runs subagents: patient, for four hours'
 team-lead\t'The lead of an agent team: very patient, for eight hours'
 ralph-todo\t'Works through @fix_plan.md and says when it is done, for eight hours'
@@ -80,9 +80,9 @@ complete -c codeman -n "__fish_codeman_using_subcommand check-plan" -s L -l sock
 complete -c codeman -n "__fish_codeman_using_subcommand check-plan" -l agent -d 'The profile to read with: a name or a TOML file [default: recognised from the screen]' -r
 complete -c codeman -n "__fish_codeman_using_subcommand check-plan" -l size -d 'The terminal\'s size [default: what the log states or suggests]' -r
 complete -c codeman -n "__fish_codeman_using_subcommand check-plan" -l now -d 'The time at the end of the log, for reset times [default: an asciicast\'s own, else the clock]' -r
-complete -c codeman -n "__fish_codeman_using_subcommand check-plan" -l config -d 'Settings as TOML or JSON [default: codeman/config.toml in the XDG config folder]' -r -F
+complete -c codeman -n "__fish_codeman_using_subcommand check-plan" -l config -d 'Settings as TOML or JSON; repeat it for more, and later files win [default: codeman/config.toml in the XDG config folder]' -r -F
 complete -c codeman -n "__fish_codeman_using_subcommand check-plan" -l set -d 'Change one setting; repeat it for more' -r
-complete -c codeman -n "__fish_codeman_using_subcommand check-plan" -l preset -d 'Start from a preset; the file and --set still apply' -r -f -a "solo-work\t'One agent on one task, for an hour'
+complete -c codeman -n "__fish_codeman_using_subcommand check-plan" -l preset -d 'Start from a preset; the files and --set still apply' -r -f -a "solo-work\t'One agent on one task, for an hour'
 subagent-workflow\t'An agent that runs subagents: patient, for four hours'
 team-lead\t'The lead of an agent team: very patient, for eight hours'
 ralph-todo\t'Works through @fix_plan.md and says when it is done, for eight hours'
@@ -94,9 +94,9 @@ complete -c codeman -n "__fish_codeman_using_subcommand step" -l state -d 'Keep 
 complete -c codeman -n "__fish_codeman_using_subcommand step" -l check-handoff -d 'Clear only after the hand-off file has been written; DIR is the agent\'s folder [default: this one]' -r -F
 complete -c codeman -n "__fish_codeman_using_subcommand step" -l now -d 'The time of an event that has no `at` [default: the clock]' -r
 complete -c codeman -n "__fish_codeman_using_subcommand step" -l agent -d 'The profile whose clear and init commands are typed [default: the `agent` of each screen]' -r
-complete -c codeman -n "__fish_codeman_using_subcommand step" -l config -d 'Settings as TOML or JSON [default: codeman/config.toml in the XDG config folder]' -r -F
+complete -c codeman -n "__fish_codeman_using_subcommand step" -l config -d 'Settings as TOML or JSON; repeat it for more, and later files win [default: codeman/config.toml in the XDG config folder]' -r -F
 complete -c codeman -n "__fish_codeman_using_subcommand step" -l set -d 'Change one setting; repeat it for more' -r
-complete -c codeman -n "__fish_codeman_using_subcommand step" -l preset -d 'Start from a preset; the file and --set still apply' -r -f -a "solo-work\t'One agent on one task, for an hour'
+complete -c codeman -n "__fish_codeman_using_subcommand step" -l preset -d 'Start from a preset; the files and --set still apply' -r -f -a "solo-work\t'One agent on one task, for an hour'
 subagent-workflow\t'An agent that runs subagents: patient, for four hours'
 team-lead\t'The lead of an agent team: very patient, for eight hours'
 ralph-todo\t'Works through @fix_plan.md and says when it is done, for eight hours'
@@ -109,9 +109,9 @@ complete -c codeman -n "__fish_codeman_using_subcommand replay" -l agent -d 'The
 complete -c codeman -n "__fish_codeman_using_subcommand replay" -l size -d 'The terminal\'s size [default: what the log states or suggests]' -r
 complete -c codeman -n "__fish_codeman_using_subcommand replay" -l now -d 'The time at the end of the log, for reset times [default: an asciicast\'s own, else the clock]' -r
 complete -c codeman -n "__fish_codeman_using_subcommand replay" -l run -d 'Replay this run\'s journal: its folder\'s name, its key, its id or its target' -r
-complete -c codeman -n "__fish_codeman_using_subcommand replay" -l config -d 'Settings as TOML or JSON [default: codeman/config.toml in the XDG config folder]' -r -F
+complete -c codeman -n "__fish_codeman_using_subcommand replay" -l config -d 'Settings as TOML or JSON; repeat it for more, and later files win [default: codeman/config.toml in the XDG config folder]' -r -F
 complete -c codeman -n "__fish_codeman_using_subcommand replay" -l set -d 'Change one setting; repeat it for more' -r
-complete -c codeman -n "__fish_codeman_using_subcommand replay" -l preset -d 'Start from a preset; the file and --set still apply' -r -f -a "solo-work\t'One agent on one task, for an hour'
+complete -c codeman -n "__fish_codeman_using_subcommand replay" -l preset -d 'Start from a preset; the files and --set still apply' -r -f -a "solo-work\t'One agent on one task, for an hour'
 subagent-workflow\t'An agent that runs subagents: patient, for four hours'
 team-lead\t'The lead of an agent team: very patient, for eight hours'
 ralph-todo\t'Works through @fix_plan.md and says when it is done, for eight hours'
@@ -143,7 +143,7 @@ complete -c codeman -n "__fish_codeman_using_subcommand run" -l goal -d 'Work to
 complete -c codeman -n "__fish_codeman_using_subcommand run" -l check -d 'A shell command that must exit 0: with --prompt it makes a goal, and with --tasks it holds for every task' -r
 complete -c codeman -n "__fish_codeman_using_subcommand run" -l tasks -d 'Work through the tasks in this file, or folder of goal files, and commit each when it is verified' -r -F
 complete -c codeman -n "__fish_codeman_using_subcommand run" -l only -d 'Take only the tasks with these ids' -r
-complete -c codeman -n "__fish_codeman_using_subcommand run" -l jobs -d 'Work on this many tasks at once, each in a git worktree' -r
+complete -c codeman -n "__fish_codeman_using_subcommand run" -l jobs -d 'Work on this many tasks at once, each in a git worktree [default: 1]' -r
 complete -c codeman -n "__fish_codeman_using_subcommand run" -l reserve -d 'Leave this share of each quota window unused, like 20%' -r
 complete -c codeman -n "__fish_codeman_using_subcommand run" -l fallback -d 'The agent to carry on with while the one before is limited; repeat it for more' -r
 complete -c codeman -n "__fish_codeman_using_subcommand run" -l until -d 'Begin no new work after this time of day, like 07:00, or after this RFC 3339 time' -r
@@ -151,9 +151,9 @@ complete -c codeman -n "__fish_codeman_using_subcommand run" -l record -d 'Save 
 complete -c codeman -n "__fish_codeman_using_subcommand run" -l size -d 'The size of the agent\'s terminal when there is no real one [default: 120x40]' -r
 complete -c codeman -n "__fish_codeman_using_subcommand run" -s L -l socket -d 'The tmux server: a name as for `tmux -L`, or a path as for `tmux -S` [default: by $TMUX]' -r
 complete -c codeman -n "__fish_codeman_using_subcommand run" -l agent -d 'The profile to read with: a name or a TOML file [default: recognised from the screen]' -r
-complete -c codeman -n "__fish_codeman_using_subcommand run" -l config -d 'Settings as TOML or JSON [default: codeman/config.toml in the XDG config folder]' -r -F
+complete -c codeman -n "__fish_codeman_using_subcommand run" -l config -d 'Settings as TOML or JSON; repeat it for more, and later files win [default: codeman/config.toml in the XDG config folder]' -r -F
 complete -c codeman -n "__fish_codeman_using_subcommand run" -l set -d 'Change one setting; repeat it for more' -r
-complete -c codeman -n "__fish_codeman_using_subcommand run" -l preset -d 'Start from a preset; the file and --set still apply' -r -f -a "solo-work\t'One agent on one task, for an hour'
+complete -c codeman -n "__fish_codeman_using_subcommand run" -l preset -d 'Start from a preset; the files and --set still apply' -r -f -a "solo-work\t'One agent on one task, for an hour'
 subagent-workflow\t'An agent that runs subagents: patient, for four hours'
 team-lead\t'The lead of an agent team: very patient, for eight hours'
 ralph-todo\t'Works through @fix_plan.md and says when it is done, for eight hours'
@@ -186,9 +186,9 @@ complete -c codeman -n "__fish_codeman_using_subcommand goal; and __fish_seen_su
 complete -c codeman -n "__fish_codeman_using_subcommand goal; and __fish_seen_subcommand_from draft" -s h -l help -d 'Print help'
 complete -c codeman -n "__fish_codeman_using_subcommand goal; and __fish_seen_subcommand_from refine" -l dir -d 'The folder with the work' -r -F
 complete -c codeman -n "__fish_codeman_using_subcommand goal; and __fish_seen_subcommand_from refine" -l agent -d 'The profile to read with: a name or a TOML file [default: recognised from the screen]' -r
-complete -c codeman -n "__fish_codeman_using_subcommand goal; and __fish_seen_subcommand_from refine" -l config -d 'Settings as TOML or JSON [default: codeman/config.toml in the XDG config folder]' -r -F
+complete -c codeman -n "__fish_codeman_using_subcommand goal; and __fish_seen_subcommand_from refine" -l config -d 'Settings as TOML or JSON; repeat it for more, and later files win [default: codeman/config.toml in the XDG config folder]' -r -F
 complete -c codeman -n "__fish_codeman_using_subcommand goal; and __fish_seen_subcommand_from refine" -l set -d 'Change one setting; repeat it for more' -r
-complete -c codeman -n "__fish_codeman_using_subcommand goal; and __fish_seen_subcommand_from refine" -l preset -d 'Start from a preset; the file and --set still apply' -r -f -a "solo-work\t'One agent on one task, for an hour'
+complete -c codeman -n "__fish_codeman_using_subcommand goal; and __fish_seen_subcommand_from refine" -l preset -d 'Start from a preset; the files and --set still apply' -r -f -a "solo-work\t'One agent on one task, for an hour'
 subagent-workflow\t'An agent that runs subagents: patient, for four hours'
 team-lead\t'The lead of an agent team: very patient, for eight hours'
 ralph-todo\t'Works through @fix_plan.md and says when it is done, for eight hours'
@@ -232,9 +232,9 @@ complete -c codeman -n "__fish_codeman_using_subcommand verify" -l base -d 'Judg
 complete -c codeman -n "__fish_codeman_using_subcommand verify" -l result -d 'The worker\'s own account, which the verifier gets as data' -r
 complete -c codeman -n "__fish_codeman_using_subcommand verify" -l dir -d 'The folder with the work' -r -F
 complete -c codeman -n "__fish_codeman_using_subcommand verify" -l agent -d 'The profile to read with: a name or a TOML file [default: recognised from the screen]' -r
-complete -c codeman -n "__fish_codeman_using_subcommand verify" -l config -d 'Settings as TOML or JSON [default: codeman/config.toml in the XDG config folder]' -r -F
+complete -c codeman -n "__fish_codeman_using_subcommand verify" -l config -d 'Settings as TOML or JSON; repeat it for more, and later files win [default: codeman/config.toml in the XDG config folder]' -r -F
 complete -c codeman -n "__fish_codeman_using_subcommand verify" -l set -d 'Change one setting; repeat it for more' -r
-complete -c codeman -n "__fish_codeman_using_subcommand verify" -l preset -d 'Start from a preset; the file and --set still apply' -r -f -a "solo-work\t'One agent on one task, for an hour'
+complete -c codeman -n "__fish_codeman_using_subcommand verify" -l preset -d 'Start from a preset; the files and --set still apply' -r -f -a "solo-work\t'One agent on one task, for an hour'
 subagent-workflow\t'An agent that runs subagents: patient, for four hours'
 team-lead\t'The lead of an agent team: very patient, for eight hours'
 ralph-todo\t'Works through @fix_plan.md and says when it is done, for eight hours'
@@ -277,18 +277,18 @@ complete -c codeman -n "__fish_codeman_using_subcommand report" -l json -d 'Prin
 complete -c codeman -n "__fish_codeman_using_subcommand report" -l html -d 'Print a web page with charts and diffs, as one file that loads nothing'
 complete -c codeman -n "__fish_codeman_using_subcommand report" -s h -l help -d 'Print help'
 complete -c codeman -n "__fish_codeman_using_subcommand doctor" -s L -l socket -d 'The tmux server: a name as for `tmux -L`, or a path as for `tmux -S` [default: by $TMUX]' -r
-complete -c codeman -n "__fish_codeman_using_subcommand doctor" -l config -d 'Settings as TOML or JSON [default: codeman/config.toml in the XDG config folder]' -r -F
+complete -c codeman -n "__fish_codeman_using_subcommand doctor" -l config -d 'Settings as TOML or JSON; repeat it for more, and later files win [default: codeman/config.toml in the XDG config folder]' -r -F
 complete -c codeman -n "__fish_codeman_using_subcommand doctor" -l set -d 'Change one setting; repeat it for more' -r
-complete -c codeman -n "__fish_codeman_using_subcommand doctor" -l preset -d 'Start from a preset; the file and --set still apply' -r -f -a "solo-work\t'One agent on one task, for an hour'
+complete -c codeman -n "__fish_codeman_using_subcommand doctor" -l preset -d 'Start from a preset; the files and --set still apply' -r -f -a "solo-work\t'One agent on one task, for an hour'
 subagent-workflow\t'An agent that runs subagents: patient, for four hours'
 team-lead\t'The lead of an agent team: very patient, for eight hours'
 ralph-todo\t'Works through @fix_plan.md and says when it is done, for eight hours'
 overnight-autonomous\t'Unattended for eight hours'"
 complete -c codeman -n "__fish_codeman_using_subcommand doctor" -l json -d 'Print each finding as a line of JSON'
 complete -c codeman -n "__fish_codeman_using_subcommand doctor" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c codeman -n "__fish_codeman_using_subcommand settings" -l config -d 'Settings as TOML or JSON [default: codeman/config.toml in the XDG config folder]' -r -F
+complete -c codeman -n "__fish_codeman_using_subcommand settings" -l config -d 'Settings as TOML or JSON; repeat it for more, and later files win [default: codeman/config.toml in the XDG config folder]' -r -F
 complete -c codeman -n "__fish_codeman_using_subcommand settings" -l set -d 'Change one setting; repeat it for more' -r
-complete -c codeman -n "__fish_codeman_using_subcommand settings" -l preset -d 'Start from a preset; the file and --set still apply' -r -f -a "solo-work\t'One agent on one task, for an hour'
+complete -c codeman -n "__fish_codeman_using_subcommand settings" -l preset -d 'Start from a preset; the files and --set still apply' -r -f -a "solo-work\t'One agent on one task, for an hour'
 subagent-workflow\t'An agent that runs subagents: patient, for four hours'
 team-lead\t'The lead of an agent team: very patient, for eight hours'
 ralph-todo\t'Works through @fix_plan.md and says when it is done, for eight hours'
@@ -355,9 +355,9 @@ complete -c codeman -n "__fish_codeman_using_subcommand exec" -l timeout -d 'Aft
 complete -c codeman -n "__fish_codeman_using_subcommand exec" -l dir -d 'Run it in this folder' -r -F
 complete -c codeman -n "__fish_codeman_using_subcommand exec" -l lock -d 'Hold this folder, with all above and below it, against other runs and commands' -r -F
 complete -c codeman -n "__fish_codeman_using_subcommand exec" -l lock-wait -d 'How long to wait for the lock; 0 tries once' -r
-complete -c codeman -n "__fish_codeman_using_subcommand exec" -l config -d 'Settings as TOML or JSON [default: codeman/config.toml in the XDG config folder]' -r -F
+complete -c codeman -n "__fish_codeman_using_subcommand exec" -l config -d 'Settings as TOML or JSON; repeat it for more, and later files win [default: codeman/config.toml in the XDG config folder]' -r -F
 complete -c codeman -n "__fish_codeman_using_subcommand exec" -l set -d 'Change one setting; repeat it for more' -r
-complete -c codeman -n "__fish_codeman_using_subcommand exec" -l preset -d 'Start from a preset; the file and --set still apply' -r -f -a "solo-work\t'One agent on one task, for an hour'
+complete -c codeman -n "__fish_codeman_using_subcommand exec" -l preset -d 'Start from a preset; the files and --set still apply' -r -f -a "solo-work\t'One agent on one task, for an hour'
 subagent-workflow\t'An agent that runs subagents: patient, for four hours'
 team-lead\t'The lead of an agent team: very patient, for eight hours'
 ralph-todo\t'Works through @fix_plan.md and says when it is done, for eight hours'

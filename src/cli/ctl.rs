@@ -9,6 +9,7 @@ use super::output;
 use super::which::WhichArgs;
 use crate::policy::backlog::Steering;
 use crate::session::Setup;
+use crate::settings::FIXED_AT_START;
 use crate::store::inbox::Message;
 use crate::supervisor::assign;
 use crate::supervisor::decide::{Decision, decide};
@@ -104,7 +105,12 @@ impl Args {
             Order::Stop => Message::Stop,
             Order::Set => {
                 for assignment in &self.arguments {
-                    assign(&mut Setup::default(), assignment, Timestamp::now())?;
+                    for key in assign(&mut Setup::default(), assignment, Timestamp::now())? {
+                        ensure!(
+                            !FIXED_AT_START.contains(&key.as_str()),
+                            "`{key}` is read when a run starts, and cannot change during it"
+                        );
+                    }
                 }
                 Message::Set(self.arguments.clone())
             }

@@ -31,7 +31,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let findings = doctor::examine(
         &args.socket.server(),
         args.settings.load(),
-        args.settings.file().as_deref(),
+        &args.settings.files(),
     );
     let printed = findings.iter().try_for_each(|it| match &it.cure {
         _ if args.json => output::json(it),

@@ -13,9 +13,9 @@ use crate::detect::Reader;
 use crate::machine::{Host, Notice};
 use crate::policy::goal::Goal;
 use crate::session::Setup;
-use crate::settings::{Settings, Share};
+use crate::settings::{MAX_JOBS, Night, Settings, Share};
 use crate::store::goal_file;
-use crate::supervisor::agent_command::AgentCommand;
+use crate::supervisor::agent_command::{AgentCommand, with_home};
 use crate::supervisor::agent_setup::verifier_profile;
 use crate::supervisor::launch::{Place, RunPlan};
 use crate::supervisor::{Progress, TaskRequest, Work};
@@ -32,11 +32,11 @@ use crate::time::{Timestamp, next_occurrence};
   codeman run --prompt 'Make the tests pass' --check 'cargo test' -- claude --permission-mode acceptEdits
   codeman run --tasks TODO.md --check 'cargo test' --jobs 3 --detach -- claude --permission-mode acceptEdits
   codeman run --goal goal.toml --reserve 20% --fallback codex -- claude --permission-mode acceptEdits
+  codeman run --config night.toml
   codeman run --tmux agent --dry-run")]
-#[command(group = clap::ArgGroup::new("place").required(true).args(["tmux", "command"]))]
 pub struct Args {
     /// Watch the agent in this tmux pane, and leave it running
-    #[arg(long, value_name = "TARGET")]
+    #[arg(long, value_name = "TARGET", conflicts_with = "command")]
     tmux: Option<String>,
     /// Start this agent in a terminal of codeman's own, and end it with the run
     #[arg(last = true)]
@@ -54,16 +54,16 @@ pub struct Args {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["prompt", "goal", "dry_run"])]
     tasks: Option<PathBuf>,
     /// Take only the tasks with these ids
-    #[arg(long, value_name = "ID", value_delimiter = ',', requires = "tasks")]
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
     only: Vec<String>,
-    /// Work on this many tasks at once, each in a git worktree
-    #[arg(long, value_name = "N", default_value = "1", requires = "tasks", value_parser = clap::value_parser!(u8).range(1..=32))]
-    jobs: u8,
+    /// Work on this many tasks at once, each in a git worktree [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=i64::from(MAX_JOBS)))]
+    jobs: Option<u8>,
     /// Leave each task on a branch of its own, and do not move yours
-    #[arg(long, requires = "tasks")]
+    #[arg(long)]
     branches: bool,
     /// Begin with the tasks even if the shared checks already fail
-    #[arg(long, requires = "tasks")]
+    #[arg(long)]
     despite_failing_checks: bool,
     /// Leave this share of each quota window unused, like 20%
     #[arg(long, value_name = "PERCENT")]
@@ -104,12 +104,15 @@ pub struct Args {
 }
 
 impl Args {
-    fn settings(&self) -> Result<Settings> {
+    /// Afterwards the flags also hold what the settings say in their place.
+    fn settings(&mut self) -> Result<Settings> {
         let mut settings = self.settings.load_with_ai(self.ai)?;
         ensure!(
             settings.machine.enabled,
             "the setting `enabled` is false, so there is nothing to run"
         );
+        // The journal keeps the settings, and a fallback's command may hold a key.
+        self.fill_in(std::mem::take(&mut settings.night))?;
         settings.reserve = self.reserve.unwrap_or(settings.reserve);
         settings.branches |= self.branches;
         if self.tasks.is_some() {
@@ -121,25 +124,68 @@ impl Args {
         Ok(settings)
     }
 
+    /// A flag beats its own setting, and also those that cannot go with it.
+    fn fill_in(&mut self, night: Night) -> Result<()> {
+        let has_work = self.tasks.is_some() || self.goal.is_some() || self.prompt.is_some();
+        if !has_work && !night.tasks.is_empty() {
+            self.tasks = Some(with_home(&night.tasks).into());
+        }
+        for (flag, is_given) in [
+            ("--only", !self.only.is_empty()),
+            ("--jobs", self.jobs.is_some()),
+            ("--branches", self.branches),
+            ("--despite-failing-checks", self.despite_failing_checks),
+        ] {
+            ensure!(
+                !is_given || self.tasks.is_some(),
+                "{flag} needs --tasks, or the setting `tasks`"
+            );
+        }
+        if self.until.is_none() {
+            self.until = night
+                .deadline(Timestamp::now(), &TimeZone::system())
+                .context("wrong value for the setting `until`")?;
+        }
+        if self.checks.is_empty() {
+            self.checks = night.checks;
+        }
+        if self.tmux.is_some() {
+            return Ok(());
+        }
+        if self.command.is_empty() {
+            self.command = night.command.iter().map(|word| with_home(word)).collect();
+        }
+        ensure!(
+            !self.command.is_empty(),
+            "no agent is named; give --tmux TARGET, a command after --, or the setting `command`"
+        );
+        if self.fallbacks.is_empty() {
+            self.fallbacks = night.fallback;
+        }
+        self.jobs = self.jobs.or(Some(night.jobs));
+        Ok(())
+    }
+
     fn work(&self, settings: &Settings) -> Result<Work> {
         ensure!(
             self.checks.iter().all(|check| !check.trim().is_empty()),
             "a --check is empty"
         );
         if let Some(file) = &self.tasks {
+            let jobs = self.jobs.unwrap_or(1);
             ensure!(
-                self.jobs == 1 || self.tmux.is_none(),
+                jobs == 1 || self.tmux.is_none(),
                 "--jobs starts its own agents; give their command after --, in place of --tmux"
             );
             ensure!(
-                self.jobs == 1 || self.record.is_none(),
+                jobs == 1 || self.record.is_none(),
                 "--record takes one terminal, so it cannot go with --jobs"
             );
             return Ok(Work::Tasks(TaskRequest {
                 file: file.clone(),
                 checks: self.checks.clone(),
                 only: self.only.clone(),
-                jobs: self.jobs.into(),
+                jobs: jobs.into(),
                 despite_failing_checks: self.despite_failing_checks,
             }));
         }
@@ -150,7 +196,9 @@ impl Args {
                 Goal::draft(prompt, self.checks.clone())
                     .context("--prompt and --check do not make a goal")?,
             ),
-            (None, None) => bail!("--check needs work to check: add --prompt, --goal or --tasks"),
+            (None, None) => bail!(
+                "--check needs work to check, and so does the setting `checks`: add --prompt, --goal or --tasks"
+            ),
         })
     }
 
@@ -179,7 +227,7 @@ impl Args {
     }
 }
 
-pub fn run(args: Args) -> Result<ExitCode> {
+pub fn run(mut args: Args) -> Result<ExitCode> {
     if args.detach {
         return super::detach::start(&args.socket, args.tmux.as_deref(), args.size);
     }

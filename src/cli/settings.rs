@@ -12,36 +12,36 @@ use crate::settings::{AiMode, Preset, Settings};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Settings")]
 pub struct SettingsArgs {
-    /// Settings as TOML or JSON [default: codeman/config.toml in the XDG config folder]
+    /// Settings as TOML or JSON; repeat it for more, and later files win [default: codeman/config.toml in the XDG config folder]
     #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
+    config: Vec<PathBuf>,
     /// Change one setting; repeat it for more
     #[arg(long = "set", value_name = "KEY=VALUE")]
     assignments: Vec<String>,
-    /// Start from a preset; the file and --set still apply
+    /// Start from a preset; the files and --set still apply
     #[arg(long, value_name = "NAME")]
     preset: Option<Preset>,
 }
 
 impl SettingsArgs {
-    pub fn file(&self) -> Option<PathBuf> {
-        let default = || {
-            files::config_dir()
-                .map(|dir| dir.join("config.toml"))
-                .filter(|path| path.exists())
-        };
-        self.config.clone().or_else(default)
+    /// No file is looked for in the working directory, since settings name commands and a stranger may have written it.
+    pub fn files(&self) -> Vec<PathBuf> {
+        if !self.config.is_empty() {
+            return self.config.clone();
+        }
+        let default = files::config_dir().map(|dir| dir.join("config.toml"));
+        default.into_iter().filter(|path| path.exists()).collect()
     }
 
     pub fn load(&self) -> Result<Settings> {
         let mut settings = Settings::default();
-        self.preset
-            .iter()
-            .for_each(|preset| preset.apply(&mut settings));
-        if let Some(path) = self.file() {
+        for path in self.files() {
             settings
                 .apply_file(&files::read_text(&path)?)
                 .with_context(|| path.display().to_string())?;
+        }
+        if let Some(preset) = self.preset {
+            settings.set("preset", serde_json::to_value(preset)?)?;
         }
         for assignment in &self.assignments {
             settings.assign(assignment).context("--set")?;
@@ -80,9 +80,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let settings = args.settings.load()?;
     if args.json {
-        output::json(&settings)
+        output::json(&settings.to_json()?)
     } else {
-        output::line(toml::to_string(&settings)?.trim_end())
+        output::line(settings.to_toml()?.trim_end())
     }?;
     Ok(ExitCode::SUCCESS)
 }

@@ -3,8 +3,10 @@
 pub mod allowlist;
 mod legacy;
 mod machine;
+mod night;
 mod plan_choice;
 mod preset;
+mod printed;
 mod share;
 
 use std::collections::BTreeSet;
@@ -16,6 +18,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub use machine::{AiMode, Config, READ_HAND_OFF};
+pub use night::{FIXED_AT_START, MAX_JOBS, Night};
 pub use plan_choice::PlanChoice;
 pub use preset::Preset;
 pub use share::Share;
@@ -33,6 +36,11 @@ const MAX_PROMPT_BYTES: usize = 1 << 20;
 pub struct Settings {
     #[serde(flatten)]
     pub machine: Config,
+    #[serde(flatten)]
+    pub night: Night,
+    /// Other defaults for the prompts, the waits and `max_duration`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    preset: Option<Preset>,
     /// A shell command that answers the AI checks, with the prompt on stdin. Empty: the agent's own print mode.
     pub ai_command: String,
     /// The model for the agent's own print mode in AI checks. Empty: the worker's.
@@ -104,6 +112,8 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             machine: Config::default(),
+            night: Night::default(),
+            preset: None,
             ai_command: String::new(),
             ai_model: String::new(),
             ai_context: 16_000,
@@ -157,7 +167,8 @@ impl Settings {
         Ok(globs.build()?)
     }
 
-    /// Whether the user has set this key in a file or on the command line.
+    /// Whether the user has set this key in a file or on the command line. A key whose meaning depends on that
+    /// belongs in `printed::ADAPTIVE`.
     pub fn is_chosen(&self, key: &str) -> bool {
         self.chosen.contains(key)
     }
@@ -199,7 +210,9 @@ impl Settings {
             _ if key == "allow" && value.is_null() => {
                 bail!("allow cannot be null; leave it out to allow all")
             }
-            _ if map.contains_key(key) || key == "allow" => vec![(key.to_owned(), value.clone())],
+            _ if map.contains_key(key) || matches!(key, "allow" | "preset") => {
+                vec![(key.to_owned(), value.clone())]
+            }
             Some(changes) => changes.with_context(|| format!("wrong value for {key}"))?,
             None => bail!(
                 "unknown setting {:?}; {}",
@@ -217,6 +230,9 @@ impl Settings {
         let keys: Vec<String> = changes.into_iter().map(|(key, _)| key).collect();
         let chosen = self.chosen.iter().chain(&keys).cloned().collect();
         *self = Self { chosen, ..changed };
+        if let ("preset", Some(preset)) = (key, self.preset) {
+            preset.apply(self);
+        }
         Ok(keys)
     }
 
@@ -232,6 +248,7 @@ impl Settings {
     }
 
     fn validated(self) -> Result<Self> {
+        self.night.validate()?;
         let config = &self.machine;
         let required = [
             &config.update_prompt,
@@ -300,11 +317,12 @@ type Entries = Vec<(usize, String, Value)>;
 fn toml_entries(text: &str) -> Result<Entries> {
     let table: std::collections::BTreeMap<toml::Spanned<String>, toml::Value> = from_toml(text)?;
     let entry = |(key, value): (toml::Spanned<String>, _)| {
-        Ok((
-            key.span().start,
-            key.into_inner(),
-            serde_json::to_value(value)?,
-        ))
+        let value = match value {
+            // A time without quotes has a type of its own in TOML.
+            toml::Value::Datetime(time) => time.to_string().into(),
+            other => serde_json::to_value(other)?,
+        };
+        Ok((key.span().start, key.into_inner(), value))
     };
     let mut entries = table.into_iter().map(entry).collect::<Result<Entries>>()?;
     entries.sort_by_key(|entry| entry.0);
@@ -312,8 +330,9 @@ fn toml_entries(text: &str) -> Result<Entries> {
 }
 
 fn json_entries(text: &str) -> Result<Entries> {
-    let map: Map<String, Value> =
+    let mut map: Map<String, Value> =
         serde_json::from_str(text).map_err(|error| anyhow!("line {}: {error}", error.line()))?;
+    printed::leave_out_unset(&mut map)?;
     let offset = |key: &str| text.find(&format!("\"{key}\"")).unwrap_or(0);
     let mut entries: Entries = map
         .into_iter()
@@ -360,6 +379,11 @@ mod tests {
             ("\nnotify = “beep”", ["line 2", "straight quotes"]),
             ("\nhooks =\u{a0}true", ["line 2", "no-break space"]),
             ("```toml\nhooks = true", ["line 1", "code fence"]),
+            ("\ncommand = 'claude -c'", ["line 2", "list of words"]),
+            ("\nchecks = ['make', ' ']", ["line 2", "is empty"]),
+            ("\njobs = 0", ["line 2", "from 1 to 32"]),
+            ("\nuntil = 'dawn'", ["line 2", "07:00"]),
+            ("\npreset = 'lead'", ["line 2", "team-lead"]),
             ("\nversion = '1'", ["line 2", "must be a number"]),
             ("\nversion = 2", ["line 2", "upgrade"]),
             (
@@ -374,6 +398,31 @@ mod tests {
                 "{text}: {error}"
             );
         }
+    }
+
+    #[test]
+    fn a_night_loads_as_people_type_it() {
+        let text = "checks = 'make test'\nfallback = 'codex'\nuntil = 07:00:00";
+        let expected = Night {
+            checks: vec!["make test".into()],
+            fallback: vec!["codex".into()],
+            until: "07:00:00".into(),
+            ..Night::default()
+        };
+        assert_eq!(from_file(text).unwrap().night, expected);
+    }
+
+    #[test]
+    fn a_preset_takes_the_place_of_another_but_not_of_what_is_set() {
+        let mut settings = from_file("max_duration = '2h'\npreset = 'team-lead'").unwrap();
+        settings.assign("preset=solo-work").unwrap();
+        let expected = Config {
+            max_duration: Period::minutes(120),
+            hook_confirm: Period::seconds(3),
+            inter_step_delay: Period::seconds(2),
+            ..Config::default()
+        };
+        assert_eq!(settings.machine, expected);
     }
 
     #[test]

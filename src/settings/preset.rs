@@ -1,9 +1,13 @@
 //! Starting points for common ways of working.
 
-use super::Settings;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Config, Settings};
 use crate::time::Period;
 
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
 pub enum Preset {
     /// One agent on one task, for an hour
     SoloWork,
@@ -18,8 +22,8 @@ pub enum Preset {
 }
 
 impl Preset {
-    pub fn apply(self, settings: &mut Settings) {
-        let config = &mut settings.machine;
+    /// What the user has set stays as it is.
+    pub(super) fn apply(self, settings: &mut Settings) {
         let (confirm, delay, hours, also_hand_off, also_kickstart) = match self {
             Self::SoloWork => (3, 2, 1, "", ""),
             Self::SubagentWorkflow => (
@@ -51,11 +55,38 @@ impl Preset {
                 " Nobody is watching: decide for yourself, and commit as you go.",
             ),
         };
-        config.completion_confirm = Period::seconds(confirm);
-        config.hook_confirm = config.completion_confirm;
-        config.inter_step_delay = Period::seconds(delay);
-        config.max_duration = Period::minutes(hours * 60);
-        config.update_prompt.push_str(also_hand_off);
-        config.kickstart_prompt.push_str(also_kickstart);
+        let (config, defaults) = (&mut settings.machine, Config::default());
+        for (key, period, value) in [
+            (
+                "completion_confirm",
+                &mut config.completion_confirm,
+                Period::seconds(confirm),
+            ),
+            (
+                "hook_confirm",
+                &mut config.hook_confirm,
+                Period::seconds(confirm),
+            ),
+            (
+                "inter_step_delay",
+                &mut config.inter_step_delay,
+                Period::seconds(delay),
+            ),
+            (
+                "max_duration",
+                &mut config.max_duration,
+                Period::minutes(hours * 60),
+            ),
+        ] {
+            if !settings.chosen.contains(key) {
+                *period = value;
+            }
+        }
+        if !settings.chosen.contains("update_prompt") {
+            config.update_prompt = defaults.update_prompt + also_hand_off;
+        }
+        if !settings.chosen.contains("kickstart_prompt") {
+            config.kickstart_prompt = defaults.kickstart_prompt + also_kickstart;
+        }
     }
 }

@@ -78,8 +78,8 @@ fn is_assignment(word: &str) -> bool {
     })
 }
 
-/// Inside the quotes of `--fallback`, the user's shell has left `~/` as it was.
-fn with_home(word: &str) -> String {
+/// In a settings file, and inside the quotes of `--fallback`, no shell has replaced `~/`.
+pub fn with_home(word: &str) -> String {
     match word.strip_prefix("~/").zip(std::env::home_dir()) {
         Some((rest, home)) => home.join(rest).to_string_lossy().into_owned(),
         None => word.into(),

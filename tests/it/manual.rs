@@ -103,7 +103,7 @@ fn the_files_in_the_manual_load() {
 fn every_setting_is_listed_with_its_default() {
     let manual = page("docs/settings.md");
     for line in World::new().codeman(&["settings"], "").stdout.lines() {
-        let (key, default) = line.split_once(" = ").unwrap();
+        let (key, default) = line.trim_start_matches("# ").split_once(" = ").unwrap();
         let row = if key.ends_with("_prompt") {
             format!("| `{key}` |")
         } else {

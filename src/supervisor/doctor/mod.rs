@@ -3,7 +3,7 @@
 mod panes;
 
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use schemars::JsonSchema;
@@ -66,15 +66,14 @@ fn problem(subject: &str, error: &anyhow::Error, cure: &str) -> Finding {
         .cured_by(cure)
 }
 
-/// `settings` is the outcome of loading them, from `file` if there is one.
-pub fn examine(server: &Server, settings: Result<Settings>, file: Option<&Path>) -> Vec<Finding> {
+/// `settings` is the outcome of loading them, from `files` if there are any.
+pub fn examine(server: &Server, settings: Result<Settings>, files: &[PathBuf]) -> Vec<Finding> {
     let loaded = profiles::load(None).map(|(profiles, _)| profiles);
+    let files: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
     let mut findings = vec![
         match &settings {
-            Ok(_) => Level::Ok.of(
-                "settings",
-                file.map_or("the defaults".into(), |it| it.display().to_string()),
-            ),
+            Ok(_) if files.is_empty() => Level::Ok.of("settings", "the defaults"),
+            Ok(_) => Level::Ok.of("settings", files.join(", ")),
             Err(error) => problem(
                 "settings",
                 error,
