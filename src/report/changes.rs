@@ -3,7 +3,9 @@
 //! A report is still worth having when the repository is gone or was cleaned up, so a failure of git is no error here.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -17,6 +19,11 @@ const MAX_DIFF_BYTES: usize = 64 << 10;
 /// A larger diff is not even asked for.
 const MAX_DIFF_LINES: u64 = 100_000;
 
+/// What says whether a task is done, in each kind of task file.
+static MARK: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"\[.\]|"(passes|status)"\s*:\s*"?[\w-]+"?"#).expect("a valid pattern")
+});
+
 #[derive(Clone, Default, Serialize, JsonSchema)]
 pub struct Changes {
     /// Short hash and subject, oldest first.
@@ -29,8 +36,6 @@ pub struct Changes {
     pub removed: u64,
     /// The git command that shows them.
     pub show: String,
-    /// The git command that takes them out of the files again. It changes no commit.
-    pub undo: Option<String>,
     /// The start of the diff, for the page.
     #[serde(skip)]
     pub diff: String,
@@ -56,8 +61,8 @@ impl Changes {
 /// The repository of a run.
 pub struct RunRepository {
     git: Git,
-    /// `git apply` skips what lies outside its own folder, so from a subfolder it must be sent to the top.
-    apply: String,
+    /// How a printed command starts.
+    pub typed_git: String,
     with_diffs: bool,
 }
 
@@ -65,13 +70,15 @@ impl RunRepository {
     /// `None` outside git.
     pub fn open(dir: &Path, with_diffs: bool) -> Option<Self> {
         let git = Git::at(dir).timeout(Period::seconds(30));
-        let apply = match git.text(&["rev-parse", "--show-cdup"]).ok()?.as_str() {
-            "" => "git apply".into(),
-            up => format!("git -C {up} apply"),
+        git.text(&["rev-parse", "--show-cdup"]).ok()?;
+        let typed_git = if std::env::current_dir().is_ok_and(|here| here == dir) {
+            "git".into()
+        } else {
+            format!("git -C {}", for_shell(&dir.to_string_lossy()))
         };
         Some(Self {
             git,
-            apply,
+            typed_git,
             with_diffs,
         })
     }
@@ -112,26 +119,55 @@ impl RunRepository {
 
     /// What differs between two commits or trees. The caller adds the commits.
     pub fn changes(&self, from: &str, to: &str) -> Option<Changes> {
-        let compare = |format: &str| {
-            let options = [
-                "-c",
-                "core.quotePath=false",
-                "diff-tree",
-                "-r",
-                "-M",
-                format,
-            ];
-            self.git
-                .text(&[&options[..], &["--end-of-options", from, to]].concat())
-                .ok()
+        self.changes_in(from, to, &[])
+    }
+
+    /// Like `changes`, without the task file if nothing but its marks differs. Any other edit to it is worth seeing.
+    pub fn changes_without_marks(
+        &self,
+        from: &str,
+        to: &str,
+        task_file: Option<&Path>,
+    ) -> Option<Changes> {
+        match task_file.and_then(|file| self.name_if_only_marked(from, to, file)) {
+            Some(name) => self.changes_in(from, to, &["--", ":/", &format!(":/!{name}")]),
+            None => self.changes(from, to),
+        }
+    }
+
+    /// The name is from the top of the repository.
+    fn name_if_only_marked(&self, from: &str, to: &str, file: &Path) -> Option<String> {
+        let top = self.git.text(&["rev-parse", "--show-toplevel"]).ok()?;
+        let file = file.canonicalize().ok()?;
+        let name = file.strip_prefix(top).ok()?.to_str()?;
+        let diff = self.compare("-U0", from, to, &["--", &format!(":(top,literal){name}")])?;
+        let side = |sign: char| -> Vec<_> {
+            let hunks = diff.lines().skip_while(|line| !line.starts_with("@@"));
+            let lines = hunks.filter_map(|line| line.strip_prefix(sign));
+            lines.map(|line| MARK.replace_all(line, "")).collect()
         };
-        let (short_from, short_to) = (for_shell(from), for_shell(to));
+        (!diff.is_empty() && side('-') == side('+')).then(|| name.into())
+    }
+
+    fn compare(&self, format: &str, from: &str, to: &str, paths: &[&str]) -> Option<String> {
+        let options = [
+            "-c",
+            "core.quotePath=false",
+            "diff-tree",
+            "-r",
+            "-M",
+            format,
+        ];
+        let arguments = [&options[..], &["--end-of-options", from, to], paths];
+        self.git.text(&arguments.concat()).ok()
+    }
+
+    fn changes_in(&self, from: &str, to: &str, paths: &[&str]) -> Option<Changes> {
+        let compare = |format: &str| self.compare(format, from, to, paths);
+        let words = [from, to].into_iter().chain(paths.iter().copied());
+        let words: Vec<_> = words.map(for_shell).collect();
         let mut changes = Changes {
-            show: format!("git diff {short_from} {short_to}"),
-            undo: Some(format!(
-                "git diff-tree -p --binary {short_to} {short_from} | {}",
-                self.apply
-            )),
+            show: format!("{} diff {}", self.typed_git, words.join(" ")),
             ..Changes::default()
         };
         for line in compare("--numstat")?.lines() {
@@ -180,7 +216,7 @@ mod tests {
     use crate::os::git::scratch::ScratchRepo;
 
     #[test]
-    fn the_printed_commands_show_and_undo_one_cycle_also_from_a_subfolder() {
+    fn the_printed_command_shows_one_cycle_also_from_a_subfolder() {
         let repo = ScratchRepo::with("mkdir sub; echo a >sub/a; echo top >top");
         let save = |name| {
             checkpoint::save(&repo.root, "run", name, None)
@@ -202,7 +238,33 @@ mod tests {
             repo.sh(&format!("cd sub; {}", changes.show))
                 .contains("+more")
         );
-        repo.sh(&format!("cd sub; {}", changes.undo.unwrap()));
-        assert_eq!(repo.sh("git status --short"), "?? later");
+    }
+
+    #[test]
+    fn a_task_file_is_left_out_only_if_nothing_but_its_marks_has_changed() {
+        for (before, after, is_shown) in [
+            ("- [ ] One", "- [x] One", false),
+            (r#"{"passes": false}"#, r#"{"passes": true}"#, false),
+            (
+                r#"{"status": "in-progress"}"#,
+                r#"{"status": "done"}"#,
+                false,
+            ),
+            ("- [ ] One", "- [x] Something easier", true),
+        ] {
+            let repo = ScratchRepo::with(&format!("mkdir sub; echo '{before}' >sub/tasks"));
+            repo.sh(&format!(
+                "echo '{after}' >sub/tasks; echo work >top; git add -A; git commit -qm Work"
+            ));
+            let repository = RunRepository::open(&repo.root.join("sub"), true).unwrap();
+            let file = repo.root.join("sub/tasks");
+            let changes = repository
+                .changes_without_marks("HEAD~", "HEAD", Some(&file))
+                .unwrap();
+            for diff in [changes.diff, repo.sh(&changes.show)] {
+                assert!(diff.contains("+work"), "{diff}");
+                assert_eq!(diff.contains("sub/tasks"), is_shown, "{diff}");
+            }
+        }
     }
 }

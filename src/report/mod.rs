@@ -6,6 +6,7 @@
 
 mod changes;
 pub mod describe;
+mod failure;
 mod gather;
 pub mod html;
 pub mod live;
@@ -16,6 +17,7 @@ mod sections;
 pub mod status;
 pub mod summary;
 pub mod text;
+mod to_do;
 pub mod words;
 
 #[cfg(test)]

@@ -45,10 +45,22 @@ pub struct Report {
 #[derive(Default, Serialize, JsonSchema)]
 pub struct NextStep {
     pub what: String,
-    /// The last lines that a failed check printed.
+    /// The id of the task that it is about.
+    pub task: Option<String>,
+    /// The lines of a check that name what failed, a task's flags, or its whole question.
     pub output: Vec<String>,
-    /// For a shell in the run's folder.
+    /// For a shell in the folder in which the report was made.
     pub command: Option<String>,
+    pub decisions: Vec<Decision>,
+}
+
+/// What a person can decide about a task.
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Decision {
+    /// `accept`, `reject`, `retry` or `answer`.
+    pub name: &'static str,
+    /// For a shell in any folder.
+    pub command: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, JsonSchema)]
@@ -76,9 +88,18 @@ pub struct Stage {
     pub reason: Option<String>,
     /// The end of what the failed check or the verifier said.
     pub failure: Option<String>,
+    /// All that the agent has asked.
+    pub question: Option<String>,
+    /// The checks that a done or held task has passed.
+    pub checks: Vec<String>,
+    /// What the verifier said in passing it.
+    pub verdict: Option<String>,
+    /// What the person said when they retried or rejected it.
+    pub note: Option<String>,
+    pub decisions: Vec<Decision>,
     /// What a person should look at in a task's change.
     pub flags: Vec<Flag>,
-    /// The branch that holds a failed task's work.
+    /// The branch that holds a task's work, if that has not landed.
     pub branch: Option<String>,
     pub job: Option<usize>,
     pub agent: Option<String>,
@@ -158,20 +179,28 @@ impl StageResult {
             Self::Open => "open",
         }
     }
-
-    /// Where there is no room for all stages, the lowest are kept.
-    fn rank(self) -> u8 {
-        match self {
-            Self::Held | Self::Asked | Self::Failed => 0,
-            Self::Unfinished | Self::Running => 1,
-            Self::Done => 2,
-            Self::Skipped => 3,
-            Self::Open => 4,
-        }
-    }
 }
 
 impl Stage {
+    pub fn needs_person(&self) -> bool {
+        match self.result {
+            StageResult::Held | StageResult::Asked | StageResult::Failed => true,
+            StageResult::Done => !self.flags.is_empty(),
+            _ => false,
+        }
+    }
+
+    /// Where there is no room for all stages, the lowest are kept.
+    fn rank(&self) -> u8 {
+        match self.result {
+            _ if self.needs_person() => 0,
+            StageResult::Unfinished | StageResult::Running => 1,
+            StageResult::Skipped => 3,
+            StageResult::Open => 4,
+            _ => 2,
+        }
+    }
+
     /// A task's id and title, or a cycle's title.
     pub fn heading(&self) -> String {
         match &self.task {
@@ -184,12 +213,7 @@ impl Stage {
 /// The positions of at most `limit` stages, in their order: failures first, then the newest work, then the next tasks.
 pub fn worth_showing(stages: &[Stage], limit: usize) -> Vec<usize> {
     let mut chosen: Vec<_> = (0..stages.len()).collect();
-    chosen.sort_by_key(|at| {
-        (
-            stages[*at].result.rank(),
-            std::cmp::Reverse(stages[*at].ended_at),
-        )
-    });
+    chosen.sort_by_key(|at| (stages[*at].rank(), std::cmp::Reverse(stages[*at].ended_at)));
     chosen.truncate(limit);
     chosen.sort_unstable();
     chosen

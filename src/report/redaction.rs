@@ -1,10 +1,19 @@
-//! Hiding secrets in all that a report quotes from an agent, a check or a diff.
+//! Hiding secrets in all that a report quotes from an agent, a check or a diff, and the tags that are meant for codeman.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::changes::Changes;
 use super::morning::Stage;
 use super::status::{JobStatus, RunStatus};
 use crate::policy::secrets;
 use crate::session::history::{Call, PastCycle};
+
+/// What follows the first word inside the tag is the agent's own, and stays.
+static PROMISE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"<promise>\s*(COMPLETE|BLOCKED)?:?|</promise>").expect("a valid pattern")
+});
 
 pub struct Redactor {
     /// Passwords that no form gives away.
@@ -14,7 +23,7 @@ pub struct Redactor {
 impl Redactor {
     pub fn texts<'a>(&self, texts: impl IntoIterator<Item = &'a mut String>) {
         for text in texts {
-            *text = secrets::redact_with(text, &self.known_values);
+            *text = secrets::redact_with(&PROMISE.replace_all(text, ""), &self.known_values);
         }
     }
 
@@ -42,15 +51,25 @@ impl Redactor {
 
     pub fn stages(&self, stages: &mut [Stage]) {
         for stage in stages {
-            let quoted = [&mut stage.reason, &mut stage.failure, &mut stage.last_words];
+            let quoted = [
+                &mut stage.reason,
+                &mut stage.failure,
+                &mut stage.last_words,
+                &mut stage.question,
+                &mut stage.verdict,
+                &mut stage.note,
+            ];
             self.texts(quoted.into_iter().flatten());
+            self.texts(&mut stage.checks);
+            self.texts(stage.flags.iter_mut().map(|flag| &mut flag.message));
             self.changes(&mut stage.changes);
         }
     }
 
     pub fn changes(&self, changes: &mut Option<Changes>) {
         if let Some(changes) = changes {
-            self.texts(changes.commits.iter_mut().chain([&mut changes.diff]));
+            self.texts(&mut changes.commits);
+            changes.diff = secrets::redact_with(&changes.diff, &self.known_values);
         }
     }
 

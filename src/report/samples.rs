@@ -5,8 +5,8 @@ use jiff::tz::TimeZone;
 use super::changes::Changes;
 use super::morning::{AgentSpell, JobTimeline, QuotaPoint, Report, Stage, StageResult};
 use super::status::*;
-use super::summary;
 use super::words::WallClock;
+use super::{summary, to_do};
 use crate::machine::Phase;
 use crate::policy::goal::Goal;
 use crate::session::history::{Activity, Call, Span};
@@ -137,6 +137,9 @@ pub fn backlog(total: usize, text: &str) -> Report {
         duration: Some(Period::minutes(12)),
         last_words: Some(text.into()),
         changes: Some(changes.clone()),
+        checks: vec!["cargo test".into()],
+        verdict: Some(text.into()),
+        decisions: to_do::decisions(&status, &number.to_string(), StageResult::Done),
         ..Stage::default()
     };
     let mut stages: Vec<_> = (1..=total).map(task).collect();
@@ -145,6 +148,9 @@ pub fn backlog(total: usize, text: &str) -> Report {
         reason: Some("`cargo test` exited with 101".into()),
         failure: Some(format!("running 3 tests\n{text}\ntest result: FAILED")),
         branch: Some("codeman/parked-3".into()),
+        checks: Vec::new(),
+        verdict: None,
+        decisions: to_do::decisions(&status, "3", StageResult::Failed),
         ..task(3)
     };
     let spans = vec![Span {
@@ -157,7 +163,7 @@ pub fn backlog(total: usize, text: &str) -> Report {
     };
     Report {
         outcome: summary::outcome(&status),
-        to_do: summary::to_do(&status, &stages, &[], 0),
+        to_do: to_do::steps(&status, &stages, &[], 0, "git"),
         status,
         stages,
         commits: Some(changes.commits.clone()),
@@ -189,9 +195,9 @@ pub fn eventful_goal() -> Report {
     report.stages.truncate(2);
     for stage in &mut report.stages {
         stage.title = format!("Cycle {}", stage.task.take().unwrap());
+        (stage.checks, stage.verdict, stage.decisions) = Default::default();
         stage.agent = Some("claude".into());
     }
-    report.stages[0].changes.as_mut().unwrap().undo = Some("git diff b a | git apply".into());
     report.stages[1].result = StageResult::Running;
     let call = |minutes| Call {
         at: at(minutes),
@@ -208,7 +214,7 @@ pub fn eventful_goal() -> Report {
     });
     Report {
         outcome: summary::outcome(&status),
-        to_do: summary::to_do(&status, &report.stages, &[], 0),
+        to_do: to_do::steps(&status, &report.stages, &[], 0, "git"),
         status,
         commits: Some(vec!["5d6e7f8 Made by a person".into()]),
         needed_person: (1..=22).map(call).collect(),

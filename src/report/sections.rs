@@ -1,7 +1,7 @@
 //! What a report says, in its order and cut to size. The text and the page only lay these sections out.
 
 use super::changes::Changes;
-use super::morning::{NextStep, Report, Stage, worth_showing};
+use super::morning::{NextStep, Report, Stage, StageResult, worth_showing};
 use super::words::{self, WallClock};
 use super::{describe, summary};
 use crate::session::history::Call;
@@ -53,6 +53,8 @@ pub enum Line<'a> {
     /// What a shell command does, and the command.
     Command(&'static str, &'a str),
     LastWords(&'a str),
+    /// A name, and a text that keeps its lines.
+    Quote(&'static str, &'a str),
     /// The last lines that a check printed.
     Output(Vec<&'a str>),
     /// The number of entries for which there was no room, which may be none.
@@ -110,7 +112,7 @@ impl Room {
         stage: &'a Stage,
         clock: &WallClock,
     ) -> StageDetails<'a> {
-        let mut lines = Vec::new();
+        let mut lines = self.evidence(stage);
         if let Some(Changes { commits, .. }) = &stage.changes {
             let (shown, rest) = commits.split_at(commits.len().min(self.commits_per_stage));
             for commit in shown {
@@ -119,19 +121,20 @@ impl Room {
             lines.push(Line::LeftOut(rest.len()));
         }
         lines.extend(stage.last_words.as_deref().map(Line::LastWords));
-        if let Some(reason) = &stage.reason {
-            lines.push(Line::Field("why", self.cut(reason, 300)));
-        }
-        if let Some(failure) = &stage.failure {
-            lines.push(Line::Output(words::last_lines(failure, self.failure_lines)));
-        }
-        for flag in &stage.flags {
-            lines.push(Line::Field("flag", self.cut(&flag.to_string(), 400)));
-        }
         if let Some(branch) = &stage.branch {
             lines.push(Line::Field("branch", branch.clone()));
         }
-        lines.extend(stage.changes.iter().flat_map(commands_and_diff));
+        if let Some(changes) = stage.changes.as_ref().filter(|changes| changes.files > 0) {
+            let shown = &changes.paths[..changes.paths.len().min(self.list_items)];
+            let mut files = one_line(&shown.join(", "), 2000);
+            if changes.files > shown.len() {
+                files += &format!(", and {} more", changes.files - shown.len());
+            }
+            lines.push(Line::Field("files", files));
+            lines.extend(command_and_diff(changes));
+        }
+        let decisions = stage.decisions.iter();
+        lines.extend(decisions.map(|decision| Line::Command(decision.name, &decision.command)));
         StageDetails {
             stage,
             heading: self.cut(&stage.heading(), 100),
@@ -139,6 +142,39 @@ impl Room {
             figures: summary::figures(stage).join(", "),
             lines,
         }
+    }
+
+    /// Why it counts as done, or why it does not.
+    fn evidence<'a>(&self, stage: &'a Stage) -> Vec<Line<'a>> {
+        let mut lines = Vec::new();
+        if let Some(question) = &stage.question {
+            lines.push(Line::Quote("asks", question));
+        } else if let Some(reason) = &stage.reason {
+            lines.push(Line::Field("why", self.cut(reason, 300)));
+        }
+        if let Some(failure) = &stage.failure {
+            lines.push(Line::Output(words::last_lines(failure, self.failure_lines)));
+        }
+        for check in stage.checks.iter().take(self.list_items) {
+            lines.push(Line::Field("passed", format!("`{}`", self.cut(check, 200))));
+        }
+        lines.push(Line::LeftOut(
+            stage.checks.len().saturating_sub(self.list_items),
+        ));
+        match &stage.verdict {
+            Some(verdict) => lines.push(Line::Quote("verdict", verdict)),
+            None if stage.task.is_some() && stage.result == StageResult::Done => {
+                lines.push(Line::Field(
+                    "verdict",
+                    "no verifier's verdict is recorded".into(),
+                ));
+            }
+            None => {}
+        }
+        let flags = stage.flags.iter();
+        lines.extend(flags.map(|flag| Line::Field("flag", words::flag(flag))));
+        lines.extend(stage.note.iter().map(|note| Line::Quote("note", note)));
+        lines
     }
 
     fn lists<'a>(&self, report: &'a Report, clock: &WallClock) -> Vec<Section<Line<'a>>> {
@@ -168,7 +204,7 @@ impl Room {
         let mut entries: Vec<_> = paths.map(|path| Line::Item(one_line(path, 200))).collect();
         entries.push(Line::LeftOut(changes.files.saturating_sub(self.list_items)));
         if self.has_diffs {
-            entries.extend(commands_and_diff(changes));
+            entries.extend(command_and_diff(changes));
         }
         let title = format!("Not committed: {}", changes.lines());
         (changes.files > 0).then_some(Section { title, entries })
@@ -189,12 +225,6 @@ impl Room {
     }
 }
 
-fn commands_and_diff(changes: &Changes) -> Vec<Line<'_>> {
-    let mut lines = Vec::new();
-    if changes.files > 0 {
-        lines.push(Line::Command("show", &changes.show));
-        lines.extend(changes.undo.iter().map(|undo| Line::Command("undo", undo)));
-        lines.push(Line::Diff(changes));
-    }
-    lines
+fn command_and_diff(changes: &Changes) -> [Line<'_>; 2] {
+    [Line::Command("show", &changes.show), Line::Diff(changes)]
 }

@@ -6,7 +6,7 @@ use regex::Regex;
 use super::morning::Report;
 use super::samples::{asking, backlog, clock, eventful_goal};
 use super::text::TextStyle;
-use super::{describe, html, summary, text};
+use super::{describe, html, text, to_do};
 use crate::machine::Attention;
 use crate::session::history::Call;
 
@@ -60,7 +60,7 @@ fn the_first_screen_says_what_was_done_what_failed_the_cost_and_what_to_do() {
                 "1.2M tokens, $14.20",
                 "[3] Task 3 of the shop failed: `cargo test` exited with 101",
                 "| test result: FAILED",
-                "git diff HEAD...codeman/parked-3",
+                "codeman ctl retry 3 --run shop",
                 &format!(
                     "done    Task {} of the shop",
                     if total == 5 { 5 } else { 4982 }
@@ -71,7 +71,7 @@ fn the_first_screen_says_what_was_done_what_failed_the_cost_and_what_to_do() {
             &whole,
             &["| test result: FAILED", "branch  codeman/parked-3"],
         );
-        assert!(whole.lines().count() < 250);
+        assert!(whole.lines().count() < 300);
     }
 }
 
@@ -84,7 +84,7 @@ fn a_missing_last_hand_off_is_something_to_do() {
             message: "why".into(),
             reason: Some(reason),
         };
-        summary::to_do(&report.status, &[], &[call], 0)
+        to_do::steps(&report.status, &[], &[call], 0, "git")
     };
     let names_it = |reason| {
         steps(reason)
@@ -100,7 +100,7 @@ fn uncommitted_work_is_something_to_do_as_soon_as_the_run_has_stopped() {
     status.alive = true;
     for (ending, is_named) in [(Some("it is done"), true), (None, false)] {
         status.ending = ending.map(String::from);
-        let steps = summary::to_do(&status, &[], &[], 1);
+        let steps = to_do::steps(&status, &[], &[], 1, "git");
         let names_it = steps.iter().any(|step| step.what.contains("uncommitted"));
         assert_eq!(names_it, is_named);
     }
@@ -108,9 +108,10 @@ fn uncommitted_work_is_something_to_do_as_soon_as_the_run_has_stopped() {
 
 #[test]
 fn text_from_an_agent_stays_text() {
-    let report = backlog(5, HOSTILE);
+    let report = backlog(5, &format!("{HOSTILE} `{HOSTILE}`"));
     assert!(!plain(&report).contains(['\x1b', '\x07']));
     let page = html::render(&report, &clock());
+    let page = page.replace("href=\"#stage-3\"", "");
     for active in ["<script", "<img", "\x1b", "href", "url(", "@import"] {
         assert!(!page.contains(active), "{active}");
     }

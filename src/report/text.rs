@@ -23,6 +23,7 @@ const RED: u8 = 31;
 const GREEN: u8 = 32;
 const YELLOW: u8 = 33;
 const BLUE: u8 = 34;
+const CYAN: u8 = 36;
 const GREY: u8 = 90;
 
 pub struct TextStyle {
@@ -121,6 +122,9 @@ impl TextPage<'_> {
         if let Some(command) = &step.command {
             self.line(format!("    {command}"));
         }
+        for decision in &step.decisions {
+            self.line(format!("    {}", decision.command));
+        }
     }
 
     fn task_table(&mut self, tasks: &[StageDetails]) {
@@ -144,6 +148,7 @@ impl TextPage<'_> {
     fn cell(&self, activity: Activity) -> String {
         match activity {
             Activity::Working => self.paint(GREEN, "█"),
+            Activity::Checking => self.paint(CYAN, "▓"),
             Activity::Waiting => self.paint(BLUE, "░"),
             Activity::Limited => self.paint(YELLOW, "▒"),
             Activity::Blocked => self.paint(RED, "╳"),
@@ -198,6 +203,11 @@ impl TextPage<'_> {
                 Line::Field(name, value) => self.field(name, value),
                 Line::Command(name, command) => self.field(name, command),
                 Line::LastWords(said) => self.field("said", &words::ending(said, 300)),
+                Line::Quote(name, text) => {
+                    for (number, line) in text.trim().lines().enumerate() {
+                        self.field(if number == 0 { *name } else { "" }, line);
+                    }
+                }
                 Line::Output(output) => {
                     for line in output {
                         self.field("", &format!("| {}", head(line, 200)));

@@ -3,6 +3,7 @@
 use jiff::tz::TimeZone;
 
 use super::status::{JobStatus, QuotaShare, Spending, TaskCounts};
+use crate::policy::goal::Flag;
 use crate::text::{counted, one_line};
 use crate::time::{Period, Timestamp};
 
@@ -126,6 +127,17 @@ pub fn tasks(counts: TaskCounts) -> String {
         }
     }
     text
+}
+
+/// Its kind and its message, and the files that the message does not name.
+pub fn flag(flag: &Flag) -> String {
+    let line = one_line(&flag.to_string(), 600);
+    let mut unnamed = flag.paths.clone();
+    unnamed.retain(|path| !line.contains(path));
+    if unnamed.is_empty() {
+        return line;
+    }
+    format!("{line} (in {})", one_line(&unnamed.join(", "), 600))
 }
 
 /// The last lines of a text that are not blank.

@@ -5,8 +5,11 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::job::AgentJob;
+use super::state::Session;
 use crate::agent::print_reply::Spent;
-use crate::machine::{Attention, Notice, State, Timer};
+use crate::machine::{Attention, Notice, Timer};
+use crate::policy::backlog::BacklogPhase;
+use crate::policy::work::{Landing, Stage};
 use crate::text::tail;
 use crate::time::{Period, Timestamp};
 use crate::verdict::{AgentState, Kind, QuotaWindow, is_default};
@@ -20,6 +23,8 @@ const LAST_WORDS_BYTES: usize = 400;
 #[serde(rename_all = "snake_case")]
 pub enum Activity {
     Working,
+    /// The checks, the verifier or the git hooks are running.
+    Checking,
     Waiting,
     /// A usage limit, the reserve or an API error.
     Limited,
@@ -30,23 +35,35 @@ pub enum Activity {
 }
 
 impl Activity {
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 6] = [
         Self::Working,
+        Self::Checking,
         Self::Waiting,
         Self::Limited,
         Self::Blocked,
         Self::Off,
     ];
+}
 
-    pub fn of(state: &State) -> Self {
+impl Session {
+    /// What the job at this index is doing now.
+    pub fn activity(&self, index: usize) -> Activity {
+        let (job, backlog) = (&self.jobs[index], self.backlog.as_ref());
+        let state = &job.machine;
+        let is_checking = match job.work.as_ref().map(|work| &work.stage) {
+            Some(Stage::Land(Landing::Queued { .. })) => false,
+            Some(Stage::Capture | Stage::Check | Stage::Verify | Stage::Land(_)) => true,
+            _ => backlog.is_some_and(|backlog| backlog.phase == BacklogPhase::FirstChecks),
+        };
         match (state.screen.state, state.screen.kind) {
-            _ if state.paused => Self::Off,
-            _ if state.attention.is_some() => Self::Blocked,
-            _ if state.timers.contains_key(&Timer::Hold) => Self::Limited,
-            (AgentState::Working, _) => Self::Working,
-            (AgentState::Limited, _) | (_, Some(Kind::Api)) => Self::Limited,
-            (AgentState::Blocked | AgentState::Error | AgentState::Exited, _) => Self::Blocked,
-            (AgentState::Idle | AgentState::Unknown, _) => Self::Waiting,
+            _ if state.paused => Activity::Off,
+            _ if state.attention.is_some() => Activity::Blocked,
+            _ if state.timers.contains_key(&Timer::Hold) => Activity::Limited,
+            (AgentState::Working, _) => Activity::Working,
+            _ if is_checking => Activity::Checking,
+            (AgentState::Limited, _) | (_, Some(Kind::Api)) => Activity::Limited,
+            (AgentState::Blocked | AgentState::Error | AgentState::Exited, _) => Activity::Blocked,
+            (AgentState::Idle | AgentState::Unknown, _) => Activity::Waiting,
         }
     }
 }

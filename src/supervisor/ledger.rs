@@ -233,8 +233,9 @@ impl Ledger {
     }
 
     fn write_history(&mut self, index: usize, now: Timestamp, input: &Input, effects: &Effects) {
+        let activity = self.record.session.activity(index);
         let (job, history) = self.record.job_with_history(index);
-        history.advance(now, Activity::of(&job.machine));
+        history.advance(now, activity);
         for notice in &effects.events {
             history.note(now, notice, job);
         }
@@ -268,8 +269,9 @@ impl Ledger {
     pub fn save(&mut self) -> Result<()> {
         self.saved_at = Timestamp::now();
         for index in 0..self.record.session.jobs.len() {
-            let (job, history) = self.record.job_with_history(index);
-            history.advance(self.saved_at, Activity::of(&job.machine));
+            let activity = self.record.session.activity(index);
+            let (_, history) = self.record.job_with_history(index);
+            history.advance(self.saved_at, activity);
         }
         self.record.deadline = self.record.session.deadline(&self.setup).map(|(at, _)| at);
         if let Some(recorder) = &self.recorder {

@@ -308,6 +308,28 @@ fn assert_keeps(new: &Value, old: &Value, place: &str) {
     }
 }
 
+/// A report now has no undo pipeline, gives reasons in other words, and leaves the mark out of a task's changes.
+fn forget_what_has_changed(report: &mut Value) {
+    let forget = |value: &mut Value, keys: &[&str]| {
+        if let Value::Object(object) = value {
+            object.retain(|key, _| !keys.contains(&key.as_str()));
+        }
+    };
+    forget(&mut report["changes"], &["undo"]);
+    forget(&mut report["uncommitted"], &["undo"]);
+    for step in report["to_do"].as_array_mut().unwrap() {
+        forget(step, &["what"]);
+    }
+    for stage in report["stages"].as_array_mut().unwrap() {
+        forget(stage, &["reason"]);
+        forget(&mut stage["changes"], &["undo", "show"]);
+        if stage["result"] == "done" {
+            let counts = ["files", "paths", "added", "removed"];
+            forget(&mut stage["changes"], &counts);
+        }
+    }
+}
+
 #[test]
 fn a_killed_backlog_is_shown_as_its_release_showed_it() {
     for backlog in KilledBacklog::both() {
@@ -328,7 +350,9 @@ fn a_killed_backlog_is_shown_as_its_release_showed_it() {
                     let words: Vec<_> = words.filter(|word| *word != "2026-12-29").collect();
                     words.join(" ")
                 });
-                lines.collect::<Vec<_>>()
+                // Below its outcome and totals, the report now says more. Its JSON is compared next.
+                let compared = if command == "report" { 4 } else { usize::MAX };
+                lines.take(compared).collect::<Vec<_>>()
             };
             assert_eq!(
                 words(backlog.sh(&format!("codeman {command}"))),
@@ -346,9 +370,13 @@ fn a_killed_backlog_is_shown_as_its_release_showed_it() {
                 let stream = serde_json::Deserializer::from_str(&text).into_iter::<Value>();
                 stream.map(Result::unwrap).collect()
             };
+            let mut old = values(backlog.file(&format!("printed/{file}")));
+            if command == "report" {
+                forget_what_has_changed(&mut old[0]);
+            }
             assert_keeps(
                 &values(backlog.sh(&format!("codeman {command} --json"))),
-                &values(backlog.file(&format!("printed/{file}"))),
+                &old,
                 &format!("{}: {command}", backlog.folder),
             );
         }

@@ -20,6 +20,7 @@ mod opinions;
 mod profiles;
 mod pty;
 mod recordings;
+mod report;
 mod rig_agents;
 mod rig_backlog;
 mod rig_goal;

@@ -237,7 +237,7 @@ fn a_run_is_removed_with_its_checkpoints_after_30_days() {
 }
 
 #[test]
-fn the_report_shows_and_undoes_what_each_cycle_changed() {
+fn the_report_shows_what_each_cycle_changed() {
     let acme = Acme::new();
     acme.write(
         "home/turn",
@@ -275,17 +275,11 @@ fn the_report_shows_and_undoes_what_each_cycle_changed() {
         &["Add &lt;first&gt;", "<ins>+3</ins>", "<ins>+more</ins>"],
     );
 
-    let undo = report
+    let show = report
         .lines()
-        .filter_map(|line| line.strip_prefix("  undo "));
-    for command in undo.rev() {
-        assert_eq!(sh(&acme, command).code, 0);
-    }
-    let exists = |name: &str| acme.path("work").join(name).exists();
-    assert_eq!(
-        ["before", "first", "second"].map(exists),
-        [true, false, false]
-    );
+        .filter_map(|line| line.strip_prefix("  show "));
+    let diffs: String = show.map(|command| sh(&acme, command).stdout).collect();
+    assert_in_order(&diffs, &["+3", "+more"]);
 }
 
 #[test]

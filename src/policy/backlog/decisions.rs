@@ -5,8 +5,17 @@ use super::{Backlog, BacklogEnd, TaskList, TaskRecord, TaskStatus};
 use crate::text::head;
 
 const MAX_NOTE_BYTES: usize = 8 << 10;
+const ACCEPTED: &str = "A person accepted it. ";
 
 impl TaskRecord {
+    /// A secret or a large file holds a task before its checks run. Once a person has accepted a task its flags are
+    /// gone, so only a verifier's verdict still shows that it came further.
+    pub fn is_known_to_pass_checks(&self) -> bool {
+        matches!(self.status, TaskStatus::Done | TaskStatus::Held)
+            && !self.flags.iter().any(|flag| flag.kind.is_forbidden())
+            && self.verdict.as_deref() != Some(ACCEPTED)
+    }
+
     /// Turns how it has ended into what its next attempt is told.
     pub(super) fn learn(&mut self) {
         let (reason, output) = (self.reason.take(), self.output.take());
@@ -89,7 +98,7 @@ impl Backlog {
         // The person has looked at its flags, so the report need not ask them to.
         record.flags.clear();
         record.verdict = Some(format!(
-            "A person accepted it. {}",
+            "{ACCEPTED}{}",
             record.verdict.take().unwrap_or_default()
         ));
         if !keeps_branches {

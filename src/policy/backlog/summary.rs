@@ -14,8 +14,7 @@ impl TaskRow<'_> {
     /// What has become of the task and why, as for a pull request. Whatever an agent or a check wrote is a block of code.
     pub fn in_markdown(&self, list: &TaskList) -> String {
         let (task, record) = (self.task, &self.record);
-        let has_passed = matches!(record.status, TaskStatus::Done | TaskStatus::Held);
-        let checks = if has_passed {
+        let checks = if record.is_known_to_pass_checks() {
             list.checks_of(task)
         } else {
             Vec::new()

@@ -9,7 +9,7 @@ use crate::report::morning::{AgentSpell, JobTimeline, NextStep, QuotaPoint, Repo
 use crate::report::overview::Run;
 use crate::report::redaction::Redactor;
 use crate::report::status::{RunStatus, Spending};
-use crate::report::summary;
+use crate::report::{summary, to_do};
 use crate::session::history::{Activity, Call, History, PastCycle};
 
 impl Run {
@@ -57,9 +57,10 @@ impl Run {
         };
         let mut needed_person = calls(&histories, |history| &history.calls);
         redactor.calls(&mut needed_person);
+        let typed_git = repository.map_or("git", |repository| &repository.typed_git);
         let mut report = Report {
             outcome: summary::outcome(&status),
-            to_do: summary::to_do(&status, &stages, &needed_person, to_review),
+            to_do: to_do::steps(&status, &stages, &needed_person, to_review, typed_git),
             stages,
             changes: repository
                 .and_then(|repository| repository.changes(start?, end.files.as_ref()?)),
@@ -97,8 +98,8 @@ impl Run {
     fn histories_until_now(&self, status: &RunStatus) -> Vec<History> {
         let mut histories: Vec<_> = self.record.histories().cloned().collect();
         if self.is_going() {
-            for (history, job) in histories.iter_mut().zip(&self.record.session.jobs) {
-                history.advance(status.updated_at, Activity::of(&job.machine));
+            for (history, index) in histories.iter_mut().zip(0..self.record.session.jobs.len()) {
+                history.advance(status.updated_at, self.record.session.activity(index));
             }
         }
         histories
@@ -181,12 +182,7 @@ fn withhold_parts(total: Spending, stages: &mut [Stage], cycles: &mut [PastCycle
 
 fn uncommitted(end: &TreeAtMoment, repository: &RunRepository) -> Option<Changes> {
     let head = end.head.clone().or_else(|| repository.empty_tree())?;
-    let changes = repository.changes(&head, end.files.as_ref()?)?;
-    // Some of it may be the person's own, from before the run, so no command to remove it is offered.
-    Some(Changes {
-        undo: None,
-        ..changes
-    })
+    repository.changes(&head, end.files.as_ref()?)
 }
 
 fn seconds(histories: &[History]) -> BTreeMap<Activity, f64> {

@@ -1,15 +1,17 @@
 //! The stages of a run: its tasks, or else its cycles and the work after the last one.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use crate::detect::without_promise;
 use crate::machine::StopReason;
 use crate::policy::backlog::{TaskRow, TaskStatus};
 use crate::policy::goal::Ruling;
-use crate::report::changes::{Changes, RunRepository};
+use crate::report::changes::{Changes, RunRepository, for_shell};
 use crate::report::morning::{Stage, StageResult, worth_showing};
 use crate::report::overview::Run;
 use crate::report::status::{Health, RunStatus, Spending};
+use crate::report::{failure, to_do};
 use crate::session::history::PastWork;
 use crate::time::Period;
 
@@ -178,9 +180,10 @@ impl Run {
                 add_work(&mut stages[*at], &history.unbooked_work(job));
             }
         }
+        let task_file = self.task_list().and_then(|list| list.source.as_deref());
         for at in worth_showing(&stages, most) {
             stages[at].changes =
-                repository.and_then(|repository| task_changes(&rows[at], repository));
+                repository.and_then(|repository| task_changes(&rows[at], task_file, repository));
         }
         stages
     }
@@ -189,21 +192,35 @@ impl Run {
         let is_running = record.status == TaskStatus::Running;
         let ended_at = if is_running { None } else { record.ended };
         let until = ended_at.or(is_running.then_some(status.updated_at));
+        let result = match record.status {
+            TaskStatus::Done => StageResult::Done,
+            TaskStatus::Held => StageResult::Held,
+            TaskStatus::Asked => StageResult::Asked,
+            TaskStatus::Failed => StageResult::Failed,
+            TaskStatus::Skipped => StageResult::Skipped,
+            TaskStatus::Open => StageResult::Open,
+            TaskStatus::Running if self.is_going() => StageResult::Running,
+            TaskStatus::Running => StageResult::Unfinished,
+        };
+        let (question, output) = match result {
+            StageResult::Asked => (record.output.clone(), None),
+            _ => (None, record.output.clone()),
+        };
+        let checks = match self.task_list() {
+            Some(list) if record.is_known_to_pass_checks() => list.checks_of(task),
+            _ => Vec::new(),
+        };
         Stage {
             task: Some(task.id.clone()),
             title: task.title.clone(),
-            result: match record.status {
-                TaskStatus::Done => StageResult::Done,
-                TaskStatus::Held => StageResult::Held,
-                TaskStatus::Asked => StageResult::Asked,
-                TaskStatus::Failed => StageResult::Failed,
-                TaskStatus::Skipped => StageResult::Skipped,
-                TaskStatus::Open => StageResult::Open,
-                TaskStatus::Running if self.is_going() => StageResult::Running,
-                TaskStatus::Running => StageResult::Unfinished,
-            },
-            reason: record.reason.clone(),
-            failure: record.output.clone(),
+            result,
+            reason: record.reason.as_deref().map(failure::in_words),
+            failure: output,
+            question,
+            checks,
+            verdict: record.verdict.clone(),
+            note: record.note.clone(),
+            decisions: to_do::decisions(status, &task.id, result),
             flags: record.flags.clone(),
             branch: record.branch.clone(),
             job: record.job.map(|index| index + 1),
@@ -218,21 +235,27 @@ impl Run {
 }
 
 /// Those of the commits that landed, or else those on the task's parked branch.
-fn task_changes(TaskRow { record, .. }: &TaskRow, repository: &RunRepository) -> Option<Changes> {
+fn task_changes(
+    TaskRow { record, .. }: &TaskRow,
+    task_file: Option<&Path>,
+    repository: &RunRepository,
+) -> Option<Changes> {
     if let (Some(first), Some(last)) = (record.commits.first(), record.commits.last()) {
         let hash = |line: &str| line.split(' ').next().unwrap_or_default().to_owned();
         let mut changes = repository
-            .changes(&format!("{}~", hash(first)), &hash(last))
+            .changes_without_marks(&format!("{}~", hash(first)), &hash(last), task_file)
             .unwrap_or_default();
         changes.commits.clone_from(&record.commits);
         return Some(changes);
     }
     let branch = record.branch.as_ref()?;
-    let base = repository.fork_point(branch)?;
-    Some(Changes {
-        commits: repository.commits(Some(&base), branch)?,
-        // This work is not in the tree, so there is nothing to undo.
-        undo: None,
-        ..repository.changes(&base, branch)?
-    })
+    // With `--branches` a task stands on those that it depends on, whose work is not its own.
+    let fork = repository.fork_point(branch)?;
+    let base = record.base.as_ref().unwrap_or(&fork);
+    let mut changes = repository.changes_without_marks(base, branch, task_file)?;
+    changes.commits = repository.commits(Some(base), branch)?;
+    if *base == fork {
+        changes.show = format!("{} diff HEAD...{}", repository.typed_git, for_shell(branch));
+    }
+    Some(changes)
 }

@@ -5,7 +5,7 @@ mod charts;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::changes::Changes;
-use super::morning::{Report, StageResult};
+use super::morning::{NextStep, Report};
 use super::sections::{Line, Room, Sections, StageDetails};
 use super::words::WallClock;
 use crate::text::{head, one_line, printable, tail};
@@ -41,8 +41,8 @@ pub fn render(report: &Report, clock: &WallClock) -> String {
         footer,
     } = Sections::of(report, clock, &ROOM);
     let mut cards = String::new();
-    for details in &stages.entries {
-        cards += &stage(details, cards.len()).0;
+    for (details, number) in stages.entries.iter().zip(1..) {
+        cards += &stage(details, number, cards.len()).0;
     }
     let page = html! {
         (DOCTYPE)
@@ -53,21 +53,15 @@ pub fn render(report: &Report, clock: &WallClock) -> String {
             title { (headline) }
             style { (PreEscaped(include_str!("page.css"))) }
             h1 { (headline) }
-            p.wrap { (standing) }
+            p.wrap { (with_code(&standing)) }
             p.faint { (period) }
             div.totals { @for total in totals { span.card { (total) } } }
             h2 { (to_do.title) }
-            @for step in to_do.entries {
-                div.card.urgent {
-                    (step.what)
-                    @if !step.output.is_empty() { pre.wrap { (step.output.join("\n")) } }
-                    @if let Some(command) = &step.command { code.command { (command) } }
-                }
-            }
-            (charts::timelines(report, clock))
+            @for step in to_do.entries { (next_step(step, &stages.entries)) }
             h2 { (stages.title) }
             (PreEscaped(&cards))
             (lines(&[Line::LeftOut(stages_left_out)], cards.len()))
+            (charts::timelines(report, clock))
             (charts::quota(report, clock))
             @for list in lists {
                 h2 { (list.title) }
@@ -85,20 +79,61 @@ pub fn render(report: &Report, clock: &WallClock) -> String {
     printable(&page.0)
 }
 
-fn stage(details: &StageDetails, bytes_so_far: usize) -> Markup {
+/// Text between a pair of backticks becomes code. All of it is still escaped.
+fn with_code(text: &str) -> Markup {
+    let mut pieces = Vec::new();
+    let mut rest = text;
+    while let Some((before, after)) = rest.split_once('`')
+        && let Some((code, after)) = after.trim_start_matches('`').split_once('`')
+    {
+        pieces.push((before, code));
+        rest = after.trim_start_matches('`');
+    }
+    html! {
+        @for (before, inside) in pieces { (before) code { (inside) } }
+        (rest)
+    }
+}
+
+/// Without a script, only an editable element lets the keyboard select a command alone, to copy it.
+fn command(name: Option<&str>, text: &str) -> Markup {
+    html! {
+        @if let Some(name) = name { span.faint { "To " (name) " it:" } }
+        code.command tabindex="0" contenteditable="plaintext-only" inputmode="none" spellcheck="false" { (text) }
+    }
+}
+
+fn next_step(step: &NextStep, stages: &[StageDetails]) -> Markup {
+    let is_its = |details: &StageDetails| step.task.is_some() && details.stage.task == step.task;
+    html! {
+        div.card.urgent {
+            p {
+                @match stages.iter().position(is_its) {
+                    Some(at) => a href={ "#stage-" (at + 1) } { (with_code(&step.what)) },
+                    None => (with_code(&step.what)),
+                }
+            }
+            @if !step.output.is_empty() { pre.wrap { (step.output.join("\n")) } }
+            @if let Some(text) = &step.command { (command(step.task.as_ref().map(|_| "show"), text)) }
+            @for decision in &step.decisions { (command(Some(decision.name), &decision.command)) }
+        }
+    }
+}
+
+fn stage(details: &StageDetails, number: usize, bytes_so_far: usize) -> Markup {
     let (stage, result) = (details.stage, details.stage.result.word());
     html! {
-        details.card.stage open[matches!(stage.result, StageResult::Held | StageResult::Failed)] {
+        details.card.stage id={ "stage-" (number) } open[stage.needs_person()] {
             summary {
                 b.result.(result) { (result) }
-                span.name { (one_line(&stage.title, 200)) }
+                span.name { (with_code(&one_line(&stage.title, 200))) }
                 span.faint { (details.figures) }
             }
             @if bytes_so_far < 2 * FULL_PAGE_BYTES {
-                p.faint { (details.heading) ": " (result) (details.when_and_who) }
+                p.faint { (with_code(&details.heading)) ": " (result) (details.when_and_who) }
                 (lines(&details.lines, bytes_so_far))
             } @else {
-                p.faint { "The page is full; `codeman report --json` has the details." }
+                p.faint { (with_code("The page is full; `codeman report --json` has the details.")) }
             }
         }
     }
@@ -109,15 +144,13 @@ fn lines(lines: &[Line], bytes_so_far: usize) -> Markup {
         @for line in lines {
             @match line {
                 Line::Item(text) => p.wrap { (text) },
-                Line::Field(name, value) => p { span.faint { (name) } " " (value) },
-                Line::Command(name, command) => {
-                    span.faint { "To " (name) " it:" }
-                    code.command { (command) }
-                },
-                Line::LastWords(said) => blockquote { (tail(said.trim(), 2000)) },
+                Line::Field(name, value) => p { span.faint { (name) } " " (with_code(value)) },
+                Line::Command(name, text) => (command(Some(*name), text)),
+                Line::Quote(name, text) => p.wrap { span.faint { (name) } " " (with_code(text.trim())) },
+                Line::LastWords(said) => blockquote { (with_code(tail(said.trim(), 2000))) },
                 Line::Output(output) => pre.wrap { (tail(&output.join("\n"), 4000)) },
                 Line::LeftOut(0) => {},
-                Line::LeftOut(count) => p.faint { (count) " more are in `codeman report --json`." },
+                Line::LeftOut(count) => p.faint { (count) (with_code(" more are in `codeman report --json`.")) },
                 Line::Diff(changes) if bytes_so_far > FULL_PAGE_BYTES || changes.diff.is_empty() => {
                     p.faint { "The diff is left out, to keep the page small." }
                 },
@@ -140,7 +173,7 @@ fn diff(changes: &Changes) -> Markup {
     html! {
         details {
             summary { "Diff: " (changes.lines()) }
-            pre.diff { code {
+            pre.diff tabindex="0" { code {
                 @for line in shown {
                     @if line.starts_with("diff ") { b { (line) } }
                     @else if line.starts_with('+') { ins { (line) } }
