@@ -99,6 +99,14 @@ impl Fingerprint {
     }
 }
 
+/// The last lines of a text that are not blank.
+pub fn last_lines(text: &str, limit: usize) -> Vec<&str> {
+    let filled = text.lines().filter(|line| !line.trim().is_empty());
+    let mut lines: Vec<_> = filled.rev().take(limit).collect();
+    lines.reverse();
+    lines
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

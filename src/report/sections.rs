@@ -5,7 +5,7 @@ use super::morning::{NextStep, Report, Stage, StageResult, worth_showing};
 use super::words::{self, WallClock};
 use super::{describe, summary};
 use crate::session::history::Call;
-use crate::text::one_line;
+use crate::text::{last_lines, one_line};
 
 /// How much a layout has room for.
 pub struct Room {
@@ -153,7 +153,7 @@ impl Room {
             lines.push(Line::Field("why", self.cut(reason, 300)));
         }
         if let Some(failure) = &stage.failure {
-            lines.push(Line::Output(words::last_lines(failure, self.failure_lines)));
+            lines.push(Line::Output(last_lines(failure, self.failure_lines)));
         }
         for check in stage.checks.iter().take(self.list_items) {
             lines.push(Line::Field("passed", format!("`{}`", self.cut(check, 200))));

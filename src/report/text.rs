@@ -205,7 +205,7 @@ impl TextPage<'_> {
                 Line::LastWords(said) => self.field("said", &words::ending(said, 300)),
                 Line::Quote(name, text) => {
                     for (number, line) in text.trim().lines().enumerate() {
-                        self.field(if number == 0 { *name } else { "" }, line);
+                        self.field(if number == 0 { name } else { "" }, line);
                     }
                 }
                 Line::Output(output) => {

@@ -1,10 +1,10 @@
 //! What a person should do now, and the commands that do it.
 
-use super::failure;
 use super::morning::{Decision, NextStep, Stage, StageResult};
 use super::status::{Health, JobStatus, RunStatus};
 use super::words::{self, count};
 use crate::machine::Attention;
+use crate::policy::goal::telling_lines;
 use crate::session::history::Call;
 use crate::text::one_line;
 
@@ -150,7 +150,7 @@ fn for_stage(stage: &Stage) -> NextStep {
         }
         StageResult::Failed => {
             let reason = one_line(stage.reason.as_deref().unwrap_or("see below"), 160);
-            let lines = failure::telling_lines(stage.failure.as_deref().unwrap_or_default());
+            let lines = telling_lines(stage.failure.as_deref().unwrap_or_default());
             let lines = lines.iter().map(|line| one_line(line, 200));
             (format!("failed: {reason}"), lines.collect())
         }

@@ -140,14 +140,6 @@ pub fn flag(flag: &Flag) -> String {
     format!("{line} (in {})", one_line(&unnamed.join(", "), 600))
 }
 
-/// The last lines of a text that are not blank.
-pub fn last_lines(text: &str, limit: usize) -> Vec<&str> {
-    let filled = text.lines().filter(|line| !line.trim().is_empty());
-    let mut lines: Vec<_> = filled.rev().take(limit).collect();
-    lines.reverse();
-    lines
-}
-
 /// The end of a text on one line, since an agent's conclusion comes last.
 pub fn ending(text: &str, limit: usize) -> String {
     let line = one_line(text, usize::MAX);

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 
 use super::chores::ChoreRunner;
 use super::ledger::chore_runner;
+use super::on_task;
 use crate::os::files;
 use crate::policy::backlog::{Steering, Task, TaskList, TaskStatus};
 use crate::report::overview::Run;
@@ -46,9 +47,24 @@ pub fn decide(run: &Run, decision: Decision, id: &str, note: Option<String>) -> 
         Decision::Reject => reject(run, list, id, note),
     };
     match steering {
+        Ok(steering @ Steering::Accepted { .. }) => match tell_run(run, list, steering)? {
+            Ok(reply) => Ok(Ok(reply + &tell_on_task(run, id)?)),
+            refusal => Ok(refusal),
+        },
         Ok(steering) => tell_run(run, list, steering),
         Err(error) => Ok(Err(format!("nothing has changed, because {error:#}"))),
     }
+}
+
+/// An accepted task has ended anew. Returns a line on the command's failure, or nothing.
+fn tell_on_task(run: &Run, id: &str) -> Result<String> {
+    let setup = newest_setup(&run.dir.journal())?;
+    let record = run.dir.load()?.context("the run is gone")?;
+    let command = on_task::command_for(&setup, &record, id);
+    let failure = command.and_then(|command| on_task::run_for(id, &command));
+    Ok(failure
+        .map(|failure| format!("; {failure}"))
+        .unwrap_or_default())
 }
 
 fn accept(run: &Run, list: &TaskList, id: &str) -> Result<Steering> {

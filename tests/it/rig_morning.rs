@@ -89,7 +89,7 @@ fn the_first_screen_of_a_report_tells_the_night_of_a_backlog_with_one_failure() 
             "To do now",
             "Charge the card",
             "PAYMENT_KEY is not set",
-            "git diff HEAD...",
+            "git diff ",
             "done    Add up the cart",
             "done    Round prices",
             "failed  Charge the card",

@@ -12,7 +12,7 @@ use super::stage::{Ending, Landing, Stage};
 use crate::detect::without_promise;
 use crate::machine::{Direction, Notice};
 use crate::policy::backlog::{Backlog, TaskList};
-use crate::policy::goal::{Evidence, Judged, Judgement, Retry, Ruling, prompts};
+use crate::policy::goal::{Evidence, Judged, Judgement, Retry, Ruling, prompts, telling_lines};
 use crate::policy::night;
 use crate::settings::Settings;
 use crate::status::GoalStatus;
@@ -381,7 +381,14 @@ impl Life<'_> {
             Ruling::Error => self.give_up(judgement.details.clone()),
             Ruling::Fail => {
                 attempt.feedback = Some(judgement.details.clone());
-                let message = format!("FAIL by the {by}: {}", judgement.details);
+                // A test runner begins with its progress, and names the failures further down.
+                let gist = match judgement.details.split_once('\n') {
+                    Some((command, output)) if by == "checks" => {
+                        format!("{command} {}", telling_lines(output).join(" "))
+                    }
+                    _ => judgement.details.clone(),
+                };
+                let message = format!("FAIL by the {by}: {gist}");
                 self.announce(GoalStatus::Active, &message);
                 self.carry_on();
             }

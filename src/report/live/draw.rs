@@ -11,7 +11,7 @@ use super::{KeyMode, LiveView};
 use crate::report::describe;
 use crate::report::status::{Health, JobStatus, OpenDialog, RunStatus};
 use crate::report::words::{self, WallClock, count};
-use crate::text::{one_line, printable};
+use crate::text::{last_lines, one_line, printable};
 
 /// From this width on, a job takes one row of a table. Below it, it takes three lines.
 const TABLE_WIDTH: u16 = 100;
@@ -271,7 +271,7 @@ fn question(frame: &mut Frame, area: Rect, dialog: &OpenDialog) {
 fn end_of_screen(screen: &str, area: Rect) -> Text<'static> {
     let (width, height) = (usize::from(area.width), usize::from(area.height));
     let mut lines = Vec::new();
-    for row in words::last_lines(&printable(screen), height) {
+    for row in last_lines(&printable(screen), height) {
         let row = row.trim_end_matches([' ', '│']);
         let folded = fold(row, width);
         let has_words = |part: &&String| part.chars().any(char::is_alphanumeric);

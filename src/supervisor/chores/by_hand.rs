@@ -30,11 +30,11 @@ impl ChoreRunner {
             }
             context.take_change(at, &work.before, &work.tip)?;
             let has_moved = work.before != at.start.commit;
-            if has_moved
-                && let ChoreResult::Checked(Approval::Refused { reason, output }) =
+            if (has_moved || !record.is_known_to_pass_checks())
+                && let ChoreResult::Checked(Approval::Refused { output, .. }) =
                     context.recheck(at, checks)?
             {
-                bail!("{reason}:\n{output}");
+                bail!("it does not pass its checks:\n{output}");
             }
             let commit = context.commit_by_hand(at, message)?;
             context.keep(&work.tip)?;

@@ -143,3 +143,20 @@ fn with_branches_main_stays_and_on_task_hears_of_each_task_even_if_it_fails() {
     });
     assert_eq!(files.collect::<Vec<_>>(), ["one", "two", "one|three"]);
 }
+
+#[test]
+fn work_that_a_secret_has_held_is_checked_before_it_is_accepted_and_on_task_hears_of_that() {
+    let project = Project::with(&["one", "two"]);
+    project.write("home/do-one", "echo TOKEN=k3Jx9Qw7Lm2Pz >.env; touch one");
+    project.write("home/do-two", "echo TOKEN=k3Jx9Qw7Lm2Pz >.env; touch other");
+    let answer = project.run(&["--set", "on_task=cat >>~/ended"]);
+    assert_eq!(project.statuses(), "held held", "{answer:?}");
+    let refusal = project.ctl(&["accept", "2"]).stderr;
+    assert_in_order(&refusal, &["nothing has changed", "test -e two"]);
+    project.decide(&["accept", "1"]);
+    assert_eq!(project.sh("git ls-files"), "TODO.md|one|shared");
+    assert_eq!(
+        project.sh("grep -o '\"status\":\"[a-z]*' ~/ended | grep -o '[a-z]*$'"),
+        "held|held|done"
+    );
+}

@@ -39,4 +39,4 @@ eventually 180 status_has '"alive":false'
 keep report codeman report
 codeman report --json >~/out/report.json
 codeman report --html >~/out/report.html
-keep parked sh -c "$(codeman report | grep -m1 -o 'git diff HEAD.*')"
+keep parked sh -c "$(codeman report | grep -m1 -o 'git diff .*')"
