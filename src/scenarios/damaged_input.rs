@@ -98,8 +98,12 @@ proptest! {
     }
 
     #[test]
-    fn any_value_in_a_journal(value in odd_values(), chosen in vec(any::<(bool, Index, Index)>(), 1..3)) {
-        let journal = include_str!("../../tests/formats/journal-v1.jsonl");
+    fn any_value_in_a_journal(is_old: bool, value in odd_values(), chosen in vec(any::<(bool, Index, Index)>(), 1..3)) {
+        let journal = if is_old {
+            include_str!("../../tests/formats/journal-v1.jsonl")
+        } else {
+            include_str!("../../tests/formats/release-0.2/killed-backlog/journal.jsonl")
+        };
         let mut lines: Vec<Value> = journal.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
         let snapshot = lines.iter().rposition(|line| line.get("journal").is_some()).unwrap();
         let first = chosen.iter().map(|(in_snapshot, line, place)| {

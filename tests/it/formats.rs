@@ -445,3 +445,69 @@ fn a_killed_backlog_carries_on_to_the_same_keys_and_lands_each_task_once() {
         backlog.sh("codeman replay --run work");
     }
 }
+
+#[test]
+fn a_killed_backlog_of_version_2_opens_and_replays() {
+    let world = World::new();
+    for name in ["state.json", "journal.jsonl", "tasks.json"] {
+        let text = fixture(&format!("release-0.2/killed-backlog/{name}"));
+        let text = text.replace("/home/dev/project", world.path("work").to_str().unwrap());
+        world.write(
+            &format!("home/.local/state/codeman/runs/pty-c321103a1b/{name}"),
+            text,
+        );
+    }
+    let tasks = world.codeman(&["tasks", "--json"], "").json_lines();
+    let statuses: Vec<_> = tasks.iter().map(|task| &task["status"]).collect();
+    assert_eq!(statuses[..3], ["done", "held", "asked"]);
+    assert_eq!(tasks[1]["flags"][0]["kind"], "no_change");
+    let replay = world.codeman(
+        &["replay"],
+        fixture("release-0.2/killed-backlog/journal.jsonl"),
+    );
+    assert_eq!((replay.code, replay.stderr.as_str()), (0, ""));
+    assert_in_order(
+        &replay.stdout,
+        &["task 2 is held", "Which colour", "task 4 began"],
+    );
+}
+
+#[test]
+fn the_memory_of_tasks_of_version_1_keeps_them_waiting() {
+    let acme = Acme::new();
+    let task = |name| format!("- [ ] Do {name}\n  - check: `test -e {name}`\n");
+    acme.write("work/TODO.md", ["same", "question"].map(task).concat());
+    acme.write(
+        "home/.gitconfig",
+        "[user]\nname = Dev\nemail = dev@example.com\n",
+    );
+    let script = "git init -q -b main; git add -A; git commit -qm Start";
+    assert!(
+        acme.command("sh")
+            .args(["-ec", script])
+            .status()
+            .unwrap()
+            .success()
+    );
+    acme.write(
+        "work/.git/codeman/tasks.json",
+        fixture("release-0.2/task-memory.json"),
+    );
+    acme.codeman(
+        &[
+            "run",
+            "--tasks",
+            "TODO.md",
+            "--set",
+            "verifier=off",
+            "--",
+            "acme",
+        ],
+        "",
+    );
+    assert_eq!(acme.prompts(), [""; 0]);
+    assert_in_order(
+        &acme.codeman(&["tasks"], "").stdout,
+        &["held", "no_change", "asked", "Which colour"],
+    );
+}
