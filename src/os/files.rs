@@ -170,3 +170,20 @@ pub fn is_locked(path: &Path) -> bool {
     File::open(path)
         .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
+
+/// Paths that lead to wherever our own output is redirected.
+#[cfg(not(target_os = "macos"))]
+pub fn own_output() -> Vec<PathBuf> {
+    vec!["/dev/stdout".into(), "/dev/stderr".into()]
+}
+
+/// Here `/dev/stdout` is no link to the file, so the system is asked for its path.
+#[cfg(target_os = "macos")]
+pub fn own_output() -> Vec<PathBuf> {
+    use std::os::unix::ffi::OsStringExt;
+    let streams = [rustix::stdio::stdout(), rustix::stdio::stderr()];
+    let paths = streams.into_iter().flat_map(rustix::fs::getpath);
+    paths
+        .map(|path| std::ffi::OsString::from_vec(path.into_bytes()).into())
+        .collect()
+}

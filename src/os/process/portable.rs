@@ -81,7 +81,7 @@ pub fn standard_input(_pid: u32) -> Option<std::path::PathBuf> {
     None
 }
 
-#[cfg(not(target_os = "linux"))]
-pub fn folder(_pid: u32) -> Option<std::path::PathBuf> {
-    None
+pub fn folder(pid: u32) -> Option<std::path::PathBuf> {
+    let details = ProcessRefreshKind::nothing().with_cwd(UpdateKind::Always);
+    ask(pid, details, |process| process.cwd().map(Into::into)).flatten()
 }

@@ -6,8 +6,9 @@ use super::linux as system;
 #[cfg(not(target_os = "linux"))]
 use super::portable as system;
 
+pub use system::folder;
 /// Only Linux tells these.
-pub use system::{folder, open_files, standard_input};
+pub use system::{open_files, standard_input};
 
 /// A bound for a tree that grows while it is read.
 const MAX_PROCESSES: usize = 10_000;
@@ -88,6 +89,7 @@ mod tests {
         assert!(arguments(pid) == argv && portable::arguments(pid) == argv);
         assert!(has_variable(pid, "MARK=a b") && !has_variable(pid, "MARK=a"));
         assert_eq!(portable::environment(pid), ["MARK=a b"]);
+        assert_eq!(portable::folder(pid), std::env::current_dir().ok());
 
         child.wait().unwrap();
         assert_eq!((get(pid), portable::get(pid)), (None, None));

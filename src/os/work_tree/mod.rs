@@ -36,7 +36,7 @@ impl WorkTree {
     pub fn at(dir: &Path) -> Self {
         let top = Git::at(dir).path(&["rev-parse", "--show-toplevel"]).ok();
         // Our own output may be redirected into the tree.
-        let ignored = ["/dev/stdout", "/dev/stderr"].map(PathBuf::from).to_vec();
+        let ignored = crate::os::files::own_output();
         Self {
             is_git: top.is_some(),
             root: top.unwrap_or_else(|| dir.to_owned()),

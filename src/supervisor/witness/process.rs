@@ -41,14 +41,18 @@ pub fn working_folder(pid: u32, dir: &Path) -> Option<PathBuf> {
     Some(details(pid, dir)?.dir)
 }
 
-/// Whether the same agent runs in the same folder on another terminal. Only Linux can tell.
+/// Whether the same agent runs in the same folder on another terminal.
 pub fn has_twin(agent: &ProcessDetails, program: &Program) -> bool {
     let own_terminal = table::standard_input(agent.pid);
-    let is_other_terminal =
-        |path: PathBuf| path.starts_with("/dev/pts") && Some(&path) != own_terminal.as_ref();
+    let own_session = table::get(agent.pid).map(|process| process.session);
+    let is_elsewhere = |pid, session| match table::standard_input(pid) {
+        Some(path) => path.starts_with("/dev/pts") && Some(&path) != own_terminal.as_ref(),
+        // Only Linux names a process's terminal, but each terminal has a session of its own.
+        None => Some(session) != own_session,
+    };
     table::all().iter().any(|other| {
         table::folder(other.pid).as_ref() == Some(&agent.dir)
-            && table::standard_input(other.pid).is_some_and(is_other_terminal)
+            && is_elsewhere(other.pid, other.session)
             && CommandLine(&table::arguments(other.pid))
                 .runs(&program.names)
                 .is_some()
