@@ -16,7 +16,8 @@ scripts=$'लॉगिन पृष्ठ जोड़ें cafe\u0301 👨\u20
 # shellcheck disable=SC2016
 syntax=$'@inside.txt x@inside.txt @/home/dev/outside.txt $deploy /deploy inside.txt http://127.0.0.1:9/page and\n/home/dev/shot.png'
 printf '%s\n' "$scripts" "$syntax" $'broken \xff bytes' >~/output
-echo 'test -e ~/seen || { touch ~/seen; cat ~/output; false; }' >~/check
+# It fails twice, since one failure alone is taken for a flake.
+echo 'echo >>~/seen; grep -c "" ~/seen | grep -qvx "[12]" || { cat ~/output; false; }' >~/check
 echo '{"verdict": "pass", "details": "It is there.", "accepted": ["no_change"]}' >~/verifier-reply
 director <<'END'
 order(say="Done.\n\n`<promise>COMPLETE</promise>`")
