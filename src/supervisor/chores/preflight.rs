@@ -69,6 +69,13 @@ pub fn preflight(dir: &Path, list: &TaskList, own_files: &[PathBuf]) -> Result<S
     let mut own_files: Vec<_> = own_files.iter().map(|file| dir.join(file)).collect();
     own_files.extend(files::own_output());
     own_files.push(files::state_dir("")?);
+    // A list that is never marked belongs in no commit. If git tracks it, a change to it is like any other.
+    if !list.format.can_be_marked()
+        && let Some(name) = source.take()
+        && git.resolve(&format!("HEAD:{name}"))?.is_none()
+    {
+        own_files.push(tree.root.join(name));
+    }
     let own_names = tree.names_of(&own_files);
     let mut changed = git.changed_files(&[])?;
     for aside in own_names.iter().cloned().chain(source.map(PathBuf::from)) {
