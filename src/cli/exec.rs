@@ -103,7 +103,7 @@ impl Args {
         if self.keep_background {
             job = job.keep_background();
         }
-        Ok(job.timeout(self.timeout))
+        Ok(job.timeout(self.timeout).ends_with_codeman())
     }
 
     /// `None` if the wait was cancelled, in which case the job will not start.

@@ -69,6 +69,7 @@ impl Runner<'_> {
         job.dir(self.dir)
             .allow(self.settings.allow.as_ref())
             .cancel(self.cancel.clone())
+            .ends_with_codeman()
             .env(hook::MUTE, "1")
     }
 

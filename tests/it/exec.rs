@@ -182,6 +182,23 @@ fn a_signal_to_codeman_ends_the_group() {
 }
 
 #[test]
+fn a_command_or_a_check_ends_when_codeman_is_killed() {
+    let line = "sleep 600 & echo $! >pid; touch ready; wait";
+    for arguments in [&["exec", "--shell", line][..], &["verify", "goal.toml"]] {
+        let world = world_with_ps();
+        let goal = format!("main_goal = 'It works'\nchecks = ['{line}']\n");
+        world.write("work/goal.toml", goal);
+        world.write("home/.config/codeman/config.toml", "verifier = 'off'");
+        let codeman = Background::start(world.command("codeman").args(arguments));
+        eventually("it runs", || world.path("work/ready").exists());
+        codeman.signal(Signal::KILL);
+        eventually("the grandchild is gone", || {
+            !is_running(&world, &world.read("work/pid"))
+        });
+    }
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn a_hangup_cancels_unless_it_was_ignored_as_by_nohup() {
     let world = World::new();

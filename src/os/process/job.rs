@@ -13,6 +13,7 @@ use super::child::{end_of, spawn_in_new_session};
 use super::outcome::{End, Outcome};
 use super::pipes::{OutputPipe, Pipes};
 use super::terminate::ProcessFamily;
+use super::watchdog::{self, Watchdog};
 use crate::os::files;
 use crate::os::folder::canonical_dir;
 use crate::settings::allowlist::{Allowlist, command_text};
@@ -103,6 +104,7 @@ pub struct Job {
     separate_stdout: bool,
     sieve: Option<Sieve>,
     keep_background: bool,
+    ends_with_codeman: bool,
 }
 
 impl Job {
@@ -122,6 +124,7 @@ impl Job {
             separate_stdout: false,
             sieve: None,
             keep_background: false,
+            ends_with_codeman: false,
         }
     }
 
@@ -204,6 +207,13 @@ impl Job {
         }
     }
 
+    /// Ends the command even if codeman is killed, since nothing would keep its time limit any more.
+    /// Git is not run like this, because it is better left to finish what it writes.
+    pub fn ends_with_codeman(mut self) -> Self {
+        self.ends_with_codeman = true;
+        self
+    }
+
     /// Whether `run` would get as far as starting the command.
     pub fn is_admitted(&self) -> bool {
         self.admit().is_ok()
@@ -265,6 +275,9 @@ impl Job {
 
     fn supervise(&self, mut child: Child, mut pipes: Pipes) -> Outcome {
         let started = Instant::now();
+        // The command is known by its session, so it need not carry the mark.
+        let _watchdog =
+            (self.ends_with_codeman).then(|| Watchdog::start(child.id(), &watchdog::new_mark()));
         let mut capture = Capture::new(|| files::state_dir("output"));
         let stdout = RefCell::new(KeptStdout::default());
         let must_end = || self.cancel.is_cancelled() || stdout.borrow().has_last_line;
