@@ -46,7 +46,8 @@ impl Signal {
                 signals.push(Self::Conversation(conversation.into()));
             }
             Some(Self::TurnEnded) => {
-                signals.extend(Self::reply(text_at(payload, "last_assistant_message")));
+                let reply = Self::reply(text_at(payload, "last_assistant_message"));
+                signals.extend(reply.map(Self::shortened));
             }
             _ => {}
         }

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::text::{head, tail};
-use crate::verdict::{Kind, QuotaWindow};
+use crate::verdict::{Kind, QuotaWindow, is_default};
 
 const MOST_PROMPT_BYTES: usize = 200;
 const MOST_REPLY_BYTES: usize = 4000;
@@ -68,8 +68,16 @@ impl Signal {
     }
 
     pub(super) fn reply(text: &str) -> Option<Self> {
-        let end = tail(text.trim(), MOST_REPLY_BYTES);
-        (!end.is_empty()).then(|| Self::Reply(end.into()))
+        let text = text.trim();
+        (!text.is_empty()).then(|| Self::Reply(text.into()))
+    }
+
+    /// Keeps only the end of a long reply, since a signal goes into the journal.
+    pub fn shortened(self) -> Self {
+        match self {
+            Self::Reply(text) => Self::Reply(tail(&text, MOST_REPLY_BYTES).into()),
+            other => other,
+        }
     }
 
     pub(super) fn failure(kind: Option<Kind>, message: &str) -> Self {
@@ -91,6 +99,9 @@ pub struct Usage {
     pub tokens: Option<u64>,
     /// In US dollars.
     pub cost: Option<f64>,
+    /// The totals include what was spent before the run, so only their growth counts.
+    #[serde(skip_serializing_if = "is_default")]
+    pub began_earlier: bool,
     /// The share of the context in use, where 100 is the point at which the agent compacts it.
     pub context_percent: Option<u64>,
     /// The size of the model's context, in tokens.

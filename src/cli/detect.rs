@@ -21,7 +21,7 @@ use crate::verdict::Verdict;
   tmux capture-pane -ep -t agent | codeman detect
   codeman detect night.cast --json
   codeman detect --tmux agent --follow
-  tmux capture-pane -ep -S - -t agent | codeman detect --reply
+  codeman detect --tmux agent --reply
   codeman detect screen.txt --explain --agent ./my-agent.toml")]
 pub struct Args {
     #[command(flatten)]
@@ -35,17 +35,14 @@ pub struct Args {
     /// Print a line at each change, until stdin or the pane ends; a FILE is followed as by `tail -f`
     #[arg(long)]
     follow: bool,
-    /// Print the agent's newest reply with its line breaks, and exit 1 if the log shows none
+    /// Print all of the agent's newest reply, with its line breaks, and exit 1 if there is none
     #[arg(long, conflicts_with_all = ["json", "explain", "follow"])]
     reply: bool,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     if args.reply {
-        let reading = args.input.read()?;
-        let reply = reading.reader.whole_reply(&reading.screen, reading.now);
-        let mut lines = reply.iter().flat_map(|reply| reply.lines());
-        return output::answer(lines.try_for_each(output::line), reply.is_some());
+        return super::reply::print(&args.input);
     }
     let print = |verdict: &Verdict, reader: &Reader, screen: &Screen, now: Timestamp| {
         let explanation = || {

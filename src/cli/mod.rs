@@ -21,6 +21,7 @@ mod output;
 mod profile;
 mod reader;
 mod replay;
+mod reply;
 mod report;
 mod run;
 mod send;

@@ -126,15 +126,23 @@ impl Reader {
     }
 
     /// All of the reply of which `read` gives the end.
-    pub fn whole_reply(&self, screen: &Screen, now: Timestamp) -> Option<String> {
-        let findings = self.clone().observe(screen, now);
+    pub fn drawn_reply(&self, screen: &Screen, now: Timestamp) -> Option<DrawnReply> {
+        let findings = self.clone().observe_rows(screen, &screen.rows, now);
         findings.verdict.last_reply?;
-        let rows = newest_rows(screen).get(findings.reply_rows?)?;
-        Some(super::facts::reply_as_drawn(rows, findings.reply_has_mark))
+        let range = findings.reply_rows?;
+        let above = screen.rows.get(..*range.start())?;
+        Some(DrawnReply {
+            text: super::facts::reply_as_drawn(screen.rows.get(range)?, findings.reply_has_mark),
+            may_lack_start: above.iter().all(|row| row.text.trim().is_empty()),
+        })
     }
 
     fn observe(&mut self, screen: &Screen, now: Timestamp) -> Findings {
-        let (rows, named) = (newest_rows(screen), self.named.is_some());
+        self.observe_rows(screen, newest_rows(screen), now)
+    }
+
+    fn observe_rows(&mut self, screen: &Screen, rows: &[Row], now: Timestamp) -> Findings {
+        let named = self.named.is_some();
         let candidate = match self.pinned.as_ref().or(self.named.as_ref()) {
             Some(profile) => Candidate::known(profile.clone(), rows, named),
             None => self.recogniser.recognise(&self.profiles, rows),
@@ -293,6 +301,12 @@ impl Movement {
             (verdict.signal, verdict.last_reply) = (None, None);
         }
     }
+}
+
+pub struct DrawnReply {
+    pub text: String,
+    /// Nothing shows above it.
+    pub may_lack_start: bool,
 }
 
 fn newest_rows(screen: &Screen) -> &[Row] {

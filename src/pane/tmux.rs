@@ -112,6 +112,10 @@ impl TmuxPane {
         self.tell(&["capture-pane", "-ept", &self.id])
     }
 
+    pub fn capture_with_scrollback(&self) -> Result<Vec<u8>> {
+        self.tell(&["capture-pane", "-S-10000", "-ept", &self.id])
+    }
+
     fn tell(&self, arguments: &[&str]) -> Result<Vec<u8>> {
         self.server
             .run(arguments)?

@@ -62,10 +62,16 @@ impl Budget {
             .iter()
             .position(|meter| meter.name == usage.meter)
             .and_then(|at| self.meters.remove(at));
+        let mut cost_before = 0.0;
+        if known.is_none() && usage.began_earlier {
+            // The first report does not say how much of it is the run's own.
+            cost_before = usage.cost.unwrap_or(0.0);
+            self.coverage.on_missed_cost();
+        }
         let mut meter = known.unwrap_or(Meter {
             name: usage.meter.clone(),
             tokens: 0,
-            cost: 0.0,
+            cost: cost_before,
         });
         let mut new = Spent::default();
         // A total that has at least halved was started again from zero. One that fell less is a report that came late.

@@ -12,7 +12,7 @@ use crate::agent::signal::Usage;
 pub struct Coverage {
     /// By job. The same command reports its cost in one start and not in the next, if the settings have changed.
     shifts: BTreeMap<String, Shift>,
-    /// What a shift that is over has left out.
+    /// What was left out for good, as by a shift that is over.
     missed_tokens: bool,
     missed_cost: bool,
     /// A verifier or an AI check has not said what it cost.
@@ -70,6 +70,10 @@ impl Coverage {
             shift.gave_cost = true;
             shift.cost_source = Some((agent, usage.meter.clone()));
         }
+    }
+
+    pub fn on_missed_cost(&mut self) {
+        self.missed_cost = true;
     }
 
     pub fn on_unpriced_question(&mut self) {

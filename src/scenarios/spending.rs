@@ -288,3 +288,20 @@ fn a_verifiers_cost_does_not_hide_that_max_cost_cannot_be_kept() {
     sim.finish();
     assert_eq!(sim.calls(), [Attention::SpendingUnknown]);
 }
+
+#[test]
+fn what_a_conversation_cost_before_the_run_is_not_the_runs() {
+    let mut sim = night(1, &["max_cost=15"]);
+    begin_work(&mut sim);
+    for cost in [20.0, 21.5] {
+        let report = Usage {
+            cost: Some(cost),
+            began_earlier: true,
+            ..Usage::default()
+        };
+        sim.feed(0, usage(report));
+    }
+    let budget = &sim.session.budget;
+    assert_eq!((budget.cost, budget.whole_cost()), (Some(1.5), None));
+    assert_eq!(sim.finish(), StopReason::DoneSignal);
+}

@@ -35,6 +35,12 @@ impl<R: Read> Log<R> {
         Ok(log)
     }
 
+    /// Its screens then start with the rows that have scrolled out of sight.
+    pub fn with_scrollback(mut self) -> Self {
+        self.playback.keep_scrollback();
+        self
+    }
+
     pub fn started_at(&self) -> Option<Timestamp> {
         self.playback.cast()?.started_at
     }

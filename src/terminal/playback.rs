@@ -98,6 +98,10 @@ impl Playback {
         }
     }
 
+    pub fn keep_scrollback(&mut self) {
+        self.emulator.keep_scrollback();
+    }
+
     pub fn mid_frame(&self) -> bool {
         self.emulator.mid_frame()
     }

@@ -81,6 +81,20 @@ fn an_agent_in_tmux_is_heard_with_nothing_installed() {
 
 #[test]
 #[ignore = "needs root, tmux and a real agent from npm"]
+fn a_reply_that_is_longer_than_the_pane_is_printed_whole() {
+    let paragraphs = (1..=200).map(|number| format!("Paragraph {number} of the answer.\n"));
+    let reply = paragraphs.collect::<Vec<_>>().join("\n");
+    // The first has it only in its transcript, and the second only in the scrollback.
+    for release in [LATEST, "gemini-0.72.0"] {
+        assert_eq!(
+            Rig::play(release, "whole_reply.sh", &[]).file("reply"),
+            reply
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs root, tmux and a real agent from npm"]
 fn a_stale_signal_is_reported_and_holds_the_keys_only_for_a_while() {
     let scene = Rig::play(LATEST, "signals_stale.sh", &[]);
     assert!(!scene.file("agreed").contains("its own files"));

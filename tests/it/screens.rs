@@ -766,7 +766,7 @@ fn an_interrupt_is_told_from_a_finished_turn() {
 
 #[test]
 fn a_long_reply_is_printed_whole_with_its_lines() {
-    let items: String = (1..=80)
+    let items: String = (1..=2000)
         .map(|n| format!("\n- Item {n}\n  Its detail"))
         .collect();
     let reply = format!("Here is the list:\n{items}");
@@ -775,6 +775,9 @@ fn a_long_reply_is_printed_whole_with_its_lines() {
     let arguments = ["detect", "--reply", "--agent", "claude"];
     let answer = World::new().codeman(&arguments, format!("❯ List them\n\n● {drawn}\n\n{frame}"));
     assert_eq!((answer.code, answer.stdout), (0, reply + "\n"));
+    assert_eq!(answer.stderr, "");
+    let answer = World::new().codeman(&arguments, format!("  Its detail\n\n{frame}"));
+    assert!(answer.stderr.contains("may start above"), "{answer:?}");
     let answer = World::new().codeman(&arguments, frame);
     assert_eq!((answer.code, answer.stdout.as_str()), (1, ""));
 }

@@ -73,8 +73,8 @@ impl<P: Pane> JobLoop<'_, P> {
             ),
             Message::Answer(answer) => return self.answer(&answer),
             Message::Steer(steering) => (steering.into(), ""),
-            Message::Hook(signal) => {
-                self.witness.heard_hook(&signal);
+            Message::Hook(mut signal) => {
+                self.witness.heard_hook(&mut signal);
                 (Event::Hook { hook: signal }.into(), "")
             }
             Message::GoalRequest(request) => (Input::GoalRequest(request), ""),

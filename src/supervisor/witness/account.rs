@@ -92,8 +92,8 @@ impl Account {
             tokens: Some(self.spent.tokens),
             cost: (self.spent.cost > 0.0).then_some(self.spent.cost),
             context_percent: self.context_percent().filter(|_| !self.has_status_line),
-            context_window: None,
             quota: std::mem::take(&mut self.quota),
+            ..Usage::default()
         })
     }
 

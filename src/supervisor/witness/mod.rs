@@ -32,6 +32,7 @@ const LATE_PROMPT: Period = Period::seconds(5);
 
 /// Listens to the agent of one job, across its restarts.
 pub struct Witness {
+    began: Timestamp,
     /// Entries up to this time are history: they give the size of the context, but no tokens, and no turn that has ended.
     history_ends: Timestamp,
     /// The newest entry of the agents that have ended.
@@ -59,12 +60,17 @@ struct HeardAgent {
     tails: Vec<TranscriptTail>,
     newest_entry: Timestamp,
     status: Option<TurnStatus>,
+    /// All of the newest reply since the last prompt.
+    reply: Option<String>,
+    /// When the first request that was read of this conversation was made.
+    first_request: Option<Timestamp>,
 }
 
 impl Witness {
     pub fn new() -> Self {
         let now = Timestamp::now();
         Self {
+            began: now,
             history_ends: now,
             last_agent_ended: Timestamp::UNIX_EPOCH,
             account: Account::new(now),
@@ -77,10 +83,15 @@ impl Witness {
         self.account.assume_window(tokens);
     }
 
-    /// Notes what a hook has said, so that the files do not repeat it.
-    pub fn heard_hook(&mut self, signal: &Signal) {
+    /// Notes what a hook has said, so that the files do not repeat it, and marks a cost that began before this witness.
+    pub fn heard_hook(&mut self, signal: &mut Signal) {
         if let Signal::Usage(usage) = signal {
             self.account.on_hook(usage);
+            usage.began_earlier = self.agent.as_ref().is_some_and(|agent| {
+                let is_main =
+                    (agent.main.as_ref()).is_some_and(|(id, _)| usage.meter.ends_with(id));
+                is_main && agent.first_request.is_some_and(|at| at < self.began)
+            });
         }
         let Some(agent) = &mut self.agent else { return };
         agent.turns.on_hook(signal);
@@ -125,6 +136,14 @@ impl Witness {
     /// What the agent's files said of it at the last poll, history included.
     pub fn status(&self) -> Option<TurnStatus> {
         self.agent.as_ref()?.status
+    }
+
+    /// All of the reply that ended the newest turn, as the model wrote it.
+    pub fn whole_reply(&self) -> Option<&str> {
+        if self.status() == Some(TurnStatus::Working) {
+            return None;
+        }
+        self.agent.as_ref()?.reply.as_deref()
     }
 
     /// The transcript of the conversation on the screen.
@@ -178,6 +197,8 @@ impl Witness {
             tails: Vec::new(),
             newest_entry: self.history_ends,
             status: None,
+            reply: None,
+            first_request: None,
         });
     }
 }
@@ -188,6 +209,9 @@ impl HeardAgent {
         let named = session.conversation.as_deref().or(self.hooked.as_deref());
         let found = self.files.transcripts(program, named, self.main.as_ref());
         let has_changed = found.main != self.main;
+        if has_changed {
+            (self.reply, self.first_request) = (None, None);
+        }
         self.main = found.main;
         let main = self.main.as_ref().map(|(_, path)| path.clone());
         let paths: Vec<_> = main.into_iter().chain(found.subagents).collect();
@@ -215,8 +239,16 @@ impl HeardAgent {
                 self.newest_entry = self.newest_entry.max(at);
                 account.on_fact(&fact, is_new, is_main);
                 let is_earlier = is_main && !is_new && at > self.started;
+                if is_main && matches!(fact, TranscriptFact::Spent(_)) {
+                    self.first_request.get_or_insert(at);
+                }
                 match fact {
                     TranscriptFact::Turn(signal) if is_main => {
+                        match &signal {
+                            Signal::Reply(text) => self.reply = Some(text.clone()),
+                            Signal::PromptSubmitted(_) => self.reply = None,
+                            _ => {}
+                        }
                         self.status = TurnStatus::after(&signal).or(self.status);
                         if TurnStatus::after(&signal).is_some() {
                             is_in_earlier_turn =
@@ -226,7 +258,7 @@ impl HeardAgent {
                             matches!(signal, Signal::PromptSubmitted(_)) && now > at + LATE_PROMPT;
                         let signal = if is_late { Signal::TurnBegan } else { signal };
                         if is_new {
-                            self.turns.on_transcript(signal, has_status);
+                            self.turns.on_transcript(signal.shortened(), has_status);
                         }
                     }
                     TranscriptFact::ToolCall { is_plan } if is_main && is_new => {

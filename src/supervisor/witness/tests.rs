@@ -140,6 +140,45 @@ fn old_turns_are_not_replayed_and_their_tokens_do_not_count() {
 }
 
 #[test]
+fn only_the_cost_of_a_conversation_with_an_earlier_turn_began_earlier() {
+    for (is_old, meter, began_earlier) in [
+        (true, "cost of a", true),
+        (true, "cost of b", false),
+        (false, "cost of a", false),
+    ] {
+        let mut agent = Agent::start("claude");
+        if is_old {
+            agent.clock = Timestamp::UNIX_EPOCH;
+        }
+        agent.session("a", "idle");
+        agent.write("projects/p/a.jsonl", &claude_turn("One", 10));
+        agent.poll();
+        let mut report = Signal::Usage(Usage {
+            meter: meter.into(),
+            ..Usage::default()
+        });
+        agent.witness.heard_hook(&mut report);
+        assert_eq!(usage(&[report]).began_earlier, began_earlier);
+    }
+}
+
+#[test]
+fn a_long_reply_is_kept_whole_until_the_next_prompt_and_signalled_short() {
+    let mut agent = Agent::start("claude");
+    let (mut entries, long) = (claude_turn("One", 10), "A line.\n".repeat(2000) + "The end");
+    entries[1]["message"]["content"] = json!(long);
+    agent.session("a", "idle");
+    agent.write("projects/p/a.jsonl", &entries);
+    let end = Signal::Reply(long[long.len() - 4000..].into());
+    assert!(agent.poll().contains(&end));
+    assert_eq!(agent.witness.whole_reply(), Some(long.as_str()));
+
+    agent.write("projects/p/a.jsonl", &claude_turn("Two", 10)[..1]);
+    agent.poll();
+    assert_eq!(agent.witness.whole_reply(), None);
+}
+
+#[test]
 fn the_unread_end_of_an_ended_agents_transcript_gives_only_its_tokens() {
     let mut agent = Agent::start("claude");
     agent.session("a", "idle");
@@ -184,7 +223,7 @@ fn the_context_is_measured_against_the_size_at_which_the_agent_compacts() {
     agent.witness.assume_context_size(u64::MAX);
     assert_eq!(usage(&agent.poll()).context_percent, Some(0));
     for (window, percent) in [(1_000_000, 45), (200_000, 90)] {
-        agent.witness.heard_hook(&Signal::Usage(Usage {
+        agent.witness.heard_hook(&mut Signal::Usage(Usage {
             context_window: Some(window),
             ..Usage::default()
         }));

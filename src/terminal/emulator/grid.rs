@@ -9,6 +9,7 @@ use super::line::GridLine;
 use crate::terminal::{Colour, Row, Size, Style};
 
 const AS_EMOJI: char = '\u{fe0f}';
+const MAX_SCROLLBACK_ROWS: usize = 10_000;
 
 pub struct Grid {
     lines: VecDeque<GridLine>,
@@ -18,6 +19,8 @@ pub struct Grid {
     col: usize,
     region: Range<usize>,
     pub wraps: bool,
+    /// The rows that have left by the top since the screen was last erased, if they are wanted.
+    pub scrollback: Option<VecDeque<Row>>,
 }
 
 impl Grid {
@@ -29,6 +32,7 @@ impl Grid {
             col: 0,
             region: 0..0,
             wraps: true,
+            scrollback: None,
         };
         grid.resize(size);
         grid
@@ -219,6 +223,13 @@ impl Grid {
     }
 
     pub fn scroll_up(&mut self, count: usize) {
+        if let Some(scrollback) = &mut self.scrollback
+            && self.region.start == 0
+        {
+            let leaving = self.lines.range(self.region.clone()).take(count);
+            scrollback.extend(leaving.map(|line| line.read(self.cols)));
+            scrollback.drain(..scrollback.len().saturating_sub(MAX_SCROLLBACK_ROWS));
+        }
         self.recycle(self.region.start, self.region.end - 1, count);
     }
 
@@ -285,6 +296,10 @@ impl Grid {
 
     pub fn erase_in_screen(&mut self, part: Part, background: Colour) {
         self.erase_in_line(part, background);
+        // An agent that erases the screen paints its whole transcript again.
+        if let (Some(scrollback), Part::All) = (&mut self.scrollback, part) {
+            scrollback.clear();
+        }
         let rows = match part {
             Part::After => self.row + 1..self.lines.len(),
             Part::Before => 0..self.row,

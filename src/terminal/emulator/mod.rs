@@ -57,12 +57,21 @@ impl Emulator {
         self.terminal.resize(size);
     }
 
+    /// From now on, `screen` starts with the rows that have scrolled out of sight.
+    pub fn keep_scrollback(&mut self) {
+        self.terminal.grid.scrollback.get_or_insert_default();
+    }
+
     pub fn screen(&self) -> Screen {
+        let grid = &self.terminal.grid;
+        let mut rows: Vec<_> = grid.scrollback.iter().flatten().cloned().collect();
+        let cursor = (rows.len() + grid.cursor().0, grid.cursor().1);
+        rows.extend(grid.read());
         let mut screen = Screen {
-            rows: self.terminal.grid.read(),
+            rows,
             title: self.terminal.title.clone(),
             has_styles: true,
-            cursor: (!self.terminal.modes.cursor_hidden).then(|| self.terminal.grid.cursor()),
+            cursor: (!self.terminal.modes.cursor_hidden).then_some(cursor),
         };
         if let Some(capture) = self.terminal.clues.as_ref().filter(|clues| !clues.is_raw) {
             screen.rows = joined::split(screen.rows);

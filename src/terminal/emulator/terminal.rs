@@ -94,7 +94,9 @@ impl Terminal {
     }
 
     fn reset(&mut self) {
+        let keeps_scrollback = self.grid.scrollback.is_some();
         self.grid = Grid::new(self.grid.size());
+        self.grid.scrollback = keeps_scrollback.then(Default::default);
         (self.hidden, self.style, self.saved, self.modes) = Default::default();
     }
 
