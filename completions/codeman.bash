@@ -1882,7 +1882,7 @@ _codeman() {
             return 0
             ;;
         codeman__subcmd__send)
-            opts="-L -h --tmux --file --until-stopped --socket --agent --help"
+            opts="-L -h --tmux --file --until-stopped --loop --socket --agent --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -58,7 +58,7 @@ complete -c codeman -n "__fish_codeman_using_subcommand detect" -l now -d 'The t
 complete -c codeman -n "__fish_codeman_using_subcommand detect" -l json -d 'Print the whole verdict as one JSON object'
 complete -c codeman -n "__fish_codeman_using_subcommand detect" -l explain -d 'Show the rule and the rows behind the verdict'
 complete -c codeman -n "__fish_codeman_using_subcommand detect" -l follow -d 'Print a line at each change, until stdin or the pane ends; a FILE is followed as by `tail -f`'
-complete -c codeman -n "__fish_codeman_using_subcommand detect" -l reply -d 'Print the agent\'s newest reply with its line breaks, and exit 1 if the log shows none'
+complete -c codeman -n "__fish_codeman_using_subcommand detect" -l reply -d 'Print all of the agent\'s newest reply, with its line breaks, and exit 1 if there is none'
 complete -c codeman -n "__fish_codeman_using_subcommand detect" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c codeman -n "__fish_codeman_using_subcommand classify" -l tmux -d 'Read this tmux pane instead' -r
 complete -c codeman -n "__fish_codeman_using_subcommand classify" -s L -l socket -d 'The tmux server: a name as for `tmux -L`, or a path as for `tmux -S` [default: by $TMUX]' -r
@@ -123,6 +123,7 @@ complete -c codeman -n "__fish_codeman_using_subcommand send" -l file -d 'Take t
 complete -c codeman -n "__fish_codeman_using_subcommand send" -s L -l socket -d 'The tmux server: a name as for `tmux -L`, or a path as for `tmux -S` [default: by $TMUX]' -r
 complete -c codeman -n "__fish_codeman_using_subcommand send" -l agent -d 'The profile to read with: a name or a TOML file [default: recognised from the screen]' -r
 complete -c codeman -n "__fish_codeman_using_subcommand send" -l until-stopped -d 'Exit 3, and say why, when `step`\'s output shows that the machine has stopped'
+complete -c codeman -n "__fish_codeman_using_subcommand send" -l loop -d 'The same, and exit 0 after a refusal too, so that a `while` loop goes on'
 complete -c codeman -n "__fish_codeman_using_subcommand send" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c codeman -n "__fish_codeman_using_subcommand wait" -l tmux -d 'The pane' -r
 complete -c codeman -n "__fish_codeman_using_subcommand wait" -l until -d 'The states to wait for: separate them by commas, or repeat the flag' -r -f -a "working\t''

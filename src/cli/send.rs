@@ -22,7 +22,7 @@ const STOPPED: u8 = 3;
 ///
 /// Without TEXT, carries out the actions in `step`'s output on stdin. Prints each outcome as an event for `step`.
 /// Exits 1 if it refuses: at a dialog, a draft, a running turn, copy mode or a shell, or while an earlier text may still
-/// arrive. With --until-stopped, exits 3 once the machine has stopped.
+/// arrive. With --until-stopped or --loop, exits 3 once the machine has stopped.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   codeman send --tmux agent 'Run the tests again'
@@ -41,6 +41,9 @@ pub struct Args {
     /// Exit 3, and say why, when `step`'s output shows that the machine has stopped
     #[arg(long, conflicts_with_all = ["text", "file"])]
     until_stopped: bool,
+    /// The same, and exit 0 after a refusal too, so that a `while` loop goes on
+    #[arg(long = "loop", conflicts_with_all = ["text", "file"])]
+    is_in_loop: bool,
     #[command(flatten)]
     socket: SocketArgs,
     #[command(flatten)]
@@ -64,7 +67,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             let file = files::open_input(Some(path))?;
             Some(files::read_text_from(file).context("cannot read the text")?)
         }
-        None => args.text,
+        None => args.text.clone(),
     };
     ensure!(
         text.as_ref().is_none_or(|text| !text.trim().is_empty()),
@@ -78,7 +81,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut typist = Typist(&mut watcher);
     match text {
         Some(text) => report(&typist.send(&text)?),
-        None => perform_steps(&mut typist, args.until_stopped),
+        None => perform_steps(&mut typist, &args),
     }
 }
 
@@ -90,7 +93,7 @@ struct StepOutputLine {
     state: Value,
 }
 
-fn perform_steps(typist: &mut Typist<TmuxPane>, until_stopped: bool) -> Result<ExitCode> {
+fn perform_steps(typist: &mut Typist<TmuxPane>, args: &Args) -> Result<ExitCode> {
     let mut code = ExitCode::SUCCESS;
     for line in lines::numbered(files::open_input(None)?) {
         let (number, line) = line?;
@@ -99,12 +102,12 @@ fn perform_steps(typist: &mut Typist<TmuxPane>, until_stopped: bool) -> Result<E
                 "line {number} is not the output of `codeman step`; for plain text on stdin add --file -"
             )
         })?;
-        for action in actions.iter().filter(|it| it.sends_keys()) {
-            if report(&typist.perform(action)?)? != ExitCode::SUCCESS {
+        for action in actions.iter().filter(|action| action.sends_keys()) {
+            if report(&typist.perform(action)?)? != ExitCode::SUCCESS && !args.is_in_loop {
                 code = ExitCode::FAILURE;
             }
         }
-        if until_stopped && state["phase"] == "stopped" {
+        if (args.until_stopped || args.is_in_loop) && state["phase"] == "stopped" {
             let reason = state["stop_reason"].as_str().unwrap_or("no reason given");
             output::note(format_args!("the machine has stopped: {reason}"));
             return Ok(STOPPED.into());

@@ -92,7 +92,7 @@ fn in_tmux_claude_code_is_called_back_from_its_worktree_and_its_shells_end() {
 #[test]
 #[ignore = "needs root, sshd, GNU parallel, jq and a real agent from npm"]
 fn the_manuals_recipe_spreads_tasks_over_two_hosts() {
-    let manual = std::fs::read_to_string(repository("docs/backlog.md")).unwrap();
+    let manual = std::fs::read_to_string(repository("docs/recipes.md")).unwrap();
     let recipe = manual
         .split("```sh\n")
         .find(|it| it.contains("| parallel"))

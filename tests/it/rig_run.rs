@@ -30,7 +30,7 @@ fn assert_cycles(scene: &Scene, first: &[&str], count: usize) {
 #[test]
 #[ignore = "needs root, tmux and a real agent from npm"]
 fn the_readmes_shell_loop_makes_two_cycles_and_ends() {
-    let scene = Rig::play(LATEST, "loop.sh", &[&readme_command("while sleep 1")]);
+    let scene = Rig::play(LATEST, "loop.sh", &[&readme_command("while tmux")]);
     assert_cycles(&scene, &[], 2);
     scene.assert_file("loop", &["max_cycles", "exit 0"]);
 }

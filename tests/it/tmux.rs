@@ -328,6 +328,21 @@ fn wait_takes_states_by_commas_and_by_repeating_the_flag() {
 
 #[test]
 #[ignore = "needs tmux"]
+fn a_refusal_does_not_end_a_loop() {
+    let acme = Acme::in_tmux();
+    let action = r#"{"actions": [{"type": "press", "ticket": 1, "key": "interrupt"}]}"#;
+    acme.tmux(&["copy-mode"]);
+    for (flag, code) in [("--loop", 0), ("--until-stopped", 1)] {
+        let answer = acme.codeman(&["send", "--tmux", "agent", flag], action);
+        assert!(
+            answer.code == code && answer.stdout.contains("refused"),
+            "{answer:?}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs tmux"]
 fn send_says_that_the_machine_has_stopped_only_if_asked() {
     let acme = Acme::in_tmux();
     let step = |event| acme.codeman(&["step"], event).stdout;

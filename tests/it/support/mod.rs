@@ -172,7 +172,7 @@ pub fn readme_command(start: &str) -> String {
     let first = lines
         .next()
         .unwrap_or_else(|| panic!("the README has no {start:?}"));
-    let rest = lines.take_while(|line| line.starts_with(' ') || *line == "done");
+    let rest = lines.take_while(|line| line.starts_with(' ') || line.starts_with("do "));
     [first]
         .into_iter()
         .chain(rest)
