@@ -78,6 +78,8 @@ pub struct Typing {
     pub escape_clusters: bool,
     /// What the agent would act on in quoted text. The group is written as an XML reference.
     pub mentions: Option<Pattern>,
+    /// A `/command` in the box with its list of completions. The group is the one that Enter would run.
+    pub completion: Option<Pattern>,
 }
 
 impl Default for Typing {
@@ -92,6 +94,7 @@ impl Default for Typing {
             paste_marker: None,
             escape_clusters: false,
             mentions: None,
+            completion: None,
         }
     }
 }

@@ -109,7 +109,7 @@ fn the_first_screen_of_a_report_tells_the_night_of_a_backlog_with_one_failure() 
     scene.assert_file("parked", &["+def charge", "exit 0"]);
     scene.assert_file(
         "report.html",
-        &["Job 2", "rounds it to cents", "Quota used", "5h window"],
+        &["rounds it to cents", "Job 2", "Quota used", "5h window"],
     );
 
     let json = &scene.json_lines("report.json")[0];

@@ -175,6 +175,13 @@ fn submit<P: Pane>(
         _ => look.verdict.input.is_none(),
     };
     watcher.pane.pause(enter_gap(text, typing));
+    // On a busy machine the list can still be that of the last command, and Enter would run that one.
+    // A list that stays as it is belongs to this text, as when the text is another name for the command.
+    if typing.completion.is_some() && offers_another_command(watcher.look()?, text, typing) {
+        wait_for(watcher, ECHO_TIME, |look| {
+            !offers_another_command(look, text, typing)
+        })?;
+    }
     for enters in 0..MOST_ENTERS {
         if enters > 0 && watcher.key_progress() == KeyProgress::Unread {
             return fail("the agent has not read the Enter; it may be frozen");
@@ -205,6 +212,17 @@ fn submit<P: Pane>(
         }
     }
     fail("the text is in the input box, but the agent does not take the Enter")
+}
+
+fn offers_another_command(look: &Look, text: &str, typing: &Typing) -> bool {
+    let (Some(command), Some(completion)) = (text.trim().strip_prefix('/'), &typing.completion)
+    else {
+        return false;
+    };
+    let screen = look.screen.text();
+    let offered = completion.spans(&screen).last();
+    !command.contains(char::is_whitespace)
+        && offered.is_some_and(|name| !screen[name].starts_with(command))
 }
 
 fn enter_gap(text: &str, typing: &Typing) -> Period {

@@ -37,6 +37,8 @@ struct Fake {
     is_remote: bool,
     pending: Option<PendingPaste>,
     footer: Option<&'static str>,
+    /// Draws the screen of another agent.
+    draw: Option<fn(&Fake) -> String>,
 }
 
 impl Pane for Fake {
@@ -65,8 +67,11 @@ impl Pane for Fake {
                 format!(" Ready to code?\n\n Would you like to proceed?\n\n{rows}")
             }
         };
-        let screen =
-            capture_screen(format!("\x1b[37m●\x1b[m {words}\n\n{rule}\n{bottom}\n").as_bytes());
+        let text = match self.draw {
+            Some(draw) => draw(self),
+            None => format!("\x1b[37m●\x1b[m {words}\n\n{rule}\n{bottom}\n"),
+        };
+        let screen = capture_screen(text.as_bytes());
         Ok(View {
             screen,
             root_pid: None,
@@ -145,6 +150,45 @@ fn drive(
         panic!("not an outcome")
     };
     (outcome, reason, watcher.pane)
+}
+
+/// The list of completions names the last command for the first five seconds.
+fn lagging_list(fake: &Fake, mark: &str) -> String {
+    let has_caught_up = fake.now >= Timestamp::default() + Period::seconds(5);
+    match (fake.input.is_empty(), has_caught_up) {
+        (true, _) => String::new(),
+        (false, false) => format!("{mark}clear   Start a new session\n"),
+        (false, true) => format!("{mark}init   Analyze the project\n"),
+    }
+}
+
+#[test]
+fn enter_waits_while_the_list_of_completions_offers_another_command() {
+    let gemini: fn(&Fake) -> String = |fake| {
+        let (rule, input, list) = ("─".repeat(80), &fake.input, lagging_list(fake, " "));
+        format!(
+            "\x1b[37m✦\x1b[m Done\n\n{rule}\n Shift+Tab to accept edits\n\n > {input}\n\n{list} workspace (/directory)\n"
+        )
+    };
+    let qwen: fn(&Fake) -> String = |fake| {
+        let (rule, input, list) = ("─".repeat(80), &fake.input, lagging_list(fake, "  > "));
+        format!(
+            "  \x1b[37m◆\x1b[m Done\n\n{rule}\n> {input}\u{200b}\n{rule}\n{list}  Ask permissions (shift + tab to cycle)\n"
+        )
+    };
+    for draw in [gemini, qwen] {
+        for (text, waits) in [("/init", true), ("/clear", false), ("Go on", false)] {
+            let fake = Fake {
+                draw: Some(draw),
+                ..Fake::default()
+            };
+            let (outcome, reason, fake) = drive(fake, |typist| typist.send(text));
+            assert_eq!(outcome, SendOutcome::Delivered, "{reason}");
+            let waited = Period::between(Timestamp::default(), fake.now);
+            assert_eq!(waited >= Period::seconds(5), waits, "{text} {waited}");
+            assert!(waited < Period::seconds(10));
+        }
+    }
 }
 
 #[test]
