@@ -188,6 +188,8 @@ impl RunStatus {
         match self.health {
             Health::Dead => "dead".into(),
             Health::Finished => "finished".into(),
+            // The counts beside it say how many tasks are done.
+            Health::GaveUp if self.tasks.is_some() => "ended".into(),
             Health::GaveUp => "gave up".into(),
             _ if job.paused && !job.needs_person => "paused".into(),
             _ => job.state.with_kind(job.kind),

@@ -37,6 +37,12 @@ fn page(report: &Report) -> String {
 }
 
 #[test]
+fn a_backlog_with_one_task_left_has_not_given_up() {
+    let short = describe::short(&backlog(6, "A task").status);
+    assert!(short.ends_with(": ended 5/6"), "{short}");
+}
+
+#[test]
 fn whole_reports_match_their_snapshots() {
     for (name, report) in [
         ("backlog", backlog(4, "of the shop")),

@@ -344,7 +344,10 @@ fn a_killed_backlog_is_shown_as_its_release_showed_it() {
             let words = |text: String| {
                 let text = text
                     .replace("type kickstart", "type the task")
-                    .replace("goal paused", "set aside");
+                    .replace("goal verifying", "verifying")
+                    .replace("goal complete", "verified")
+                    .replace("goal paused", "set aside")
+                    .replace("gave up", "ended");
                 let lines = text.lines().map(|line| {
                     let words = line.split_whitespace();
                     let words: Vec<_> = words.filter(|word| *word != "2026-12-29").collect();

@@ -144,6 +144,8 @@ impl Moment {
     fn reworded(&self, line: String) -> String {
         let words = [
             ("type kickstart", "type the task"),
+            ("goal verifying", "verifying"),
+            ("goal complete", "verified"),
             ("goal paused", "set aside"),
         ];
         for (of_machine, of_task) in words {
