@@ -98,11 +98,11 @@ impl Snapshot {
 
     /// Makes the files and the index as in `tree`. git refuses if a file has changed since the snapshot.
     pub fn go_to(self, tree: &str) -> Result<()> {
-        if self.tree != tree {
-            // A file that was only touched would otherwise count as changed.
+        let switch = ["read-tree", "-m", "-u", &self.tree, tree];
+        if self.tree != tree && self.index.run(&switch).is_err() {
+            // A file that was only touched counts as changed until a refresh, which goes through all the files.
             self.index.attempt(&["update-index", "-q", "--refresh"])?;
-            self.index
-                .run(&["read-tree", "-m", "-u", &self.tree, tree])?;
+            self.index.run(&switch)?;
         }
         self.index.install()
     }

@@ -100,10 +100,16 @@ fn examine(
         });
         String::from_utf8_lossy(&bytes).into_owned()
     };
-    let text_of = |file: &Blob| or_nothing(git.bytes(&["cat-file", "blob", &file.hash]));
+    let text_of = |hash: &String| or_nothing(git.bytes(&["cat-file", "blob", hash]));
+    let is_readable = |hash: &&String| {
+        let size = or_nothing(git.bytes(&["cat-file", "-s", hash]));
+        size.trim()
+            .parse()
+            .is_ok_and(|size: u64| size <= MAX_TEXT_BYTES)
+    };
     let read = |path: &str| {
         old.get(path)
-            .filter(|file| file.is_readable)
+            .filter(is_readable)
             .map(text_of)
             .unwrap_or_default()
     };
@@ -124,18 +130,10 @@ fn examine(
     let layout = Layout::new(&base, &names, checks, examiner.settings.test_globs()?);
     let changed = names.iter().map(|&path| {
         let sides = [old.get(path), new.get(path)];
-        let is_read =
-            layout.needs_text(path) && sides.iter().flatten().all(|file| file.is_readable);
+        let is_read = layout.needs_text(path) && sides.iter().flatten().all(is_readable);
         // The hash stands in for the text, so that the two sides still differ.
-        let [old, new] = sides.map(|side| {
-            side.map(|file| {
-                if is_read {
-                    text_of(file)
-                } else {
-                    file.hash.clone()
-                }
-            })
-        });
+        let [old, new] =
+            sides.map(|side| side.map(|hash| if is_read { text_of(hash) } else { hash.clone() }));
         ChangedFile {
             path: path.into(),
             old,
@@ -146,28 +144,14 @@ fn examine(
     outcome.replace(Ok(())).map(|()| findings)
 }
 
-struct Blob {
-    hash: String,
-    is_readable: bool,
-}
-
-/// The files and links of a tree, without its submodules.
-fn files_of(git: &Git, tree: &str) -> Result<BTreeMap<String, Blob>> {
-    let entries = git.fields(&["ls-tree", "-r", "-l", "-z", tree])?;
+/// The hashes of a tree's files and links, without its submodules. With their sizes, git would open every one.
+fn files_of(git: &Git, tree: &str) -> Result<BTreeMap<String, String>> {
+    let entries = git.fields(&["ls-tree", "-r", "-z", tree])?;
     let files = entries.iter().filter_map(|entry| {
         let entry = String::from_utf8_lossy(entry);
         let (facts, path) = entry.split_once('\t')?;
-        let [_, "blob", hash, size] = facts.split_whitespace().collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        let is_readable = size.parse().is_ok_and(|size: u64| size <= MAX_TEXT_BYTES);
-        Some((
-            path.to_owned(),
-            Blob {
-                hash: hash.into(),
-                is_readable,
-            },
-        ))
+        let (_, hash) = facts.split_once(" blob ")?;
+        Some((path.to_owned(), hash.to_owned()))
     });
     Ok(files.collect())
 }
