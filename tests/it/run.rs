@@ -175,20 +175,22 @@ fn an_unknown_screen_is_saved_and_told_of_even_if_the_notify_command_hangs() {
         "--set",
         "notify_timeout=1s",
     ]));
-    eventually("a person is told", || {
-        acme.read("home/notified").contains("unknown_screen")
+    let told = || -> Vec<Value> {
+        let lines = acme.read("home/notified");
+        lines.lines().flat_map(serde_json::from_str).collect()
+    };
+    // On a busy machine, the blank screen before the agent's first frame is told of as well.
+    eventually("a person is told of the screen", || {
+        told().iter().any(|event| {
+            let saved = event["screen"].as_str().map(std::fs::read_to_string);
+            event["reason"] == "unknown_screen"
+                && saved.is_some_and(|saved| saved.unwrap().starts_with("Something new"))
+        })
     });
     assert_eq!(acme.codeman(&["ctl", "stop"], "").code, 0);
     assert!(run.finish().stderr.contains("the notify command failed"));
-    let told: Vec<Value> = acme
-        .read("home/notified")
-        .lines()
-        .map(|it| serde_json::from_str(it).unwrap())
-        .collect();
-    let saved = std::fs::read_to_string(told[0]["screen"].as_str().unwrap()).unwrap();
-    assert!(saved.starts_with("Something new"), "{saved:?}");
     assert_eq!(
-        (&told.last().unwrap()["type"], acme.prompts().len()),
+        (&told().last().unwrap()["type"], acme.prompts().len()),
         (&json!("stopped"), 1)
     );
 }
