@@ -144,6 +144,11 @@ pub fn is_typed_form_of(input: &str, text: &str) -> bool {
 }
 
 fn spelled_out(shown: &str) -> String {
+    // Few texts hold any part of a reference, and compiling the patterns would double the work of one `step`.
+    let first_word = shown.split_whitespace().next().unwrap_or_default();
+    if !shown.contains('&') && !first_word.contains(';') {
+        return shown.to_owned();
+    }
     unescaped(&CUT_REFERENCE.replace_all(shown, "")).into_owned()
 }
 
